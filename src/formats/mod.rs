@@ -1,0 +1,1 @@
+//! Pure, tolerant readers for what products publish and answer. Nothing here does I/O.

@@ -1,0 +1,1 @@
+//! Runs the real command line against servers on loopback.
