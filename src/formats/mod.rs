@@ -1,1 +1,4 @@
 //! Pure, tolerant readers for what products publish and answer. Nothing here does I/O.
+
+pub(crate) mod oauth;
+pub(crate) mod www_authenticate;
