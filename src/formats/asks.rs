@@ -1,0 +1,190 @@
+//! What a field of a sign-up asks for, whether it is a JSON property or a form control.
+
+use serde::{Deserialize, Serialize};
+
+use super::words::Words;
+
+/// Something that only a person can supply. A drive stops at one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum PersonGate {
+    #[strum(to_string = "a captcha")]
+    Captcha,
+    #[strum(to_string = "a phone number")]
+    Phone,
+    #[strum(to_string = "a payment card")]
+    Card,
+    #[strum(to_string = "an identity document")]
+    IdDocument,
+    #[strum(to_string = "an invitation or an administrator's approval")]
+    Approval,
+    #[strum(to_string = "an account with a third party")]
+    ThirdParty,
+}
+
+/// The meaning of a field.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Asks {
+    Email,
+    Password,
+    /// A name to sign in with.
+    Username,
+    /// Either an address or a user name.
+    Login,
+    Name,
+    /// A code that the product sent by mail.
+    Code,
+    /// Agreement to the terms.
+    Agreement,
+    Person(PersonGate),
+    Other,
+}
+
+const CAPTCHA: &[&str] = &["captcha", "recaptcha", "hcaptcha", "turnstile", "not a robot"];
+const PHONE: &[&str] = &["phone", "phone number", "telephone", "tel", "mobile", "msisdn", "sms"];
+const CARD: &[&str] =
+    &["card number", "credit card", "card token", "cc number", "cvc", "cvv", "payment method", "iban"];
+const ID_DOCUMENT: &[&str] = &[
+    "passport",
+    "ssn",
+    "social security",
+    "national id",
+    "government id",
+    "id document",
+    "identity document",
+    "drivers license",
+    "driver s license",
+    "kyc",
+];
+const INVITATION: &[&str] = &["invite", "invitation"];
+const USERNAME: &[&str] = &["user name", "handle", "nick name", "account name", "login name", "user id"];
+
+impl Asks {
+    /// The meaning of a field's name or label.
+    pub fn of(name: &str) -> Self {
+        let words = Words::of(name);
+        let email = words.has_any(&["email", "email address"]) || words.is_any(&["mail"]);
+        if let Some(gate) = gate_named(&words).filter(|_| !email) {
+            Self::Person(gate)
+        } else if words.has_any(&["password", "passwd", "passphrase", "pwd"]) || words.is_any(&["pass"]) {
+            Self::Password
+        } else if is_code(&words) {
+            Self::Code
+        } else if words.has_any(&["term", "tos", "agree", "accept", "privacy policy", "eula"]) {
+            Self::Agreement
+        } else if email && words.has_any(USERNAME)
+            || words.is_any(&["login", "identifier", "identity", "user"])
+        {
+            Self::Login
+        } else if email {
+            Self::Email
+        } else if words.has_any(USERNAME) {
+            Self::Username
+        } else if words.has_any(&["name", "first name", "last name", "full name", "display name", "surname"])
+        {
+            Self::Name
+        } else {
+            Self::Other
+        }
+    }
+
+    pub fn gate(self) -> Option<PersonGate> {
+        match self {
+            Self::Person(gate) => Some(gate),
+            _ => None,
+        }
+    }
+}
+
+fn is_code(words: &Words) -> bool {
+    let qualifiers =
+        ["verification", "verify", "confirmation", "activation", "one time", "digit", "email", "login"];
+    words.has("otp")
+        || words.is_any(&["code", "pin", "passcode", "enter code", "enter the code", "your code"])
+        || words.has("code") && words.has_any(&qualifiers)
+}
+
+fn gate_named(words: &Words) -> Option<PersonGate> {
+    let gates = [
+        (CAPTCHA, PersonGate::Captcha),
+        (PHONE, PersonGate::Phone),
+        (CARD, PersonGate::Card),
+        (ID_DOCUMENT, PersonGate::IdDocument),
+        (INVITATION, PersonGate::Approval),
+    ];
+    gates.into_iter().find(|(names, _)| words.has_any(names)).map(|(_, gate)| gate)
+}
+
+impl PersonGate {
+    /// The gate that a refusal or a notice says is in the way. Merely mentioning a phone or a card is not enough.
+    pub fn demanded_by(message: &str) -> Option<Self> {
+        message.split(['.', '!', '\n']).map(Words::of).find_map(|sentence| {
+            if sentence.has_any(AWAITS_APPROVAL) {
+                return Some(Self::Approval);
+            }
+            let waived = sentence.has_any(&["no", "without", "optional", "not required"]);
+            gate_named(&sentence).filter(|_| sentence.has_any(DEMANDS) && !waived)
+        })
+    }
+}
+
+const DEMANDS: &[&str] =
+    &["required", "require", "missing", "must", "need", "needed", "verify", "failed", "invalid"];
+const AWAITS_APPROVAL: &[&str] = &[
+    "pending approval",
+    "awaiting approval",
+    "waiting for approval",
+    "admin approval",
+    "administrator approval",
+    "must be approved",
+    "approved by an",
+    "must approve",
+    "on the waitlist",
+    "on the waiting list",
+    "invite only",
+    "invitation only",
+    "registration is disabled",
+    "registration disabled",
+    "registration is closed",
+    "sign up is disabled",
+    "sign ups are disabled",
+    "sign ups are closed",
+    "sign up disabled",
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn knows_fields_by_any_spelling() {
+        let cases = [
+            ("emailAddress", Asks::Email),
+            ("E-mail", Asks::Email),
+            ("Email or phone", Asks::Email),
+            ("passwordConfirm", Asks::Password),
+            ("user_name", Asks::Username),
+            ("Username or Email Address", Asks::Login),
+            ("first_name", Asks::Name),
+            ("Verification code", Asks::Code),
+            ("country_code", Asks::Other),
+            ("accept_tos", Asks::Agreement),
+            ("invite_code", Asks::Person(PersonGate::Approval)),
+            ("SMS verification code", Asks::Person(PersonGate::Phone)),
+            ("g-recaptcha-response", Asks::Person(PersonGate::Captcha)),
+        ];
+        for (name, meaning) in cases {
+            assert_eq!(Asks::of(name), meaning, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_gate_must_be_demanded() {
+        assert_eq!(PersonGate::demanded_by("phone_number is required"), Some(PersonGate::Phone));
+        assert_eq!(
+            PersonGate::demanded_by("Thanks! Your account is pending approval."),
+            Some(PersonGate::Approval)
+        );
+        assert_eq!(PersonGate::demanded_by("No credit card required. Get the mobile app."), None);
+    }
+}

@@ -1,0 +1,186 @@
+//! The values in an answer that may be a credential. This only ranks them: a call has to prove one.
+
+use serde_json::Value;
+
+use super::words::Words;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Candidate {
+    /// A JSON pointer to the value; empty when it was found in text.
+    pub pointer: String,
+    pub value: String,
+}
+
+const BEST_NAMES: &[&str] =
+    &["api key", "access token", "secret key", "api token", "auth token", "bearer", "credential"];
+const NAMES: &[&str] = &["key", "token", "secret", "jwt", "session", "pat", "plaintext", "raw"];
+/// What stands beside a key and looks like one.
+const DECOYS: &[&str] = &[
+    "id",
+    "uuid",
+    "guid",
+    "prefix",
+    "start",
+    "hint",
+    "preview",
+    "masked",
+    "last",
+    "public",
+    "publishable",
+    "refresh",
+    "csrf",
+    "xsrf",
+    "claim",
+    "webhook",
+    "signing",
+    "verification",
+    "password",
+    "idempotency",
+    "fingerprint",
+    "cursor",
+    "request",
+    "example",
+    "recovery",
+    "etag",
+    "name",
+    "username",
+    "login",
+    "slug",
+    "type",
+    "client",
+    "device",
+    "code",
+];
+
+/// Candidates in a JSON answer, the likeliest first.
+pub(crate) fn in_json(answer: &Value) -> Vec<Candidate> {
+    let mut scored = Vec::new();
+    let mut pending = vec![(String::new(), "", answer)];
+    while let Some((pointer, name, value)) = pending.pop() {
+        match value {
+            Value::Object(members) => pending.extend(members.iter().rev().map(|(key, member)| {
+                (format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), key.as_str(), member)
+            })),
+            Value::Array(items) => {
+                pending.extend(
+                    items.iter().enumerate().rev().map(|(at, item)| (format!("{pointer}/{at}"), name, item)),
+                );
+            }
+            Value::String(text) => {
+                let text = text.strip_prefix("Bearer ").unwrap_or(text);
+                let score = score(&Words::of(name), &Words::of(&pointer), text);
+                scored.extend(score.map(|score| (score, Candidate { pointer, value: text.to_owned() })));
+            }
+            _ => {}
+        }
+    }
+    ranked(scored)
+}
+
+/// Candidates in the text of a page or a mail, the likeliest first.
+pub(crate) fn in_text(text: &str) -> Vec<Candidate> {
+    let words = text
+        .split(|c: char| c.is_whitespace() || "\"'`<>(),;=".contains(c))
+        .map(|word| word.trim_end_matches('.'));
+    let keys = words.filter(|word| word.len() >= 20 && is_opaque(word) && is_random(word));
+    ranked(
+        keys.map(|key| {
+            (u8::from(prefix_of(key).is_some()), Candidate { pointer: String::new(), value: key.to_owned() })
+        })
+        .collect(),
+    )
+}
+
+/// The start of a key that says what it is, such as `sk_live_`.
+pub(crate) fn prefix_of(key: &str) -> Option<&str> {
+    let mut end = 0;
+    for part in key.split_inclusive(['_', '-']).take(3) {
+        let Some(word) = part.strip_suffix(['_', '-']) else { break };
+        let lower = word.starts_with(|c: char| c.is_ascii_lowercase())
+            && !word.contains(|c: char| c.is_ascii_uppercase());
+        let upper = word.bytes().all(|b| b.is_ascii_uppercase());
+        let first_group_of_uuid = word.len() == 8 && word.bytes().all(|b| b.is_ascii_hexdigit());
+        if !(2..=12).contains(&word.len()) || !(lower || upper) || first_group_of_uuid {
+            break;
+        }
+        end += part.len();
+    }
+    key.get(..end).filter(|prefix| !prefix.is_empty())
+}
+
+fn score(name: &Words, place: &Words, value: &str) -> Option<u8> {
+    if !is_opaque(value) || name.has_any(DECOYS) {
+        return None;
+    }
+    if name.has_any(BEST_NAMES) {
+        Some(4)
+    } else if name.has_any(NAMES) {
+        Some(3)
+    } else if value.len() >= 20 && is_random(value) {
+        Some(u8::from(place.has_any(NAMES)) + u8::from(prefix_of(value).is_some()))
+    } else {
+        None
+    }
+}
+
+/// Whether it could travel in a header, and is no address, masked key or password hash.
+fn is_opaque(value: &str) -> bool {
+    let alphabet = value.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.~+/=:|".contains(&b));
+    (8..=8192).contains(&value.len())
+        && alphabet
+        && !value.contains("://")
+        && !value.contains("...")
+        && !value.starts_with('/')
+}
+
+fn is_random(value: &str) -> bool {
+    let longest =
+        value.split(|c: char| !c.is_ascii_alphanumeric()).max_by_key(|run| run.len()).unwrap_or_default();
+    let count = |test: fn(&u8) -> bool| longest.bytes().filter(test).count();
+    longest.len() >= 12
+        && (count(u8::is_ascii_digit) > 1 || count(u8::is_ascii_uppercase) * 3 > longest.len())
+}
+
+fn ranked(mut scored: Vec<(u8, Candidate)>) -> Vec<Candidate> {
+    scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
+    let mut seen = std::collections::HashSet::new();
+    scored
+        .into_iter()
+        .map(|(_, candidate)| candidate)
+        .filter(|candidate| seen.insert(candidate.value.clone()))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn ranks_the_key_above_its_decoys() {
+        let answer = json!({
+            "id": "key_8f3a9c2b7d1e4f60a5b4", "publishable_key": "pk_8f3a9c2b7d1e4f60a5b5", "token_last_eight": "4f60a5b6",
+            "created": "2026-01-02T03:04:05.678Z", "masked": "sk_...a5b6", "digest": "8f3a9c2b7d1e4f60a5b48f3a9c2b",
+            "data": {"apiKey": "sk_8f3a9c2b7d1e4f60a5b6", "refresh_token": "rt_8f3a9c2b7d1e4f60a5b7", "password": "$2b$12$abc"},
+        });
+        let pointers: Vec<_> = in_json(&answer).into_iter().map(|candidate| candidate.pointer).collect();
+        assert_eq!(pointers, ["/data/apiKey", "/digest"]);
+    }
+
+    #[test]
+    fn finds_a_key_in_prose() {
+        let found = in_text("See internationalization-guidelines. Your key is `ak_Zk3Jd82hGq0PzXw71LmN`.");
+        assert_eq!(
+            found.iter().map(|key| key.value.as_str()).collect::<Vec<_>>(),
+            ["ak_Zk3Jd82hGq0PzXw71LmN"]
+        );
+    }
+
+    #[test]
+    fn a_prefix_is_a_word_and_not_chance() {
+        assert_eq!(prefix_of("sk_live_Zk3Jd82h"), Some("sk_live_"));
+        for bare in ["8f3a9c2b7d1e4f60", "af3a9c2b-7d1e-4f60-a5b4-8f3a9c2b7d1e", "Zk3-Jd82hGq0"] {
+            assert_eq!(prefix_of(bare), None, "{bare}");
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! A mail from a product: the links and codes in it that may confirm an address or sign someone in.
+
+use std::sync::LazyLock;
+
+use mail_parser::{MessageParser, PartType};
+use regex::Regex;
+use scraper::Html;
+use url::Url;
+
+use super::words::Words;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Mail {
+    pub subject: String,
+    pub text: String,
+    /// One-time links, the likeliest first. Links that undo or report something are left out.
+    pub links: Vec<Url>,
+    /// One-time codes, the likeliest first.
+    pub codes: Vec<String>,
+}
+
+const CONFIRMS: &[&str] = &[
+    "verify",
+    "verification",
+    "confirm",
+    "confirmation",
+    "activate",
+    "activation",
+    "validate",
+    "magic",
+    "sign in",
+    "log in",
+    "claim",
+    "complete",
+    "approve",
+];
+const UNDOES: &[&str] = &[
+    "unsubscribe",
+    "opt out",
+    "report",
+    "not me",
+    "wasn t me",
+    "did not",
+    "didn t",
+    "cancel",
+    "deny",
+    "preference",
+];
+
+static LINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"https?://[^\s<>"]+"#).expect("a valid pattern"));
+static CODE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[0-9]{3} [0-9]{3}\b|[A-Za-z0-9][A-Za-z0-9_.@-]*[A-Za-z0-9]").expect("a valid pattern")
+});
+
+impl Mail {
+    pub fn read(raw: &[u8]) -> Self {
+        let Some(message) = MessageParser::default().parse(raw) else { return Self::default() };
+        let subject = message.subject().unwrap_or_default().to_owned();
+        let mut text = String::new();
+        let mut links = Vec::new();
+        for part in &message.parts {
+            match &part.body {
+                PartType::Text(plain) => {
+                    links.extend(plain_links(plain));
+                    text.push_str(plain);
+                }
+                PartType::Html(html) => {
+                    let page = Html::parse_document(html);
+                    let shown = shown_text(&page);
+                    links.extend(anchors(&page).chain(plain_links(&shown)));
+                    text.push_str(&shown);
+                }
+                _ => continue,
+            }
+            text.push('\n');
+        }
+        let codes = codes(&format!("{subject}\n{}", LINK.replace_all(&text, " ")));
+        Self { subject, text, links: rank(links), codes }
+    }
+}
+
+/// The values in a link that are long enough to be its one-time token.
+pub(crate) fn tokens_in(link: &Url) -> Vec<String> {
+    let query = link.query_pairs().map(|(_, value)| value.into_owned());
+    let fragment = link.fragment().unwrap_or_default().split(['/', '=', '&', '?']);
+    let path = link.path().split('/').chain(fragment).map(str::to_owned);
+    query.chain(path).filter(|value| is_token(value)).collect()
+}
+
+fn is_token(value: &str) -> bool {
+    let mixed_case = value.chars().skip(1).filter(char::is_ascii_uppercase).count() > 2;
+    let random = mixed_case || value.contains(|c: char| c.is_ascii_digit());
+    let numeric = value.len() >= 6 && value.bytes().all(|b| b.is_ascii_digit());
+    numeric || value.len() >= 12 && random && !value.contains(['@', ' ']) && !value.contains("://")
+}
+
+fn shown_text(page: &Html) -> String {
+    let shown = page.root_element().descendants().filter(|node| {
+        let parent = node.parent().and_then(|parent| parent.value().as_element());
+        !parent.is_some_and(|parent| matches!(parent.name(), "style" | "script" | "title"))
+    });
+    let pieces = shown.filter_map(|node| node.value().as_text()).map(|text| text.trim());
+    pieces.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn anchors(page: &Html) -> impl Iterator<Item = (Url, String)> {
+    page.root_element().descendent_elements().filter(|element| element.value().name() == "a").filter_map(
+        |anchor| {
+            let url = Url::parse(anchor.attr("href")?).ok().filter(|url| url.scheme().starts_with("http"))?;
+            Some((url, anchor.text().collect()))
+        },
+    )
+}
+
+/// Each link with the sentence that leads to it.
+fn plain_links(text: &str) -> Vec<(Url, String)> {
+    let with_lead = |found: regex::Match| {
+        let url = Url::parse(found.as_str().trim_end_matches(['.', ',', ')', ']', ';', '\''])).ok()?;
+        let before = text.get(..found.start())?.trim_end().trim_end_matches('.');
+        Some((url, before.rsplit(['\n', '.']).next()?.to_owned()))
+    };
+    LINK.find_iter(text).filter_map(with_lead).collect()
+}
+
+fn rank(links: Vec<(Url, String)>) -> Vec<Url> {
+    let score = |(url, label): &(Url, String)| {
+        let (path, label) =
+            (Words::of(&format!("{} {}", url.path(), url.fragment().unwrap_or_default())), Words::of(label));
+        let wanted = !path.has_any(UNDOES) && !label.has_any(UNDOES) && !tokens_in(url).is_empty();
+        wanted.then(|| 2 * u8::from(path.has_any(CONFIRMS)) + u8::from(label.has_any(CONFIRMS)))
+    };
+    best_first(links.iter().filter_map(|link| Some((score(link)?, link.0.clone()))).collect())
+}
+
+fn codes(text: &str) -> Vec<String> {
+    let scored = CODE.find_iter(text).filter_map(|found| {
+        let code = found.as_str().replace(' ', "");
+        let digits = code.bytes().filter(u8::is_ascii_digit).count();
+        let lead: Vec<&str> = text.get(..found.start())?.split_whitespace().rev().take(14).collect();
+        let trail: Vec<&str> = text.get(found.end()..)?.split_whitespace().take(4).collect();
+        let names = ["code", "otp", "pin", "passcode", "token", "one time password"];
+        let announced = [&lead, &trail].iter().any(|words| Words::of(&words.join(" ")).has_any(&names));
+        let set_apart = lead.first().is_some_and(|word| word.ends_with(':') || *word == "is")
+            || text.lines().any(|line| line.trim() == found.as_str());
+        let capitals =
+            !code.contains(|c: char| c.is_lowercase()) && (digits > 0 || set_apart && code.len() >= 6);
+        let shaped = (4..=12).contains(&code.len()) && capitals
+            || set_apart && (is_token(&code) || digits > 1 && code.len() >= 6);
+        let year = digits == 4 && code.len() == 4 && code.starts_with("20") && !set_apart;
+        let score = 2 * u8::from(set_apart) + u8::from(digits == code.len() && digits >= 6);
+        let dotted = code.contains('.') && code.len() < 40;
+        (announced && shaped && !year && !dotted && !code.contains('@')).then_some((score, code))
+    });
+    best_first(scored.collect())
+}
+
+fn best_first<T: PartialEq>(mut scored: Vec<(u8, T)>) -> Vec<T> {
+    scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
+    let mut best = Vec::new();
+    for (_, item) in scored {
+        if !best.contains(&item) {
+            best.push(item);
+        }
+    }
+    best
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mail(kind: &str, body: &str) -> Mail {
+        let head = "Subject: Welcome\r\nContent-Transfer-Encoding: quoted-printable";
+        Mail::read(format!("{head}\r\nContent-Type: text/{kind}\r\n\r\n{body}").as_bytes())
+    }
+
+    #[test]
+    fn finds_a_link_that_is_folded_across_lines() {
+        let mail =
+            mail("plain", "See https://a.test/docs.\r\nConfirm (https://a.test/v?=\r\nt=3Dabc123def456ghi).");
+        assert_eq!(mail.links, [Url::parse("https://a.test/v?t=abc123def456ghi").unwrap()]);
+        assert_eq!(tokens_in(&mail.links[0]), ["abc123def456ghi"]);
+    }
+
+    #[test]
+    fn prefers_the_confirming_link_and_drops_the_undoing_one() {
+        let mail = mail(
+            "html",
+            "<a href=3D'https://t.test/c/1111111111aaaa'>Our blog</a><a href=3D'https://t.test/c/2222222222bbbb'>Unsubscribe</a>\
+             <a href=3D'https://t.test/c/3333333333cccc'>Activate account</a>",
+        );
+        let paths: Vec<_> = mail.links.iter().map(Url::path).collect();
+        assert_eq!(paths, ["/c/3333333333cccc", "/c/1111111111aaaa"]);
+    }
+
+    #[test]
+    fn tells_a_code_from_other_numbers() {
+        assert_eq!(mail("plain", "Your code is 482 913. It lasts 10 minutes. (c) 2026").codes, ["482913"]);
+        assert_eq!(
+            mail("html", "<style>p{color:#112233}</style><p>Enter this code</p><b>WDJB-MJHT</b>").codes,
+            ["WDJB-MJHT"]
+        );
+        assert!(mail("plain", "Order 123456 has shipped to 94107.").codes.is_empty());
+    }
+}

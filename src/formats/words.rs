@@ -1,0 +1,85 @@
+//! The words of a name, path or label, so that `apiKey`, `api_key` and `/api-keys` can be matched alike.
+
+/// Lower-case words, split at punctuation and at changes of case.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Words(Vec<String>);
+
+impl Words {
+    pub fn of(text: &str) -> Self {
+        let mut words = Vec::new();
+        for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
+            let chars: Vec<char> = run.chars().collect();
+            let mut word = String::new();
+            for (at, c) in chars.iter().enumerate() {
+                if starts_word(&chars, at) {
+                    words.push(std::mem::take(&mut word));
+                }
+                word.extend(c.to_lowercase());
+            }
+            words.push(word);
+        }
+        Self(words)
+    }
+
+    pub fn as_slice(&self) -> &[String] {
+        &self.0
+    }
+
+    /// Whether a phrase (lower case, singular, spaced) occurs. "sign up" also matches `signup` and `sign-ups`.
+    pub fn has(&self, phrase: &str) -> bool {
+        (0..self.0.len()).any(|start| self.end_of(phrase, start).is_some())
+    }
+
+    pub fn has_any(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.has(phrase))
+    }
+
+    /// Whether the words are one of the phrases and nothing more.
+    pub fn is_any(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.end_of(phrase, 0) == Some(self.0.len()))
+    }
+
+    fn end_of(&self, phrase: &str, start: usize) -> Option<usize> {
+        let wanted = phrase.replace(' ', "");
+        let mut rest = wanted.as_str();
+        for (at, word) in self.0.iter().enumerate().skip(start) {
+            if matches!(word.strip_prefix(rest), Some("" | "s")) {
+                return Some(at + 1);
+            }
+            rest = rest.strip_prefix(word.as_str())?;
+        }
+        None
+    }
+}
+
+/// `apiKey` and `APIKey` both break before `Key`; `IDs` does not break.
+fn starts_word(chars: &[char], at: usize) -> bool {
+    let Some(before) = at.checked_sub(1).map(|before| chars[before]) else { return false };
+    let after = &chars[at + 1..];
+    let opens_lower_case = after.first().is_some_and(|c| c.is_lowercase()) && after != ['s'];
+    chars[at].is_uppercase() && (!before.is_uppercase() || opens_lower_case)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_every_naming_style() {
+        assert_eq!(
+            Words::of("/v1/createAPIKey_for-userIDs").as_slice(),
+            ["v1", "create", "api", "key", "for", "user", "ids"]
+        );
+    }
+
+    #[test]
+    fn phrases_match_whole_words_however_they_are_joined() {
+        for text in ["POST /signup", "signUpWithEmail", "Sign-ups"] {
+            assert!(Words::of(text).has("sign up"), "{text}");
+        }
+        assert!(!Words::of("design upload").has("sign up"));
+        assert!(!Words::of("monkey").has("key"));
+        assert!(Words::of("API keys").is_any(&["api key"]));
+        assert!(!Words::of("api_key_id").is_any(&["api key"]));
+    }
+}
