@@ -1,0 +1,113 @@
+//! Searching what a product writes for people: patterns, quotations and the language.
+
+use regex::{Regex, RegexBuilder};
+
+/// A case-insensitive `&'static Regex`, compiled on first use.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| $crate::formats::prose::compile($source));
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;
+
+const LONGEST_QUOTE: usize = 200;
+
+/// Compiles the source of a [`pattern!`].
+pub(crate) fn compile(source: &str) -> Regex {
+    // A Unicode word boundary forces the slow engine on any text that is not ASCII.
+    let source = source.replace(r"\b", r"(?-u:\b)");
+    RegexBuilder::new(&source).case_insensitive(true).build().expect("patterns are valid literals")
+}
+
+/// The sentences of `text`. A line break ends one too, as each block of a page is one line.
+pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let by_stop = text.lines().flat_map(|line| line.split_inclusive(". "));
+    by_stop.map(str::trim).filter(|sentence| !sentence.is_empty())
+}
+
+/// The first sentence of `text` that matches, cut to a length fit for a report.
+pub(crate) fn quote(text: &str, pattern: &Regex) -> Option<String> {
+    if !pattern.is_match(text) {
+        return None;
+    }
+    sentences(text).find(|sentence| pattern.is_match(sentence)).map(shorten)
+}
+
+/// `text` on one line, cut to a length fit for a report.
+pub(crate) fn shorten(text: &str) -> String {
+    let line = one_line(text);
+    let mut chars = line.chars();
+    let kept: String = chars.by_ref().take(LONGEST_QUOTE).collect();
+    if chars.next().is_some() { kept + "…" } else { kept }
+}
+
+/// `text` with each run of white space made one space.
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The runs of letters and digits in `text`, in lower case.
+pub(crate) fn tokens(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+/// How many words `text` has. In scripts written without spaces, two characters count as a word.
+pub(crate) fn word_count(text: &str) -> usize {
+    let unspaced = |c: &char| matches!(c, '\u{0e00}'..='\u{0e7f}' | '\u{3040}'..='\u{9fff}');
+    let spaced = text.split_whitespace().filter(|word| word.chars().any(char::is_alphanumeric)).count();
+    spaced + text.chars().filter(unspaced).count() / 2
+}
+
+/// Whether rules written for English can read `text`.
+///
+/// The words decide, because generators declare `lang="en"` by default. The declaration only settles text too
+/// short to tell.
+pub(crate) fn is_english(text: &str, declared: Option<&str>) -> bool {
+    const ENGLISH: &str = "the and of to is are you your with for this that it be can from by or when each";
+    const OTHER: &str = "der die das und ist sie mit für nicht ein eine den wird le la les des est vous une pour \
+        avec dans el los las que para con una por del il di che della não uma são het een van voor och att för \
+        jest się nie bir için ve yang dan untuk và của pro je se";
+    const SAMPLE: usize = 2000;
+    let words: Vec<String> = tokens(text).take(SAMPLE).collect();
+    let count = |list: &str| {
+        let list: Vec<&str> = list.split(' ').collect();
+        words.iter().filter(|word| list.contains(&word.as_str())).count()
+    };
+    let letters = || words.iter().flat_map(|word| word.chars()).filter(|c| c.is_alphabetic());
+    let other_script = letters().filter(|c| *c > '\u{024f}').count();
+    let (english, other) = (count(ENGLISH), count(OTHER));
+    if other_script * 4 > letters().count() || other > english.max(2) {
+        return false;
+    }
+    english > 2 || declared.is_none_or(|tag| tag.is_empty() || tag.to_ascii_lowercase().starts_with("en"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_the_sentence_that_matches() {
+        let text = "Keys are free. They EXPIRE after 30 days. Ask us.\nMore";
+        assert_eq!(quote(text, pattern!(r"\bexpire")).unwrap(), "They EXPIRE after 30 days.");
+        assert_eq!(quote(text, pattern!(r"\bpire")), None);
+        assert_eq!(shorten(&"é".repeat(300)).chars().count(), LONGEST_QUOTE + 1);
+    }
+
+    #[test]
+    fn the_words_outweigh_the_declared_language() {
+        assert!(is_english("Send the key with each call to the API.", Some("de")));
+        assert!(!is_english("Senden Sie den Schlüssel mit jeder Anfrage, die nicht offen ist.", Some("en")));
+        assert!(!is_english("すべてのリクエストで API キーを送信します。", None));
+        assert!(!is_english("Preise", Some("de-DE")));
+        assert!(is_english("Pricing", None));
+    }
+
+    #[test]
+    fn counts_words_in_unspaced_scripts() {
+        assert_eq!(word_count("one | two"), 2);
+        assert!(word_count("すべてのリクエストでキーを送信します") > 5);
+    }
+}
