@@ -60,6 +60,56 @@ fn starts_word(chars: &[char], at: usize) -> bool {
     chars[at].is_uppercase() && (!before.is_uppercase() || opens_lower_case)
 }
 
+/// The singular of a lowercase English noun. Other words mostly come back unchanged.
+pub(crate) fn singular(word: &str) -> String {
+    const IRREGULAR: [(&str, &str); 6] = [
+        ("people", "person"),
+        ("children", "child"),
+        ("indices", "index"),
+        ("analyses", "analysis"),
+        ("shelves", "shelf"),
+        ("quizzes", "quiz"),
+    ];
+    const UNCHANGED: [&str; 9] = ["news", "series", "alias", "canvas", "dns", "sms", "tls", "https", "has"];
+    const ONLY_S: [&str; 7] = ["caches", "cookies", "movies", "niches", "apis", "uris", "skus"];
+    const ENDINGS: [(&str, &str); 7] = [
+        ("ies", "y"),
+        ("sses", "ss"),
+        ("tuses", "tus"),
+        ("iases", "ias"),
+        ("ches", "ch"),
+        ("shes", "sh"),
+        ("xes", "x"),
+    ];
+    if let Some((_, one)) = IRREGULAR.iter().find(|(many, _)| *many == word) {
+        return (*one).to_owned();
+    }
+    if !ONLY_S.contains(&word) {
+        if word.len() < 3
+            || UNCHANGED.contains(&word)
+            || ["ss", "us", "is"].iter().any(|end| word.ends_with(end))
+        {
+            return word.to_owned();
+        }
+        if let Some(one) =
+            ENDINGS.iter().find_map(|(many, one)| Some(format!("{}{one}", word.strip_suffix(many)?)))
+        {
+            return one;
+        }
+    }
+    word.strip_suffix('s').unwrap_or(word).to_owned()
+}
+
+/// The words of `text`, each in the singular.
+pub(crate) fn stems(text: &str) -> Vec<String> {
+    Words::of(text).0.iter().map(|word| singular(word)).collect()
+}
+
+/// Whether two names differ only in case, punctuation or number.
+pub(crate) fn same(one: &str, other: &str) -> bool {
+    stems(one).concat() == stems(other).concat()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -70,6 +120,15 @@ mod tests {
             Words::of("/v1/createAPIKey_for-userIDs").as_slice(),
             ["v1", "create", "api", "key", "for", "user", "ids"]
         );
+    }
+
+    #[test]
+    fn plurals_become_singular() {
+        let plurals =
+            "repositories addresses statuses status branches boxes keys caches people ids releases apis";
+        let singulars = "repository address status status branch box key cache person id release api";
+        assert_eq!(stems(plurals).join(" "), singulars);
+        assert!(same("user_names", "Username"));
     }
 
     #[test]

@@ -1,0 +1,221 @@
+//! JSON or YAML text as a `serde_json::Value`, with bounded nesting and alias expansion.
+
+use std::cell::Cell;
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use serde_json::{Map, Value};
+
+/// How many times its own size a YAML text may grow through aliases.
+const MAX_GROWTH: usize = 20;
+/// What a small text may grow to regardless, in bytes.
+const MIN_BUDGET: usize = 1 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DataError {
+    #[error("not valid JSON: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("not valid YAML: {0}")]
+    Yaml(#[from] yaml_serde::Error),
+}
+
+/// Reads JSON, or else YAML 1.2. Both parsers stop at 128 levels of nesting.
+///
+/// Almost any prose is a YAML string, so check the shape of the result.
+pub(crate) fn parse(text: &str) -> Result<Value, DataError> {
+    let text = text.trim_start_matches('\u{feff}');
+    match serde_json::from_str(text) {
+        Ok(value) => Ok(value),
+        // YAML would accept trailing commas and the like, which no JSON client does.
+        Err(error) if text.trim_start().starts_with(['{', '[']) => Err(error.into()),
+        Err(_) => {
+            let budget = Cell::new(text.len().saturating_mul(MAX_GROWTH).max(MIN_BUDGET));
+            Ok(Yaml { budget: &budget }.deserialize(yaml_serde::Deserializer::from_str(text))?)
+        }
+    }
+}
+
+/// Escapes one key for use in a JSON pointer.
+pub(crate) fn pointer_token(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
+/// A string as it is, anything else as JSON text.
+pub(crate) fn plain_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Every value inside `root`, itself included, with its JSON pointer, shallowest first.
+pub(crate) fn walk(root: &Value) -> impl Iterator<Item = (String, &Value)> {
+    let mut queue = std::collections::VecDeque::from([(String::new(), root)]);
+    std::iter::from_fn(move || {
+        let (pointer, value) = queue.pop_front()?;
+        match value {
+            Value::Object(map) => {
+                queue.extend(
+                    map.iter().map(|(key, child)| (format!("{pointer}/{}", pointer_token(key)), child)),
+                );
+            }
+            Value::Array(items) => {
+                queue.extend(
+                    items.iter().enumerate().map(|(index, child)| (format!("{pointer}/{index}"), child)),
+                );
+            }
+            _ => {}
+        }
+        Some((pointer, value))
+    })
+}
+
+/// The last key of a JSON pointer, unescaped.
+pub(crate) fn last_key(pointer: &str) -> String {
+    pointer.rsplit('/').next().unwrap_or_default().replace("~1", "/").replace("~0", "~")
+}
+
+/// Builds JSON from YAML: any key becomes a string, tags are dropped and `<<` is merged.
+#[derive(Clone, Copy)]
+struct Yaml<'a> {
+    budget: &'a Cell<usize>,
+}
+
+impl Yaml<'_> {
+    fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
+        let left =
+            self.budget.get().checked_sub(bytes).ok_or_else(|| E::custom("its aliases expand too far"))?;
+        self.budget.set(left);
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Yaml<'_> {
+    type Value = Value;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        self.spend(size_of::<u64>())?;
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Yaml<'_> {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("any YAML value")
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i128<E>(self, value: i128) -> Result<Value, E> {
+        Ok((value as f64).into())
+    }
+
+    fn visit_u128<E>(self, value: u128) -> Result<Value, E> {
+        Ok((value as f64).into())
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<Value, E> {
+        self.spend(value.len())?;
+        Ok(value.into())
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = sequence.next_element_seed(self)? {
+            items.push(item);
+        }
+        Ok(items.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let mut map = Map::new();
+        while let Some((key, value)) = entries.next_entry_seed(self, self)? {
+            match (plain_text(&key), value) {
+                (key, Value::Object(base)) if key == "<<" => merge(&mut map, base),
+                (key, Value::Array(bases)) if key == "<<" => {
+                    for base in bases {
+                        if let Value::Object(base) = base {
+                            merge(&mut map, base);
+                        }
+                    }
+                }
+                (key, value) => {
+                    map.insert(key, value);
+                }
+            }
+        }
+        Ok(map.into())
+    }
+
+    fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<Value, A::Error> {
+        let (de::IgnoredAny, content) = tagged.variant()?;
+        content.newtype_variant_seed(self)
+    }
+}
+
+fn merge(map: &mut Map<String, Value>, base: Map<String, Value>) {
+    for (key, value) in base {
+        map.entry(key).or_insert(value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn yaml_is_read_as_version_1_2_with_string_keys() {
+        let value = parse("200: NO\non: 2026-01-01\nbig: 99999999999999999999\ntagged: !x 1").unwrap();
+        assert_eq!(value, json!({"200": "NO", "on": "2026-01-01", "big": 1e20, "tagged": 1}));
+    }
+
+    #[test]
+    fn merge_keys_yield_to_own_keys() {
+        let value = parse("a: &a {x: 1, y: 1}\nb: {y: 2, <<: *a}\nc: {<<: [*a], x: 3}").unwrap();
+        assert_eq!((&value["b"], &value["c"]), (&json!({"x": 1, "y": 2}), &json!({"x": 3, "y": 1})));
+    }
+
+    #[test]
+    fn broken_json_is_not_rescued_as_yaml() {
+        assert!(matches!(parse("{\"a\": 1,}"), Err(DataError::Json(_))));
+        assert_eq!(parse("\u{feff}{\"a\": 1}").unwrap(), json!({"a": 1}));
+    }
+
+    #[test]
+    fn bombs_are_refused() {
+        let wide = format!("a: &a {}\nb: [{}]", "x".repeat(50_000), "*a,".repeat(100));
+        assert!(parse(&wide).unwrap_err().to_string().contains("expand too far"));
+        assert!(parse(&format!("a: {}{}", "[".repeat(500), "]".repeat(500))).is_err());
+        assert!(parse(&"[".repeat(500)).is_err());
+    }
+
+    #[test]
+    fn a_walk_gives_pointers_that_resolve() {
+        let value = json!({"a/b": [1, {"~": 2}], "c": 3});
+        assert_eq!(walk(&value).filter(|(pointer, found)| value.pointer(pointer) == Some(found)).count(), 6);
+        assert_eq!(last_key("/x/a~1b"), "a/b");
+    }
+}

@@ -1,0 +1,322 @@
+//! Operations with their parameters, bodies and responses, in one form for every version of OpenAPI.
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{Spec, Version, servers, template};
+use crate::formats::data::plain_text;
+use crate::formats::decode;
+use crate::formats::schema::{Place, Schema};
+
+const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+
+#[derive(Debug, Clone)]
+pub(crate) struct Operation {
+    /// In uppercase.
+    pub(crate) method: String,
+    /// The template, below a server's base URL.
+    pub(crate) path: String,
+    pub(crate) id: Option<String>,
+    pub(crate) summary: String,
+    pub(crate) description: String,
+    pub(crate) tags: Vec<String>,
+    pub(crate) deprecated: bool,
+    /// The path item's and the operation's own. Swagger's body and form parameters are in `body`.
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) body: Option<Body>,
+    pub(crate) responses: Vec<Response>,
+    /// Never empty.
+    pub(crate) servers: Vec<Url>,
+    /// Alternatives, each a list of scheme names. `None` where the spec does not say.
+    pub(crate) security: Option<Vec<Vec<String>>>,
+    /// Where it is written. Displays as a JSON pointer; `place.value()` has its extensions.
+    pub(crate) place: Place,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::Display)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub(crate) enum Location {
+    Path,
+    Query,
+    Header,
+    Cookie,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    pub(crate) location: Location,
+    pub(crate) required: bool,
+    pub(crate) description: String,
+    pub(crate) schema: Schema,
+    pub(crate) example: Option<Value>,
+    /// What joins the elements of a list. `None` repeats the parameter for each.
+    pub(crate) separator: Option<char>,
+    pub(crate) place: Place,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Body {
+    pub(crate) required: bool,
+    pub(crate) content: Vec<Content>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Content {
+    /// In lowercase, without parameters. May be a range such as `*/*`.
+    pub(crate) media_type: String,
+    pub(crate) schema: Option<Schema>,
+    pub(crate) example: Option<Value>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Response {
+    /// `200`, `4XX` or `default`.
+    pub(crate) status: String,
+    pub(crate) description: String,
+    /// Names, in lowercase.
+    pub(crate) headers: Vec<String>,
+    pub(crate) content: Vec<Content>,
+}
+
+impl Operation {
+    /// As in `GET /notes/{id}`.
+    pub(crate) fn label(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+
+    /// The response declared for `status`: exactly, by its range, or by default.
+    pub(crate) fn response(&self, status: u16) -> Option<&Response> {
+        let keys = [status.to_string(), format!("{}XX", status / 100), "default".to_owned()];
+        keys.iter()
+            .find_map(|key| self.responses.iter().find(|response| response.status.eq_ignore_ascii_case(key)))
+    }
+
+    /// The schema of the first successful JSON answer.
+    pub(crate) fn success_schema(&self) -> Option<&Schema> {
+        let successes = self.responses.iter().filter(|response| response.status.starts_with('2'));
+        successes
+            .flat_map(|response| &response.content)
+            .filter(|content| content.is_json())
+            .find_map(|content| content.schema.as_ref())
+    }
+
+    /// The request body's JSON form, or else its first.
+    pub(crate) fn request_content(&self) -> Option<&Content> {
+        let content = &self.body.as_ref()?.content;
+        let named = |media_type: &str| content.iter().find(|content| content.media_type == media_type);
+        (named("application/json").or_else(|| content.iter().find(|content| content.is_json())))
+            .or_else(|| named("application/x-www-form-urlencoded"))
+            .or(content.first())
+    }
+
+    /// The path variables' values, if `url` has this operation's path below one of its servers' paths.
+    pub(crate) fn path_values(&self, url: &Url) -> Option<Vec<(String, String)>> {
+        self.servers.iter().find_map(|server| {
+            let rest = url.path().strip_prefix(server.path().trim_end_matches('/'))?;
+            template::match_path(
+                &self.path,
+                Some(rest).filter(|rest| rest.is_empty() || rest.starts_with('/'))?,
+            )
+        })
+    }
+}
+
+impl Content {
+    pub(crate) fn is_json(&self) -> bool {
+        self.media_type.ends_with("json") || self.media_type == "*/*"
+    }
+}
+
+pub(super) fn read_all(spec: &Spec) -> Vec<Operation> {
+    let servers = spec.servers();
+    let mut operations = Vec::new();
+    for (path, item) in
+        spec.root.child("paths").children().into_iter().filter(|(path, _)| !path.starts_with("x-"))
+    {
+        let item = item.resolved();
+        let usual = item.children().into_iter().filter(|(method, _)| METHODS.contains(&method.as_str()));
+        for (method, place) in usual.chain(item.child("additionalOperations").children()) {
+            let place = place.resolved();
+            if place.value().is_object() {
+                operations
+                    .push(Reader { spec, item: &item, place: &place }.operation(&method, &path, &servers));
+            }
+        }
+    }
+    operations
+}
+
+/// Reads the operation at `place`, which inherits from its path `item` and the `spec`.
+struct Reader<'a> {
+    spec: &'a Spec,
+    item: &'a Place,
+    place: &'a Place,
+}
+
+impl Reader<'_> {
+    fn operation(&self, method: &str, path: &str, spec_servers: &[Url]) -> Operation {
+        let (value, item) = (self.place.value(), self.item.value());
+        let own_or_items =
+            |key| Some(text(value, key)).filter(|own| !own.is_empty()).unwrap_or_else(|| text(item, key));
+        let own_servers =
+            [value, item].into_iter().map(|owner| servers::listed(&owner["servers"], &self.spec.url));
+        let parameters = self.parameter_places();
+        let scheme_names =
+            |choice: &Value| choice.as_object().into_iter().flat_map(|map| map.keys().cloned()).collect();
+        let responses =
+            self.place.child("responses").children().into_iter().filter(|(key, _)| !key.starts_with("x-"));
+        Operation {
+            method: method.to_ascii_uppercase(),
+            // Some specs tell operations on one path apart with a fragment.
+            path: path.split('#').next().unwrap_or_default().to_owned(),
+            id: value.get("operationId").filter(|id| !id.is_null()).map(plain_text),
+            summary: own_or_items("summary"),
+            description: own_or_items("description"),
+            tags: value["tags"].as_array().into_iter().flatten().map(plain_text).collect(),
+            deprecated: value["deprecated"] == true,
+            body: self.body(&parameters),
+            parameters: parameters.into_iter().filter_map(|place| self.parameter(place)).collect(),
+            responses: responses.map(|(status, place)| self.response(status, &place.resolved())).collect(),
+            servers: own_servers
+                .into_iter()
+                .find(|list| !list.is_empty())
+                .unwrap_or_else(|| spec_servers.to_vec()),
+            security: self
+                .inherited("security")
+                .as_array()
+                .map(|choices| choices.iter().map(scheme_names).collect()),
+            place: self.place.clone(),
+        }
+    }
+
+    fn inherited(&self, key: &str) -> &Value {
+        self.place.value().get(key).unwrap_or(&self.spec.document()[key])
+    }
+
+    fn parameter_places(&self) -> Vec<Place> {
+        let mut seen = std::collections::HashSet::new();
+        let places =
+            [self.place, self.item].into_iter().flat_map(|owner| owner.child("parameters").children());
+        let mut is_new = |value: &Value| seen.insert((text(value, "name"), text(value, "in")));
+        places.map(|(_, place)| place.resolved()).filter(|place| is_new(place.value())).collect()
+    }
+
+    fn parameter(&self, place: Place) -> Option<Parameter> {
+        let value = place.value();
+        let location: Location = value["in"].as_str()?.parse().ok()?;
+        let in_content = || contents(&place).into_iter().find_map(|content| content.schema);
+        let separator = match value["collectionFormat"].as_str().or(value["style"].as_str()) {
+            Some("multi") => None,
+            Some("ssv" | "spaceDelimited") => Some(' '),
+            Some("pipes" | "pipeDelimited") => Some('|'),
+            _ if self.spec.version == Version::V2
+                || value["explode"] == false
+                || location != Location::Query =>
+            {
+                Some(',')
+            }
+            _ => None,
+        };
+        Some(Parameter {
+            name: value["name"].as_str()?.to_owned(),
+            location,
+            required: value["required"] == true || location == Location::Path,
+            description: text(value, "description"),
+            // Swagger writes the schema's keywords on the parameter itself.
+            schema: schema(&place).or_else(in_content).unwrap_or_else(|| Schema::at(place.clone())),
+            example: example(&place),
+            separator,
+            place,
+        })
+    }
+
+    fn body(&self, parameters: &[Place]) -> Option<Body> {
+        if let Some(place) = parameters.iter().find(|place| place.value()["in"] == "body") {
+            let content = self.swagger_contents("consumes", schema(place), |_| example(place));
+            return Some(Body { required: place.value()["required"] == true, content });
+        }
+        let fields: Vec<&Value> =
+            parameters.iter().map(Place::value).filter(|field| field["in"] == "formData").collect();
+        if !fields.is_empty() {
+            return Some(swagger_form(&fields));
+        }
+        let place = self.place.child("requestBody").resolved();
+        place
+            .value()
+            .is_object()
+            .then(|| Body { required: place.value()["required"] == true, content: contents(&place) })
+    }
+
+    fn response(&self, status: String, place: &Place) -> Response {
+        let value = place.value();
+        let content = match schema(place) {
+            Some(schema) => {
+                self.swagger_contents("produces", Some(schema), |media| value["examples"].get(media).cloned())
+            }
+            None => contents(place),
+        };
+        let headers =
+            value["headers"].as_object().into_iter().flatten().map(|(name, _)| name.to_ascii_lowercase());
+        Response { status, description: text(value, "description"), headers: headers.collect(), content }
+    }
+
+    /// Swagger gives one schema, and lists its media types under `key`.
+    fn swagger_contents(
+        &self,
+        key: &str,
+        schema: Option<Schema>,
+        example: impl Fn(&str) -> Option<Value>,
+    ) -> Vec<Content> {
+        let mut listed: Vec<&str> =
+            self.inherited(key).as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+        if listed.is_empty() {
+            listed.push("*/*");
+        }
+        let content = |media| Content {
+            media_type: decode::media_type(media),
+            schema: schema.clone(),
+            example: example(media),
+        };
+        listed.into_iter().map(content).collect()
+    }
+}
+
+fn swagger_form(fields: &[&Value]) -> Body {
+    let required: Vec<_> =
+        fields.iter().filter(|field| field["required"] == true).map(|field| &field["name"]).collect();
+    let properties: Value = fields.iter().map(|field| (text(field, "name"), (*field).clone())).collect();
+    let has_file = fields.iter().any(|field| field["type"] == "file");
+    let media_type =
+        if has_file { "multipart/form-data" } else { "application/x-www-form-urlencoded" }.to_owned();
+    let schema = Some(Schema::new(json!({"type": "object", "required": required, "properties": properties})));
+    Body { required: !required.is_empty(), content: vec![Content { media_type, schema, example: None }] }
+}
+
+fn contents(owner: &Place) -> Vec<Content> {
+    let content = |(media_type, place): (String, Place)| {
+        let place = place.resolved();
+        Content {
+            media_type: decode::media_type(&media_type),
+            schema: schema(&place),
+            example: example(&place),
+        }
+    };
+    owner.child("content").children().into_iter().map(content).collect()
+}
+
+fn schema(owner: &Place) -> Option<Schema> {
+    owner.value().get("schema").map(|_| Schema::at(owner.child("schema")))
+}
+
+fn example(owner: &Place) -> Option<Value> {
+    let named = || {
+        let place = owner.child("examples").children().into_iter().next()?.1.resolved();
+        ["value", "dataValue"].iter().find_map(|key| place.value().get(key)).cloned()
+    };
+    ["example", "x-example"].iter().find_map(|key| owner.value().get(key)).cloned().or_else(named)
+}
+
+fn text(owner: &Value, key: &str) -> String {
+    owner[key].as_str().unwrap_or_default().trim().to_owned()
+}

@@ -1,0 +1,51 @@
+//! The base URLs of an API, from `servers` or from Swagger's `schemes`, `host` and `basePath`.
+
+use oas3::spec::Server;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{Spec, Version};
+use crate::formats::data::plain_text;
+
+pub(super) fn of_spec(spec: &Spec) -> Vec<Url> {
+    let mut servers = match spec.version {
+        Version::V2 => swagger_server(spec.document(), &spec.url).into_iter().collect(),
+        _ => listed(&spec.document()["servers"], &spec.url),
+    };
+    if servers.is_empty() {
+        servers.push(spec.url.join("/").unwrap_or_else(|_| spec.url.clone()));
+    }
+    servers
+}
+
+/// A `servers` list, with each variable at its default and relative URLs resolved against the document's.
+pub(super) fn listed(servers: &Value, base: &Url) -> Vec<Url> {
+    let address = |server: Server| {
+        let fill = |url: String, (name, variable): (&String, &oas3::spec::ServerVariable)| {
+            url.replace(&format!("{{{name}}}"), &variable.default)
+        };
+        server.variables.iter().fold(server.url.clone(), fill)
+    };
+    let servers = servers.as_array().into_iter().flatten().filter_map(normalised).map(address);
+    servers.filter(|url| !url.contains('{')).filter_map(|url| base.join(&url).ok()).collect()
+}
+
+/// Repairs what is common in variables: a number for a port, or choices without a default.
+fn normalised(server: &Value) -> Option<Server> {
+    let variables = server["variables"].as_object().into_iter().flatten().filter_map(|(name, variable)| {
+        let default = variable.get("default").or_else(|| variable["enum"].get(0))?;
+        Some((name.clone(), json!({"default": plain_text(default)})))
+    });
+    serde_json::from_value(json!({"url": server["url"], "variables": variables.collect::<Value>()})).ok()
+}
+
+fn swagger_server(document: &Value, base: &Url) -> Option<Url> {
+    let path = format!("/{}", document["basePath"].as_str().unwrap_or_default().trim_start_matches('/'));
+    let Some(host) = document["host"].as_str().filter(|host| !host.is_empty()) else {
+        return base.join(&path).ok();
+    };
+    let offered =
+        |scheme: &&str| document["schemes"].as_array().is_none_or(|schemes| schemes.contains(&json!(scheme)));
+    let scheme = [base.scheme(), "https", "http"].into_iter().find(offered).unwrap_or(base.scheme());
+    Url::parse(&format!("{scheme}://{}{path}", host.rsplit("://").next()?.trim_end_matches('/'))).ok()
+}
