@@ -1,0 +1,154 @@
+//! What a page or a link is about, judged by its address and its label.
+
+use url::Url;
+
+use super::prose::pattern;
+use super::words::Words;
+
+/// The subjects that verdicts depend on, most important first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumIter)]
+pub(crate) enum Topic {
+    Quickstart,
+    Auth,
+    Errors,
+    Mcp,
+    Agents,
+    Limits,
+    Changelog,
+    Pricing,
+    Terms,
+    SignUp,
+    LogIn,
+    Tools,
+    Reference,
+}
+
+impl Topic {
+    fn phrases(self) -> &'static [&'static str] {
+        match self {
+            Self::Quickstart => &[
+                "quick start",
+                "getting started",
+                "get started",
+                "first call",
+                "first request",
+                "first api call",
+                "first step",
+                "start here",
+                "hello world",
+            ],
+            Self::Auth => &[
+                "auth",
+                "authentication",
+                "authenticate",
+                "authenticating",
+                "authorization",
+                "oauth",
+                "api key",
+                "access token",
+                "credential",
+            ],
+            Self::Errors => &["error", "status code", "response code", "troubleshooting"],
+            Self::Mcp => &["mcp", "model context protocol"],
+            Self::Agents => &["agent", "llm", "ai assistant", "ai tool", "with ai", "for ai"],
+            Self::Limits => &["limit", "limiting", "quota", "throttling"],
+            Self::Changelog => {
+                &["change log", "release note", "releases", "what s new", "changes", "version history"]
+            }
+            Self::Pricing => &["pricing", "prices", "plans", "preise", "tarifs", "precios", "prezzi"],
+            Self::Terms => {
+                &["terms", "tos", "acceptable use", "user agreement", "service agreement", "agb", "cgu"]
+            }
+            Self::SignUp => &[
+                "sign up",
+                "register",
+                "registration",
+                "create account",
+                "create an account",
+                "free trial",
+                "start for free",
+                "start free",
+                "try for free",
+                "registrieren",
+            ],
+            Self::LogIn => &["log in", "sign in", "anmelden"],
+            Self::Tools => &["cli", "command line", "sdk", "libraries", "webhook"],
+            Self::Reference => &["reference", "api", "endpoint", "swagger", "redoc", "openapi"],
+        }
+    }
+
+    /// Whether a title, a heading or a link's label names this topic.
+    pub fn is_named_by(self, label: &str) -> bool {
+        Words::of(label).has_any(self.phrases())
+    }
+
+    /// Whether the address names it. A reference is a whole folder; other topics name the page itself.
+    pub fn is_at(self, url: &Url) -> bool {
+        let key = page_key(url);
+        let (_, path) = key.split_once('/').unwrap_or_default();
+        let name = path.rsplit('/').next().unwrap_or_default();
+        self.is_named_by(if self == Self::Reference { path } else { name })
+    }
+
+    pub fn fits(self, label: &str, url: &Url) -> bool {
+        self.is_named_by(label) || self.is_at(url)
+    }
+
+    /// How sure it is that a link leads to the site's one page on this topic: 0 not at all, 4 beyond doubt.
+    pub fn certainty(self, label: &str, url: &Url) -> u8 {
+        // A long name that merely holds the word is an article, as in "Why we changed our pricing".
+        const LONGEST_NAME: usize = 4;
+        let rate = |name: &str| match Words::of(name) {
+            words if words.is_any(self.phrases()) => 2,
+            words => u8::from(words.as_slice().len() <= LONGEST_NAME && words.has_any(self.phrases())),
+        };
+        rate(label) + rate(page_key(url).split('/').skip(1).last().unwrap_or_default())
+    }
+}
+
+/// One name for all the addresses of a page: `/a/`, `/a.html`, `/a/index.md` and `/a.html.md` are `host/a`.
+pub(crate) fn page_key(url: &Url) -> String {
+    let path = pattern!(r"(/index)?(\.html?)?(\.mdx?)?/?$").replace(url.path(), "");
+    format!("{}{path}", url.authority())
+}
+
+/// Whether the address may be a page, as opposed to an asset or a data file.
+pub(crate) fn is_page_address(url: &Url) -> bool {
+    !pattern!(
+        r"(?x) \.(png|jpe?g|gif|svg|webp|avif|ico|css|m?js|map|json|ya?ml|xml|rss|atom|txt|pdf|epub|zip|t?gz|woff2?
+                 |ttf|mp[34]|webm|webmanifest|wasm|csv|inv|rst|py|sh|exe|dmg|deb)$ | /\.well-known/ | /cdn-cgi/"
+    )
+    .is_match(url.path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn url(path: &str) -> Url {
+        format!("https://api.example.com{path}").parse().unwrap()
+    }
+
+    #[test]
+    fn the_forms_of_one_page_share_a_key() {
+        for path in ["/a", "/a/", "/a.html", "/a.md", "/a/index.md", "/a.html.md", "/a/index.html?x=1"] {
+            assert_eq!(page_key(&url(path)), "api.example.com/a", "{path}");
+        }
+        assert_eq!(page_key(&url("/index.html")), "api.example.com");
+    }
+
+    #[test]
+    fn topics_come_from_the_label_or_the_path_but_not_the_host() {
+        assert!(Topic::Quickstart.fits("", &url("/docs/getting-started/index.html")));
+        assert!(Topic::Reference.fits("List notes", &url("/reference/notes/list")));
+        assert!(!Topic::Reference.fits("Home", &url("/")));
+        assert!(!Topic::Auth.fits("Authors", &url("/authors")));
+    }
+
+    #[test]
+    fn an_article_is_not_the_page_on_its_topic() {
+        let page = Topic::Pricing.certainty("Pricing", &url("/pricing"));
+        assert!(page > Topic::Pricing.certainty("See our plans", &url("/buy")));
+        assert_eq!(Topic::Pricing.certainty("Read more", &url("/blog/why-we-changed-our-pricing")), 0);
+    }
+}
