@@ -3,6 +3,7 @@
 pub(crate) mod a2a;
 pub(crate) mod agent_auth;
 pub(crate) mod api_catalog;
+pub(crate) mod api_error;
 pub(crate) mod ard;
 pub(crate) mod asks;
 pub(crate) mod challenge;
@@ -21,6 +22,7 @@ pub(crate) mod openapi;
 pub(crate) mod page;
 pub(crate) mod prices;
 pub(crate) mod prose;
+pub(crate) mod rate_limit;
 pub(crate) mod robots;
 pub(crate) mod schema;
 pub(crate) mod server_card;
