@@ -1,8 +1,10 @@
 //! A tolerant reader of OpenAPI 2.0, 3.0, 3.1 and 3.2. A part that is malformed is left out, and the rest is kept.
 
+mod lists;
 mod operation;
 mod security;
 mod servers;
+mod structure;
 mod template;
 #[cfg(test)]
 mod tests;

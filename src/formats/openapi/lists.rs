@@ -1,0 +1,55 @@
+//! Which operations list things, and how their pages are asked for.
+
+use super::{Location, Operation, Parameter};
+use crate::formats::paging::{self, Role};
+use crate::formats::schema::{Kind, Shape};
+use crate::formats::words::{self, Words};
+
+impl Operation {
+    /// Whether it is a GET that returns a list, bare or in an envelope.
+    pub(crate) fn is_list(&self) -> bool {
+        let noun = self.path.rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+        let says_list = Words::of(noun).has_any(&["list", "search"]) || self.paging(Role::Limit).is_some();
+        self.method == "GET"
+            && self.success_schema().is_some_and(|schema| holds_list(&schema.shape(), noun, says_list))
+    }
+
+    /// The query parameter that plays `role` in paging.
+    pub(crate) fn paging(&self, role: Role) -> Option<&Parameter> {
+        let queries = self.parameters.iter().filter(|parameter| parameter.location == Location::Query);
+        queries.into_iter().find(|parameter| {
+            // `start` and `from` are as often the start of a range of dates.
+            let is_date =
+                parameter.schema.shape().text("format").is_some_and(|format| format.starts_with("date"));
+            !is_date && Role::of(&parameter.name) == Some(role)
+        })
+    }
+
+    pub(crate) fn is_paged(&self) -> bool {
+        [Role::Limit, Role::Cursor, Role::Page, Role::Offset]
+            .into_iter()
+            .any(|role| self.paging(role).is_some())
+    }
+}
+
+fn holds_list(shape: &Shape, noun: &str, says_list: bool) -> bool {
+    if shape.kind() == Some(Kind::Array) {
+        return true;
+    }
+    let names = shape.property_names();
+    // One object may have lists in it, but then it has an id as well.
+    if noun.starts_with('{') || names.iter().any(|name| Words::of(name).is_any(&["id", "uuid"])) {
+        return false;
+    }
+    let paged = says_list || names.iter().any(|name| paging::describes_page(name));
+    shape.properties().any(|(name, property)| match property.kind() {
+        Some(Kind::Array) => paged || paging::is_list_key(name) || words::same(name, noun),
+        Some(Kind::Object) if Words::of(name).is_any(&["data", "result", "embedded"]) => {
+            let lists = |(name, inner): (&str, Shape)| {
+                inner.kind() == Some(Kind::Array) && (paging::is_list_key(name) || words::same(name, noun))
+            };
+            property.properties().any(lists)
+        }
+        _ => false,
+    })
+}
