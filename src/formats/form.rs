@@ -1,8 +1,9 @@
 //! The forms of an HTML page: their fields as a person sees them, and what each asks for.
 
-use scraper::{ElementRef, Html};
+use scraper::ElementRef;
 
 use super::asks::{Asks, PersonGate};
+use super::page::parse_html;
 use super::words::Words;
 
 /// A browser's copy of a page numbers each control under this attribute.
@@ -103,7 +104,7 @@ impl Form {
 
 /// The page's forms. Controls outside any form, as scripts often build them, make one more at the end.
 pub(crate) fn read(html: &str) -> Vec<Form> {
-    let page = Html::parse_document(html);
+    let page = parse_html(html);
     let all = |tag: &'static str| {
         page.root_element().descendent_elements().filter(move |e| e.value().name() == tag)
     };

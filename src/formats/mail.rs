@@ -1,12 +1,12 @@
 //! A mail from a product: the links and codes in it that may confirm an address or sign someone in.
 
-use std::sync::LazyLock;
-
 use mail_parser::{MessageParser, PartType};
 use regex::Regex;
 use scraper::Html;
 use url::Url;
 
+use super::page::parse_html;
+use super::prose::pattern;
 use super::words::Words;
 
 #[derive(Debug, Clone, Default)]
@@ -47,11 +47,9 @@ const UNDOES: &[&str] = &[
     "preference",
 ];
 
-static LINK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"https?://[^\s<>"]+"#).expect("a valid pattern"));
-static CODE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[0-9]{3} [0-9]{3}\b|[A-Za-z0-9][A-Za-z0-9_.@-]*[A-Za-z0-9]").expect("a valid pattern")
-});
+fn link_pattern() -> &'static Regex {
+    pattern!(r#"https?://[^\s<>"]+"#)
+}
 
 impl Mail {
     pub fn read(raw: &[u8]) -> Self {
@@ -66,7 +64,7 @@ impl Mail {
                     text.push_str(plain);
                 }
                 PartType::Html(html) => {
-                    let page = Html::parse_document(html);
+                    let page = parse_html(html);
                     let shown = shown_text(&page);
                     links.extend(anchors(&page).chain(plain_links(&shown)));
                     text.push_str(&shown);
@@ -75,7 +73,7 @@ impl Mail {
             }
             text.push('\n');
         }
-        let codes = codes(&format!("{subject}\n{}", LINK.replace_all(&text, " ")));
+        let codes = codes(&format!("{subject}\n{}", link_pattern().replace_all(&text, " ")));
         Self { subject, text, links: rank(links), codes }
     }
 }
@@ -120,7 +118,7 @@ fn plain_links(text: &str) -> Vec<(Url, String)> {
         let before = text.get(..found.start())?.trim_end().trim_end_matches('.');
         Some((url, before.rsplit(['\n', '.']).next()?.to_owned()))
     };
-    LINK.find_iter(text).filter_map(with_lead).collect()
+    link_pattern().find_iter(text).filter_map(with_lead).collect()
 }
 
 fn rank(links: Vec<(Url, String)>) -> Vec<Url> {
@@ -134,7 +132,8 @@ fn rank(links: Vec<(Url, String)>) -> Vec<Url> {
 }
 
 fn codes(text: &str) -> Vec<String> {
-    let scored = CODE.find_iter(text).filter_map(|found| {
+    let tokens = pattern!(r"[0-9]{3} [0-9]{3}\b|[a-z0-9][a-z0-9_.@-]*[a-z0-9]");
+    let scored = tokens.find_iter(text).filter_map(|found| {
         let code = found.as_str().replace(' ', "");
         let digits = code.bytes().filter(u8::is_ascii_digit).count();
         let lead: Vec<&str> = text.get(..found.start())?.split_whitespace().rev().take(14).collect();

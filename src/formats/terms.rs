@@ -1,5 +1,6 @@
 //! What a product's terms of service say about software that opens or uses an account.
 
+use super::prose::sentences;
 use super::words::Words;
 
 /// How far a sentence of the terms goes, mildest first.
@@ -112,7 +113,7 @@ pub(crate) fn strictest_ban(text: &str) -> Option<Ban> {
         {
             lead_in = "";
         }
-        for sentence in line.split_inclusive(". ").map(str::trim) {
+        for sentence in sentences(line) {
             let forbids = Words::of(sentence).has_any(FORBIDS);
             let reach = sentence
                 .split(';')
