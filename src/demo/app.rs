@@ -77,7 +77,7 @@ impl App {
         self.pages.get_or_init(|| site::render_pages(self))
     }
 
-    /// Fills an embedded template, which sees `{{origin}}` and `{% if on("a-switch") %}`.
+    /// Fills an embedded template, which sees `{{origin}}`, `agents_alone`, `form_signup` and `{% if on("a-switch") %}`.
     pub(super) fn render(&self, template: &str) -> String {
         let switches = self.switches.clone();
         let mut templates = Environment::new();
@@ -87,7 +87,10 @@ impl App {
             }
             Ok(switches.iter().any(|switch| switch.name == name))
         });
-        let text = templates.render_str(template, context! { origin => self.origin.as_str() });
+        let agents_alone = accounts::switches::admits_agents_alone(self);
+        let form_signup = accounts::switches::signs_up_by_form(self);
+        let text = templates
+            .render_str(template, context! { origin => self.origin.as_str(), agents_alone, form_signup });
         text.expect("embedded templates are valid") + "\n"
     }
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::switches::{DELETE_KEEPS_KEYS, EXPORT_OMITS_NOTES};
+use crate::demo::app::{App, new_id, now};
 use crate::demo::call::{Answer, Call, Reply};
 
 #[derive(Clone, Debug, Serialize)]
@@ -18,6 +19,28 @@ pub(super) struct Account {
     pub(super) password_hash: String,
     #[serde(skip)]
     pub(super) confirmation: Option<Confirmation>,
+}
+
+impl Account {
+    pub(super) fn new(email: &str) -> Self {
+        Self {
+            id: new_id("acct"),
+            email: email.to_lowercase(),
+            name: String::new(),
+            verified: false,
+            created_at: now(),
+            password_hash: String::new(),
+            confirmation: None,
+        }
+    }
+
+    /// Stores an account that has no password and nothing to confirm. Returns its id.
+    pub(super) fn open(app: &App, email: &str) -> String {
+        let account = Self { verified: !email.is_empty(), ..Self::new(email) };
+        let id = account.id.clone();
+        app.store().accounts.accounts.insert(id.clone(), account);
+        id
+    }
 }
 
 /// The two secrets in a confirmation mail. Either one confirms the account, once.
@@ -44,6 +67,7 @@ pub(super) async fn delete(call: Call) -> Answer {
     let id = &call.caller.workspace.account;
     let mut store = call.app.store();
     store.accounts.accounts.remove(id);
+    store.accounts.assertions.retain(|_, account| account != id);
     store.api.forget(id);
     if !call.app.has(DELETE_KEEPS_KEYS) {
         store.accounts.keys.retain(|_, key| key.account != *id);

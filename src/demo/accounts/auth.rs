@@ -5,7 +5,10 @@ use axum::http::header::AUTHORIZATION;
 use jiff::Timestamp;
 
 use super::errors::{EXPIRED_KEY, INSUFFICIENT_SCOPE, INVALID_KEY, MISSING_KEY, REVOKED_KEY};
-use super::switches::{AUTH_ERRORS_ALIKE, REVOKE_DOES_NOTHING};
+use super::keys::{Key, SCOPES};
+use super::oauth::RESOURCE_METADATA;
+use super::quirks;
+use super::switches::{AUTH_ERRORS_ALIKE, KEYLESS, NO_RESOURCE_METADATA, QUIRKY_SIGNUP, REVOKE_DOES_NOTHING};
 use crate::demo::app::{App, sha256_hex};
 use crate::demo::problem::{Kind, Problem};
 
@@ -29,56 +32,75 @@ impl Caller {
             return Ok(());
         }
         if self.app.has(AUTH_ERRORS_ALIKE) {
-            return Err(vague_refusal());
+            return Err(vague_refusal(&self.app));
         }
         Err(INSUFFICIENT_SCOPE
             .because(format!("This call needs the `{scope}` scope."))
             .with("required_scope", scope)
             .header(
                 "www-authenticate",
-                format!("{CHALLENGE}, error=\"insufficient_scope\", scope=\"{scope}\""),
+                format!("{}, error=\"insufficient_scope\", scope=\"{scope}\"", challenge(&self.app)),
             ))
     }
 }
 
-const CHALLENGE: &str = "Bearer realm=\"quillbox\"";
+fn challenge(app: &App) -> String {
+    let metadata = format!(", resource_metadata=\"{}\"", app.url(RESOURCE_METADATA));
+    format!("Bearer realm=\"quillbox\"{}", if app.has(NO_RESOURCE_METADATA) { "" } else { &metadata })
+}
 
 pub(in crate::demo) fn authenticate(app: &App, headers: &HeaderMap) -> Result<Caller, Problem> {
     identify(app, headers).map_err(|kind| refusal(app, kind))
 }
 
-fn identify(app: &App, headers: &HeaderMap) -> Result<Caller, Kind> {
-    let header = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-    let bearer =
-        header.and_then(|it| it.split_once(' ')).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let hash = sha256_hex(bearer.ok_or(MISSING_KEY)?.1.trim());
+/// The account of a login token that a browser holds.
+pub(super) fn account_of(app: &App, token: &str) -> Option<String> {
+    working_key(app, token).ok().map(|key| key.account)
+}
 
-    let store = app.store();
-    let key = store.accounts.keys.values().find(|key| key.hash == hash).ok_or(INVALID_KEY)?;
+fn identify(app: &App, headers: &HeaderMap) -> Result<Caller, Kind> {
+    if app.has(KEYLESS) {
+        let workspace = Workspace { account: "everyone".into(), live: true };
+        return Ok(Caller { app: app.clone(), workspace, scopes: SCOPES.map(String::from).into() });
+    }
+    let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+    let bearer = header(AUTHORIZATION.as_str()).and_then(|it| it.split_once(' '));
+    let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
+    let apart = header(quirks::KEY_HEADER).filter(|_| app.has(QUIRKY_SIGNUP));
+    let key = working_key(app, apart.or(bearer).ok_or(MISSING_KEY)?.trim())?;
+    if app.has(QUIRKY_SIGNUP) && key.listed != apart.is_some() {
+        return Err(INVALID_KEY);
+    }
+    let workspace = Workspace { account: key.account, live: key.mode == "live" };
+    Ok(Caller { app: app.clone(), workspace, scopes: key.scopes })
+}
+
+fn working_key(app: &App, secret: &str) -> Result<Key, Kind> {
+    let hash = sha256_hex(secret);
+    let key = app.store().accounts.keys.values().find(|key| key.hash == hash).cloned().ok_or(INVALID_KEY)?;
     if key.revoked && !app.has(REVOKE_DOES_NOTHING) {
         return Err(REVOKED_KEY);
     }
-    if key.expires_at <= Timestamp::now() {
+    if key.expires_at.is_some_and(|end| end <= Timestamp::now()) {
         return Err(EXPIRED_KEY);
     }
-    let workspace = Workspace { account: key.account.clone(), live: key.mode == "live" };
-    Ok(Caller { app: app.clone(), workspace, scopes: key.scopes.clone() })
+    Ok(key)
 }
 
 fn refusal(app: &App, kind: Kind) -> Problem {
     if app.has(AUTH_ERRORS_ALIKE) {
-        return vague_refusal();
+        return vague_refusal(app);
     }
-    let challenge = match kind {
-        MISSING_KEY => CHALLENGE.into(),
-        _ => format!("{CHALLENGE}, error=\"invalid_token\", error_description=\"{}\"", kind.meaning),
-    };
+    let mut challenge = challenge(app);
+    if kind != MISSING_KEY {
+        challenge += &format!(", error=\"invalid_token\", error_description=\"{}\"", kind.meaning);
+    }
     kind.because(format!("{}. Send a working key in the `Authorization` header.", kind.meaning))
         .header("www-authenticate", challenge)
 }
 
-fn vague_refusal() -> Problem {
+fn vague_refusal(app: &App) -> Problem {
     INVALID_KEY
         .because("Send a working key in the `Authorization` header.")
-        .header("www-authenticate", CHALLENGE)
+        .header("www-authenticate", challenge(app))
 }

@@ -2,27 +2,29 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::switches::{KEYS_NEVER_EXPIRE, QUIRKY_SIGNUP};
 use crate::demo::api::errors::NOT_FOUND;
 use crate::demo::api::paging;
 use crate::demo::app::{App, new_id, new_secret, now, sha256_hex, time_in};
 use crate::demo::call::{Answer, Call, Reply};
 use crate::demo::problem::Problem;
 
-const SCOPES: [&str; 3] = ["read", "write", "account"];
+pub(super) const SCOPES: [&str; 3] = ["read", "write", "account"];
 const KEY_SECONDS: i64 = 90 * 24 * 3600;
-pub(super) const LOGIN_SECONDS: i64 = 3600;
+const LOGIN_SECONDS: i64 = 3600;
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Key {
-    id: String,
+    pub(super) id: String,
     name: String,
     prefix: String,
     pub(super) mode: String,
     pub(super) scopes: Vec<String>,
     pub(super) revoked: bool,
-    pub(super) expires_at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) expires_at: Option<Timestamp>,
     created_at: Timestamp,
     #[serde(skip)]
     pub(super) account: String,
@@ -30,7 +32,7 @@ pub(super) struct Key {
     pub(super) hash: String,
     /// Login tokens are not listed among the keys.
     #[serde(skip)]
-    listed: bool,
+    pub(super) listed: bool,
 }
 
 impl Key {
@@ -44,7 +46,7 @@ impl Key {
             mode: "live".into(),
             scopes: SCOPES.map(String::from).into(),
             revoked: false,
-            expires_at: time_in(seconds),
+            expires_at: Some(time_in(seconds)),
             created_at: now(),
             account: account.into(),
             hash: sha256_hex(&secret),
@@ -58,8 +60,18 @@ impl Key {
     }
 }
 
-pub(super) fn issue_login_token(app: &App, account: &str) -> String {
-    let (key, secret) = Key::new(account, "qb_login_", LOGIN_SECONDS);
+pub(super) fn issue_key(app: &App, account: &str, name: &str) -> (Key, String) {
+    let (key, secret) = Key::new(account, "qb_live_", KEY_SECONDS);
+    app.store().accounts.keys.insert(key.id.clone(), Key { name: name.into(), ..key.clone() });
+    (key, secret)
+}
+
+pub(super) fn token_answer(app: &App, account: &str, prefix: &str) -> Value {
+    json!({ "access_token": issue_token(app, account, prefix), "token_type": "Bearer", "expires_in": LOGIN_SECONDS })
+}
+
+pub(super) fn issue_token(app: &App, account: &str, prefix: &str) -> String {
+    let (key, secret) = Key::new(account, prefix, LOGIN_SECONDS);
     app.store().accounts.keys.insert(key.id.clone(), Key { listed: false, ..key });
     secret
 }
@@ -72,8 +84,13 @@ pub(super) async fn create(call: Call) -> Answer {
     let seconds = input.number("expires_in").unwrap_or(KEY_SECONDS);
 
     let (key, secret) = Key::new(&caller.workspace.account, &format!("qb_{mode}_"), seconds);
-    let key = Key { name: input.text("name").into(), mode: mode.into(), scopes, ..key };
+    let expires_at = key.expires_at.filter(|_| !app.has(KEYS_NEVER_EXPIRE));
+    let key = Key { name: input.text("name").into(), mode: mode.into(), scopes, expires_at, ..key };
     let mut body = json!(key);
+    if app.has(QUIRKY_SIGNUP) {
+        body["publishable_key"] = new_secret("qb_public_").into();
+        body["token"] = new_secret("").into();
+    }
     body["key"] = secret.into();
     app.store().accounts.keys.insert(key.id.clone(), key);
     Reply::created(body)

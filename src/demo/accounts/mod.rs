@@ -1,21 +1,29 @@
 //! Accounts: getting in, holding keys, and leaving.
 
 mod account;
+mod agents;
 pub(super) mod auth;
 pub(super) mod errors;
 mod keys;
+mod magic;
+mod oauth;
+mod quirks;
 pub(super) mod signatures;
 mod signup;
 pub(super) mod switches;
+mod web;
 
 use std::collections::BTreeMap;
 
 use axum::Router;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
 
 use super::Area;
 use super::app::App;
-use super::site::Page;
+use super::site::{MARKDOWN, Page};
+use switches::{KEYLESS, QUIRKY_SIGNUP, admits_agents_alone};
 
 pub(super) const AREA: Area = Area {
     routes,
@@ -32,7 +40,7 @@ pub(super) const AREA: Area = Area {
         },
         Page {
             path: "/docs/leaving",
-            summary: "Export your data and delete your account by API",
+            summary: "What happens to your data and your account when you leave",
             text: |app| app.render(include_str!("leaving.md")),
         },
     ],
@@ -42,9 +50,21 @@ pub(super) const AREA: Area = Area {
     variants: switches::VARIANTS,
 };
 
-fn routes(_: &App) -> Router<App> {
+/// A `/v1` route that a switch takes out of the OpenAPI document answers 404.
+fn routes(app: &App) -> Router<App> {
+    if app.has(KEYLESS) {
+        return Router::new();
+    }
     Router::new()
-        .route("/v1/signup", post(signup::sign_up))
+        .merge(oauth::routes())
+        .merge(web::routes(app))
+        .merge(if admits_agents_alone(app) { agent_routes() } else { Router::new() })
+        .route(
+            "/v1/signup",
+            if app.has(QUIRKY_SIGNUP) { post(quirks::sign_up) } else { post(signup::sign_up) },
+        )
+        .route("/v1/magic-link", post(magic::request))
+        .route("/magic", get(magic::open))
         .route("/v1/verify", post(signup::verify_code))
         .route("/verify", get(signup::verify_link))
         .route("/v1/login", post(signup::log_in))
@@ -54,9 +74,27 @@ fn routes(_: &App) -> Router<App> {
         .route("/v1/account/export", get(account::export))
 }
 
+fn agent_routes() -> Router<App> {
+    let guide = |State(app): State<App>| async move {
+        ([(CONTENT_TYPE, MARKDOWN)], app.render(include_str!("auth.md")))
+    };
+    Router::new()
+        .route("/v1/agent-keys", post(agents::create_key))
+        .route("/auth.md", get(guide))
+        .route("/agent/identity", post(agents::register))
+        .route("/agent/identity/claim", post(agents::start_claim))
+        .route("/agent/identity/claim/complete", post(agents::complete_claim))
+        .route("/claim", web::page(agents::claim_page))
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Data {
     accounts: BTreeMap<String, account::Account>,
     /// API keys and login tokens, by id. Revoked ones stay, so that their refusal can say why.
     keys: BTreeMap<String, keys::Key>,
+    clients: BTreeMap<String, oauth::clients::Client>,
+    /// These three go by the secret that their holder has. An assertion stands for an account id.
+    approvals: BTreeMap<String, oauth::approval::Approval>,
+    links: BTreeMap<String, magic::Link>,
+    assertions: BTreeMap<String, String>,
 }

@@ -2,7 +2,52 @@ tags:
   - { name: Sign-up, description: Start an account and log in without a browser. }
   - { name: Keys, description: "API keys have scopes, a prefix and an expiry." }
   - { name: Account, description: "Read, export or delete your own account." }
-paths:
+paths:{% if on("keyless") %} {}{% else %}
+{%- if agents_alone %}
+  /v1/agent-keys:
+    post:
+      operationId: createAgentKey
+      tags: [Sign-up]
+      summary: Get a key without an account
+      description: Returns a key at once, with a link by which a person can claim its account. Until then the key lasts an hour.
+      security: []
+      responses:
+        "201":
+          description: The key.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [account_id, key, claim_url, limits]
+                properties:
+                  account_id: { type: string }
+                  key: { type: string }
+                  claim_url: { type: string, format: uri }
+                  limits: { type: string }
+              example: { account_id: acct_00000a61f9c3, key: qb_agent_..., claim_url: "{{origin}}/claim?token=...", limits: Tokens last an hour. }
+{%- endif %}
+{%- if on("magic-link") %}
+  /v1/magic-link:
+    post:
+      operationId: sendMagicLink
+      tags: [Sign-up]
+      summary: Sign in by mail
+      description: Mails a link that answers with a bearer token. The first one makes the account.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [email], properties: { email: { type: string, format: email } } }
+            example: { email: you@example.com }
+      responses:
+        "200":
+          description: The link is on its way.
+          content:
+            application/json:
+              schema: { type: object, properties: { next_step: { type: string } } }
+              example: { next_step: Open the link that we sent to your email. }
+{%- elif not form_signup %}
   /v1/signup:
     post:
       operationId: signUp
@@ -80,6 +125,7 @@ paths:
                   expires_in: { type: integer }
               example: { access_token: qb_login_..., token_type: Bearer, expires_in: 3600 }
         "401": { $ref: "#/components/responses/Problem" }
+{%- endif %}
   /v1/keys:
     get:
       operationId: listKeys
@@ -104,6 +150,7 @@ paths:
                   has_more: { type: boolean }
                   next_cursor: { type: [string, "null"] }
               example: { data: [{ id: key_00000e4b7d21, name: my-agent, prefix: qb_live_ }], has_more: false, next_cursor: null }
+{%- if not form_signup %}
     post:
       operationId: createKey
       tags: [Keys]
@@ -126,7 +173,9 @@ paths:
                   minItems: 1
                   items: { type: string, enum: [read, write, account] }
                 mode: { type: string, enum: [live, test], default: live, description: A test key works in a sandbox. }
+                {%- if not on("keys-never-expire") %}
                 expires_in: { type: integer, minimum: 1, maximum: 31536000, default: 7776000, description: Its lifetime in seconds. }
+                {%- endif %}
             example: { name: my-agent }
       responses:
         "201":
@@ -135,6 +184,7 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Key" }
               example: { id: key_00000e4b7d21, name: my-agent, key: qb_live_..., scopes: [read, write, account], expires_at: "2027-01-31T09:29:00Z" }
+{%- endif %}
   /v1/keys/{key_id}:
     get:
       operationId: getKey
@@ -165,6 +215,7 @@ paths:
       security: [{ apiKey: [] }]
       responses:
         "200": { $ref: "#/components/responses/Account" }
+{%- if not on("no-account-deletion") %}
     delete:
       operationId: deleteAccount
       tags: [Account]
@@ -173,6 +224,8 @@ paths:
       security: [{ apiKey: [account] }]
       responses:
         "200": { $ref: "#/components/responses/Deleted" }
+{%- endif %}
+{%- if not on("no-export") %}
   /v1/account/export:
     get:
       operationId: exportAccount
@@ -194,6 +247,8 @@ paths:
                   notes: { type: array, items: { $ref: "#/components/schemas/Note" } }
                   reports: { type: array, items: { $ref: "#/components/schemas/Report" } }
               example: { account: { id: acct_00000a61f9c3 }, notebooks: [], notes: [], reports: [] }
+{%- endif %}
+{%- endif %}
 components:
   securitySchemes:
     apiKey: { type: http, scheme: bearer, description: An API key or a login token. }

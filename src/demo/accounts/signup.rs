@@ -7,10 +7,14 @@ use axum::response::Html;
 use serde_json::json;
 
 use super::account::{Account, Confirmation};
-use super::errors::{AWAITING_APPROVAL, EMAIL_TAKEN, MAIL_FAILED, NOT_VERIFIED, WRONG_CODE, WRONG_LOGIN};
+use super::errors::{
+    AWAITING_APPROVAL, EMAIL_TAKEN, MAIL_FAILED, NOT_VERIFIED, SERVER_ERROR, WRONG_CODE, WRONG_LOGIN,
+};
 use super::keys;
-use super::switches::{MAIL_CODE_ONLY, MAIL_LINK_ONLY, SIGNUP_NEEDS_APPROVAL, SIGNUP_NEEDS_PHONE};
-use crate::demo::app::{App, new_id, new_secret, now, random, sha256_hex};
+use super::switches::{
+    CONFIRMATION_BROKEN, MAIL_CODE_ONLY, MAIL_LINK_ONLY, SIGNUP_NEEDS_APPROVAL, SIGNUP_NEEDS_PHONE,
+};
+use crate::demo::app::{App, new_secret, random, sha256_hex};
 use crate::demo::call::{Answer, OpenCall, Reply};
 use crate::demo::problem::Problem;
 use crate::demo::site;
@@ -19,30 +23,29 @@ const BY_PHONE: &str = "Phone verification is required: send the code from our S
 const BY_MAIL: &str = "Check your email to verify the account, then log in with POST /v1/login.";
 
 pub(super) async fn sign_up(OpenCall { app, input }: OpenCall) -> Answer {
-    let id = new_id("acct");
+    let mut body =
+        json!(register(&app, input.text("email"), input.text("name"), input.text("password")).await?);
+    body["next_step"] = if app.has(SIGNUP_NEEDS_PHONE) { BY_PHONE } else { BY_MAIL }.into();
+    Reply::created(body)
+}
+
+pub(super) async fn register(app: &App, email: &str, name: &str, password: &str) -> Result<Account, Problem> {
     let confirmation = Confirmation {
         code: (100_000 + u32::from_le_bytes(random()) % 900_000).to_string(),
         link_token: new_secret(""),
     };
-    let account = Account {
-        email: input.text("email").to_lowercase(),
-        name: input.optional("name").unwrap_or_default().into(),
-        verified: false,
-        created_at: now(),
-        password_hash: password_hash(&id, input.text("password")),
-        confirmation: Some(confirmation.clone()),
-        id,
-    };
-    add(&app, &account)?;
+    let mut account =
+        Account { name: name.into(), confirmation: Some(confirmation.clone()), ..Account::new(email) };
+    account.password_hash = password_hash(&account.id, password);
+    add(app, &account)?;
 
-    let by_phone = app.has(SIGNUP_NEEDS_PHONE);
-    if !by_phone && let Err(error) = send_confirmation(&app, &account.email, &confirmation).await {
+    if !app.has(SIGNUP_NEEDS_PHONE)
+        && let Err(error) = send_confirmation(app, &account.email, &confirmation).await
+    {
         app.store().accounts.accounts.remove(&account.id);
         return Err(MAIL_FAILED.because(format!("The mail was not sent: {error}.")));
     }
-    let mut body = json!(account);
-    body["next_step"] = if by_phone { BY_PHONE } else { BY_MAIL }.into();
-    Reply::created(body)
+    Ok(account)
 }
 
 fn add(app: &App, account: &Account) -> Result<(), Problem> {
@@ -66,15 +69,18 @@ async fn send_confirmation(app: &App, to: &str, confirmation: &Confirmation) -> 
         text += &format!("Open this link to confirm your email address:\n{link}\n\n");
     }
     if !app.has(MAIL_LINK_ONLY) {
-        text += &format!("Your verification code is {}. Send it to POST /v1/verify.\n\n", confirmation.code);
+        text += &format!("Your verification code is {}.\n\n", confirmation.code);
     }
     text += &format!("The docs are at {}\n", app.url("/docs"));
     app.outbound.mail(to, "Confirm your Quillbox account", &text).await
 }
 
 pub(super) async fn verify_code(OpenCall { app, input }: OpenCall) -> Answer {
-    let email = input.text("email").to_lowercase();
-    Reply::ok(json!(confirm(&app, |address, sent| address == email && sent.code == input.text("code"))?))
+    Reply::ok(json!(confirm_code(&app, input.text("email"), input.text("code"))?))
+}
+
+pub(super) fn confirm_code(app: &App, email: &str, code: &str) -> Result<Account, Problem> {
+    confirm(app, |address, sent| address == email.to_lowercase() && sent.code == code)
 }
 
 pub(super) async fn verify_link(
@@ -82,10 +88,13 @@ pub(super) async fn verify_link(
     Query(query): Query<HashMap<String, String>>,
 ) -> Result<Html<String>, Problem> {
     confirm(&app, |_, sent| query.get("token") == Some(&sent.link_token))?;
-    Ok(site::html(&app, "# Your email is verified\n\nYou can now log in with `POST /v1/login`.", None))
+    Ok(site::html(&app, "# Your email is verified\n\nYou can now [log in](/login).", None))
 }
 
 fn confirm(app: &App, matches: impl Fn(&str, &Confirmation) -> bool) -> Result<Account, Problem> {
+    if app.has(CONFIRMATION_BROKEN) {
+        return Err(SERVER_ERROR.because("The confirmation cannot be checked."));
+    }
     let mut store = app.store();
     let account = (store.accounts.accounts.values_mut())
         .find(|account| account.confirmation.as_ref().is_some_and(|sent| matches(&account.email, sent)))
@@ -96,9 +105,14 @@ fn confirm(app: &App, matches: impl Fn(&str, &Confirmation) -> bool) -> Result<A
 }
 
 pub(super) async fn log_in(OpenCall { app, input }: OpenCall) -> Answer {
-    let email = input.text("email").to_lowercase();
+    let account = admit(&app, input.text("email"), input.text("password"))?;
+    Reply::ok(keys::token_answer(&app, &account, "qb_login_"))
+}
+
+/// The id of the account that this email and password open.
+pub(super) fn admit(app: &App, email: &str, password: &str) -> Result<String, Problem> {
     let fits = |it: &&Account| {
-        it.email == email && it.password_hash == password_hash(&it.id, input.text("password"))
+        it.email == email.to_lowercase() && it.password_hash == password_hash(&it.id, password)
     };
     let account = app.store().accounts.accounts.values().find(fits).cloned();
     let account = account.ok_or_else(|| WRONG_LOGIN.because("The `email` or the `password` is wrong."))?;
@@ -108,6 +122,5 @@ pub(super) async fn log_in(OpenCall { app, input }: OpenCall) -> Answer {
     if app.has(SIGNUP_NEEDS_APPROVAL) {
         return Err(AWAITING_APPROVAL.because("Your account is pending approval by an administrator."));
     }
-    let token = keys::issue_login_token(&app, &account.id);
-    Reply::ok(json!({ "access_token": token, "token_type": "Bearer", "expires_in": keys::LOGIN_SECONDS }))
+    Ok(account.id)
 }
