@@ -1,0 +1,215 @@
+//! One HTTP request and what came of it.
+
+use http::{HeaderMap, Method};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
+
+use super::{Cause, EntryId, Found, Purpose, Stop, is_default};
+use crate::trace::{Body, Seq};
+
+/// The drive gets this back from the gate unscrubbed; graders read its scrubbed twin from the trace.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Exchange {
+    /// The number of the event that holds it.
+    #[serde(skip)]
+    pub seq: Seq,
+    #[serde(flatten)]
+    pub why: Why,
+    /// The address that the drive asked for, where a redirect or an origin mapping led elsewhere.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked: Option<Url>,
+    /// Set when the gate went on to send another request for the same call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub then: Option<Then>,
+    pub sent_ms: u64,
+    pub elapsed_ms: u64,
+    pub request: Request,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub response: Option<Response>,
+    /// Why there is no response, or why its body is not whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+}
+
+/// What the drive meant by a request.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Why {
+    pub purpose: Purpose,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub found: Option<Found>,
+    /// The name of the credential that went with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credential: Option<String>,
+    /// The call to compare it with: the same one without the fault, or with the credential.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub control: Option<Seq>,
+    /// The spec's operation, as `METHOD /path/{template}`, or the tool's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
+    /// The core capability that it works on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub capability: Option<String>,
+    /// The ledger entry of the object that it makes, reads, changes or removes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub object: Option<EntryId>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub signing: Signing,
+}
+
+/// The Web Bot Auth signature on a request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Signing {
+    #[default]
+    Valid,
+    Corrupted,
+    Expired,
+    Unsigned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Then {
+    Redirected,
+    Retried,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Request {
+    #[serde(with = "as_text")]
+    pub method: Method,
+    pub url: Url,
+    #[serde(with = "as_pairs")]
+    pub headers: HeaderMap,
+    #[serde(default, skip_serializing_if = "Body::is_empty")]
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Response {
+    pub status: u16,
+    #[serde(with = "as_pairs")]
+    pub headers: HeaderMap,
+    #[serde(default, skip_serializing_if = "Body::is_empty")]
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Failure {
+    pub kind: FailureKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum FailureKind {
+    Dns,
+    Connect,
+    Tls,
+    Timeout,
+    /// The connection broke, or what came over it was not HTTP.
+    Dropped,
+    TooLarge,
+    TooManyRedirects,
+    /// The answer is a redirect that our gate would not follow.
+    RedirectRefused,
+}
+
+impl Exchange {
+    /// The address of the call, before any redirect.
+    pub fn asked_url(&self) -> &Url {
+        self.asked.as_ref().unwrap_or(&self.request.url)
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        self.response.as_ref().map(|response| response.status)
+    }
+
+    /// A 2xx status. The body may still hold an error.
+    pub fn succeeded(&self) -> bool {
+        matches!(self.status(), Some(200..300))
+    }
+
+    /// The first response header of that name.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers(name).next()
+    }
+
+    pub fn headers(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let values = self.response.as_ref().map(|response| response.headers.get_all(name).into_iter());
+        values.into_iter().flatten().filter_map(|value| str::from_utf8(value.as_bytes()).ok())
+    }
+
+    /// The response's media type in lowercase, without parameters.
+    pub fn media_type(&self) -> Option<String> {
+        Some(self.header("content-type")?.split(';').next()?.trim().to_ascii_lowercase())
+    }
+
+    pub fn json(&self) -> Option<&Value> {
+        self.response.as_ref()?.body.json()
+    }
+
+    /// The response's body as UTF-8; empty without a response.
+    pub fn text(&self) -> std::borrow::Cow<'_, str> {
+        self.response.as_ref().map(|response| response.body.text()).unwrap_or_default()
+    }
+
+    /// `GET /v1/notes`, for summaries.
+    pub fn label(&self) -> String {
+        format!("{} {}", self.request.method, self.asked_url().path())
+    }
+
+    /// Why this exchange says nothing about what was asked: it broke off, or met a 429 or a 5xx.
+    pub fn inconclusive(&self) -> Option<Stop> {
+        let label = self.label();
+        if let Some(Failure { kind, message }) = &self.failure {
+            let cause = match kind {
+                FailureKind::Timeout => Cause::TimedOut,
+                FailureKind::TooLarge | FailureKind::TooManyRedirects => Cause::OverLimit,
+                FailureKind::RedirectRefused => Cause::OutOfScope,
+                _ => Cause::Unavailable,
+            };
+            return Some(Stop::new(cause, format!("{label} got no whole answer: {message}.")));
+        }
+        match self.status()? {
+            429 => Some(Stop::new(Cause::RateLimited, format!("{label} was rate-limited."))),
+            status @ 500.. => Some(Stop::new(Cause::Unavailable, format!("{label} answered {status}."))),
+            _ => None,
+        }
+    }
+}
+
+mod as_text {
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(method: &http::Method, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(method.as_str())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<http::Method, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+    }
+}
+
+/// Headers as `[name, value]` pairs, since names repeat.
+mod as_pairs {
+    use http::{HeaderMap, HeaderName, HeaderValue};
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(headers: &HeaderMap, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(
+            headers.iter().map(|(name, value)| (name.as_str(), String::from_utf8_lossy(value.as_bytes()))),
+        )
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<HeaderMap, D::Error> {
+        let mut headers = HeaderMap::new();
+        for (name, value) in Vec::<(String, String)>::deserialize(deserializer)? {
+            let name = HeaderName::try_from(name).map_err(D::Error::custom)?;
+            let value = HeaderValue::from_bytes(value.as_bytes()).map_err(D::Error::custom)?;
+            headers.try_append(name, value).map_err(D::Error::custom)?;
+        }
+        Ok(headers)
+    }
+}

@@ -1,0 +1,79 @@
+//! Everything that a trace can say. Graders find evidence by these types, never by a step's name.
+
+mod exchange;
+mod ledger;
+mod purpose;
+mod run;
+mod stop;
+mod work;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::exchange::*;
+pub(crate) use self::ledger::*;
+pub(crate) use self::purpose::*;
+pub(crate) use self::run::*;
+pub(crate) use self::stop::*;
+pub(crate) use self::work::*;
+use super::{Body, Seal, Seq};
+
+/// One line of the trace.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Event {
+    pub seq: Seq,
+    /// Milliseconds from the start of the drive to the moment of recording.
+    pub at_ms: u64,
+    /// Which repetition of the journey this belongs to, from 1.
+    pub attempt: u32,
+    /// For people who read the trace. No verdict depends on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scenario: Option<String>,
+    #[serde(flatten)]
+    pub kind: Kind,
+}
+
+/// A variant's fields share one JSON object with those of [`Event`], with `event` and with `prev`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(crate) enum Kind {
+    // The run
+    Start(Box<Start>),
+    Http(Box<Exchange>),
+    Refused(Refused),
+    Skipped(Skipped),
+    Ledger(LedgerNote),
+    /// The event's scenario is over, whether it ran or was skipped.
+    Done,
+    End(End),
+    Seal(Seal),
+
+    // Reading the site
+
+    // Getting in and leaving
+
+    // Work
+    Capability(Capability),
+    Check(Check),
+    TaskRun(TaskRun),
+    // MCP and the browser
+
+    // Paying and running code
+}
+
+impl Kind {
+    /// Every body in the event. One that is left out here is neither scrubbed nor stored.
+    pub(super) fn bodies_mut(&mut self) -> Vec<&mut Body> {
+        match self {
+            Self::Http(exchange) => {
+                let Exchange { request, response, .. } = exchange.as_mut();
+                let answered = response.as_mut().map(|response| &mut response.body);
+                [&mut request.body].into_iter().chain(answered).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

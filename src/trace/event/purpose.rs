@@ -1,0 +1,37 @@
+//! Why a request was sent, and how its address was come by.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Purpose {
+    // Reading the site
+    /// The target's own address, asked first to see that anything answers.
+    Start,
+
+    // Getting in and leaving
+
+    // Work, over any surface
+    Read,
+    Create,
+    ReadBack,
+    Update,
+    Delete,
+    // Probes of the API
+
+    // MCP and the browser
+
+    // Paying and running code
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Found {
+    /// The product published it: a link, a header, a catalog, a spec.
+    Link,
+    /// A standard fixes the path.
+    WellKnown,
+    /// The user gave it.
+    Hint,
+    Guess,
+}

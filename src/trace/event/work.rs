@@ -1,0 +1,42 @@
+//! The product's core work: what the drive took it to be, and how the user's tasks went.
+
+use serde::{Deserialize, Serialize};
+
+use crate::trace::Seq;
+
+/// A core capability that the drive set out to do. Exchanges that work on it carry its name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Capability {
+    pub name: String,
+    pub source: CapabilitySource,
+    /// Doing it makes something. Otherwise it only reads.
+    pub writes: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum CapabilitySource {
+    Task,
+    Api,
+    Mcp,
+}
+
+/// How an answer compared with what a scenario step expected of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Check {
+    pub step: String,
+    /// The event that holds the answer.
+    pub answer: Seq,
+    /// One sentence for each expectation that was not met.
+    pub mismatches: Vec<String>,
+}
+
+/// One run of one of the user's tasks, to its end or to its first unmet expectation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct TaskRun {
+    pub task: String,
+    /// Its `check` events, in order.
+    pub checks: Vec<Seq>,
+    /// Every step ran and met its expectations.
+    pub completed: bool,
+}
