@@ -1,2 +1,21 @@
 //! The only code that touches the outside.
+
+mod call;
+mod credential;
+mod gate;
+pub(crate) mod identity;
 pub(crate) mod inbox;
+pub(crate) mod ledger;
+mod listener;
+pub(crate) mod random;
+mod resolver;
+mod scope;
+pub(crate) mod state;
+
+pub(crate) use call::{Call, Effect, Reach};
+pub(crate) use credential::{Credential, Placement};
+pub(crate) use gate::{AGENT_TOKEN, Access, Gate, Settings, Transfer};
+pub(crate) use identity::Signer;
+pub(crate) use listener::Listener;
+pub(crate) use resolver::Resolver;
+pub(crate) use scope::{NamedHost, Scope, site};

@@ -1,0 +1,207 @@
+//! A request that the drive wants sent, with why, and what it would do to the product.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{HeaderMap, HeaderName, HeaderValue, Method};
+use serde_json::Value;
+use url::Url;
+
+use super::Credential;
+use crate::trace::{Consent, EntryId, Found, Purpose, Seq, Signing, Why};
+
+/// What a call does to the product. The gate derives the consent from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// Changes nothing. A POST may say so (a search, a tool list); PUT, PATCH and DELETE may not.
+    Read,
+    /// Acts, but makes nothing to clean up: a sign-in, a confirmation, the burst. Never a DELETE.
+    Needs(Consent),
+    /// Makes the thing that this ledger entry announces.
+    Make(EntryId),
+    /// For an object, the call must name one of the entry's ids.
+    Change(EntryId),
+    /// For an object, the call must name one of the entry's ids.
+    Remove(EntryId),
+    /// Closes a protocol session that the drive opened.
+    EndSession,
+}
+
+/// How far from the product a call may go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Product,
+    /// Also other public hosts, if the product is public: docs, page assets, hosted sign-in, mail redirects.
+    Linked,
+    /// A service that roadtest itself consults (a resolver, a registry, a mailbox). Not signed.
+    Service,
+}
+
+pub(super) type Enough = Arc<dyn Fn(&[u8]) -> bool + Send + Sync>;
+
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub method: Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    pub why: Why,
+    pub(super) effect: Effect,
+    pub(super) reach: Reach,
+    pub(super) credential: Option<Credential>,
+    pub(super) follows_redirects: bool,
+    pub(super) waits_out_limits: bool,
+    pub(super) paced: bool,
+    pub(super) large: bool,
+    pub(super) public: bool,
+    pub(super) timeout: Option<Duration>,
+    pub(super) enough: Option<Enough>,
+    /// A header that cannot be sent. The gate refuses the call rather than send half of it.
+    pub(super) bad_header: Option<String>,
+}
+
+impl Call {
+    pub fn new(method: Method, url: Url, purpose: Purpose, effect: Effect) -> Self {
+        let why = Why {
+            purpose,
+            found: None,
+            credential: None,
+            control: None,
+            operation: None,
+            capability: None,
+            object: None,
+            signing: Signing::Valid,
+        };
+        Self {
+            method,
+            url,
+            headers: HeaderMap::new(),
+            body: Bytes::new(),
+            why,
+            effect,
+            reach: Reach::Product,
+            credential: None,
+            follows_redirects: true,
+            waits_out_limits: true,
+            paced: true,
+            large: false,
+            public: false,
+            timeout: None,
+            enough: None,
+            bad_header: None,
+        }
+        .effect(effect)
+    }
+
+    pub fn get(url: Url, purpose: Purpose) -> Self {
+        Self::new(Method::GET, url, purpose, Effect::Read)
+    }
+
+    /// Sets a header, replacing any of that name.
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        let pair = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+        if pair.and_then(|(name, value)| self.headers.try_insert(name, value).ok()).is_none() {
+            self.bad_header = Some(name.to_owned());
+        }
+        self
+    }
+
+    pub fn accept(self, media_types: &str) -> Self {
+        self.header(ACCEPT.as_str(), media_types)
+    }
+
+    pub fn body(self, media_type: &str, body: impl Into<Bytes>) -> Self {
+        Self { body: body.into(), ..self }.header(CONTENT_TYPE.as_str(), media_type)
+    }
+
+    pub fn json(self, value: &Value) -> Self {
+        self.body("application/json", value.to_string())
+    }
+
+    pub fn form<K: AsRef<str>, V: AsRef<str>>(self, fields: impl IntoIterator<Item = (K, V)>) -> Self {
+        let encoded = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        self.body("application/x-www-form-urlencoded", encoded)
+    }
+
+    /// Takes `&credential` or an option of one. `None` makes the call anonymous.
+    pub fn credential<'c>(self, credential: impl Into<Option<&'c Credential>>) -> Self {
+        Self { credential: credential.into().cloned(), ..self }
+    }
+
+    pub fn effect(mut self, effect: Effect) -> Self {
+        if let Effect::Make(entry) | Effect::Change(entry) | Effect::Remove(entry) = effect {
+            self.why.object = Some(entry);
+        }
+        Self { effect, ..self }
+    }
+
+    pub fn purpose(mut self, purpose: Purpose) -> Self {
+        self.why.purpose = purpose;
+        self
+    }
+
+    pub fn found(mut self, found: Found) -> Self {
+        self.why.found = Some(found);
+        self
+    }
+
+    pub fn control(mut self, control: Seq) -> Self {
+        self.why.control = Some(control);
+        self
+    }
+
+    pub fn operation(mut self, operation: impl Into<String>) -> Self {
+        self.why.operation = Some(operation.into());
+        self
+    }
+
+    pub fn capability(mut self, capability: impl Into<String>) -> Self {
+        self.why.capability = Some(capability.into());
+        self
+    }
+
+    /// Marks a read as being of this ledger object.
+    pub fn object(mut self, entry: EntryId) -> Self {
+        self.why.object = Some(entry);
+        self
+    }
+
+    pub fn signing(mut self, signing: Signing) -> Self {
+        self.why.signing = signing;
+        self
+    }
+
+    pub fn reach(self, reach: Reach) -> Self {
+        Self { reach, ..self }
+    }
+
+    pub fn no_redirects(self) -> Self {
+        Self { follows_redirects: false, ..self }
+    }
+
+    /// A 429 or 503 is the answer, instead of being waited out and sent again.
+    pub fn no_retry(self) -> Self {
+        Self { waits_out_limits: false, ..self }
+    }
+
+    /// One request of the burst: neither paced nor retried, and only with `load` consent.
+    pub fn burst(self) -> Self {
+        Self { effect: Effect::Needs(Consent::Load), paced: false, ..self }.no_retry()
+    }
+
+    /// The answer may be as large as a spec.
+    pub fn large(self) -> Self {
+        Self { large: true, ..self }
+    }
+
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Stops reading once `enough` holds for the body so far. For streams that may never close.
+    pub fn until(self, enough: impl Fn(&[u8]) -> bool + Send + Sync + 'static) -> Self {
+        Self { enough: Some(Arc::new(enough)), ..self }
+    }
+}

@@ -1,0 +1,84 @@
+//! The HTTP clients behind the gate, and the access that opens a staging site.
+#![allow(clippy::disallowed_types)]
+
+use anyhow::{Context, Result};
+use reqwest::{Certificate, Client, ClientBuilder, Identity};
+use url::Url;
+
+use super::Settings;
+use crate::trace::{SecretKind, Secrets};
+use crate::wire::{NamedHost, credential};
+
+/// Goes with every request to its host. It is never the product's credential, and is left out of the trace.
+#[derive(Clone)]
+pub(crate) struct Access {
+    pub host: NamedHost,
+    /// The user and the password.
+    pub basic: Option<(String, String)>,
+    pub headers: Vec<(String, String)>,
+    /// A client certificate with its key, in PEM.
+    pub identity: Option<Vec<u8>>,
+}
+
+impl Access {
+    pub(super) fn header_pairs(&self, secrets: &Secrets) -> Vec<(String, String)> {
+        let mut pairs = self.headers.clone();
+        for (_, value) in pairs.iter().chain(&self.basic) {
+            secrets.learn(value, SecretKind::Password);
+        }
+        if let Some((user, password)) = &self.basic {
+            pairs.push(("authorization".into(), credential::basic(user, password, secrets)));
+        }
+        pairs
+    }
+}
+
+pub(super) struct Clients {
+    usual: Client,
+    with_certificate: Vec<(NamedHost, Client)>,
+}
+
+impl Clients {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let mut with_certificate = Vec::new();
+        for Access { host, identity, .. } in &settings.access {
+            let Some(pem) = identity else { continue };
+            let identity = Identity::from_pem(pem).with_context(|| {
+                format!("the client certificate for {host} must be PEM with a key and a certificate")
+            })?;
+            with_certificate.push((host.clone(), builder(settings)?.identity(identity).build()?));
+        }
+        Ok(Self { usual: builder(settings)?.build()?, with_certificate })
+    }
+
+    pub fn for_url(&self, url: &Url) -> &Client {
+        self.with_certificate
+            .iter()
+            .find(|(host, _)| host.covers(url))
+            .map_or(&self.usual, |(_, client)| client)
+    }
+}
+
+/// Redirects and retries are the gate's job, so that each is checked and recorded.
+fn builder(settings: &Settings) -> Result<ClientBuilder> {
+    let mut builder = Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .retry(reqwest::retry::never())
+        .dns_resolver(settings.resolver.clone());
+    if settings.scope.is_local() {
+        builder = builder.no_proxy();
+    }
+    if let Some(pem) = &settings.extra_roots {
+        builder =
+            builder.tls_certs_merge(Certificate::from_pem_bundle(pem).context("the CA file is not PEM")?);
+    }
+    Ok(builder)
+}
+
+/// Behind a proxy, a name that does not resolve here may still resolve there.
+pub(super) fn has_proxy() -> bool {
+    let names = ["https_proxy", "http_proxy", "all_proxy"];
+    names
+        .iter()
+        .any(|name| std::env::var_os(name).or_else(|| std::env::var_os(name.to_uppercase())).is_some())
+}

@@ -1,0 +1,104 @@
+//! Takes one call through its redirects and rate-limit waits. Each hop passes the gate again.
+
+use std::time::{Duration, SystemTime};
+
+use http::Method;
+use http::header::{ACCEPT, CONTENT_TYPE};
+
+use super::{Gate, Transfer};
+use crate::formats::rate_limit::{retry_after, retry_time};
+use crate::trace::{Exchange, FailureKind, Stop, Then};
+use crate::wire::{Call, Effect, Reach};
+
+const RETRIES: u32 = 2;
+
+impl Gate {
+    pub(super) async fn follow(&self, call: Call) -> Result<Exchange, Stop> {
+        let asked = call.url.clone();
+        let mut admitted = self.admit(call).await?;
+        let (mut redirects, mut retries) = (0, 0);
+        loop {
+            let call = admitted.call.clone();
+            let mut transfer = Transfer::start(self, admitted).await;
+            transfer.read_to_end().await;
+            if transfer.exchange().request.url != asked {
+                transfer.exchange_mut().asked = Some(asked.clone());
+            }
+
+            if let Some(next) = redirected(&call, transfer.exchange()) {
+                redirects += 1;
+                if redirects > self.limits().redirects {
+                    transfer.fail(
+                        FailureKind::TooManyRedirects,
+                        format!("more than {} redirects", redirects - 1),
+                    );
+                    return Ok(transfer.finish());
+                }
+                match self.admit(next).await {
+                    Ok(next) => admitted = next,
+                    Err(stop) => {
+                        let reason = stop.reason.trim_end_matches('.');
+                        transfer.fail(
+                            FailureKind::RedirectRefused,
+                            format!("its redirect was not followed: {reason}"),
+                        );
+                        return Ok(transfer.finish());
+                    }
+                }
+                transfer.exchange_mut().then = Some(Then::Redirected);
+            } else if let Some(wait) = self.retry_wait(&call, transfer.exchange(), retries) {
+                retries += 1;
+                transfer.exchange_mut().then = Some(Then::Retried);
+                let limited = transfer.finish();
+                self.shared.pacing.back_off(&limited.request.url, wait).await;
+                admitted = self.admit(call).await?;
+            } else {
+                return Ok(transfer.finish());
+            }
+        }
+    }
+
+    /// A 429 was not acted on, so any call may be sent again. After a 503 only a read may.
+    fn retry_wait(&self, call: &Call, answer: &Exchange, retries: u32) -> Option<Duration> {
+        if !call.waits_out_limits || retries >= RETRIES {
+            return None;
+        }
+        let response = answer.response.as_ref()?;
+        let wait = match response.status {
+            429 => retry_time(&response.headers, &answer.text(), SystemTime::now())
+                .unwrap_or(Duration::from_secs(1 << retries)),
+            503 if call.effect == Effect::Read => retry_after(&response.headers, SystemTime::now())?,
+            _ => return None,
+        };
+        (wait <= self.limits().longest_wait()).then_some(wait)
+    }
+}
+
+/// The call that `answer` redirects to, if it does and we follow.
+fn redirected(call: &Call, answer: &Exchange) -> Option<Call> {
+    let status =
+        answer.status().filter(|status| call.follows_redirects && matches!(status, 301..=303 | 307 | 308))?;
+    let from = &answer.request.url;
+    let mut next = call.clone();
+    next.url = from.join(answer.header("location")?).ok()?;
+
+    // A 301 that only adds a slash or TLS moves the same resource; as a GET, a create would turn into a list.
+    let is_same_resource =
+        status == 301 && next.url.path().trim_end_matches('/') == from.path().trim_end_matches('/');
+    if !(matches!(status, 307 | 308) || is_same_resource || call.method.is_safe()) {
+        next.method = Method::GET;
+        next.effect = Effect::Read;
+        next.body.clear();
+        next.headers.remove(CONTENT_TYPE);
+    }
+    if next.url.origin() != from.origin() {
+        let kept = [ACCEPT, CONTENT_TYPE].map(|name| Some((name.clone(), next.headers.remove(name)?)));
+        next.headers = kept.into_iter().flatten().collect();
+        next.credential = next.credential.filter(|credential| credential.is_for(&next.url));
+        // A body may hold a password, so it stays with the product.
+        if !next.body.is_empty() && next.reach == Reach::Linked {
+            next.reach = Reach::Product;
+        }
+    }
+    Some(next)
+}

@@ -1,0 +1,154 @@
+//! The one way out. Every request is checked against consent and scope, paced, signed and recorded here.
+
+mod clients;
+mod follow;
+mod pacing;
+mod permission;
+mod transfer;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::OnceCell;
+use url::Url;
+
+pub(crate) use self::clients::Access;
+use self::clients::Clients;
+use self::pacing::Pacing;
+pub(crate) use self::transfer::{AGENT_TOKEN, Transfer};
+use super::ledger::{Book, Ledger};
+use super::{Call, Resolver, Scope, Signer};
+use crate::trace::{Consent, EntryId, Exchange, Kind, Limits, Recorder, Secrets, Seq, Stop, Thing};
+
+pub(crate) struct Settings {
+    pub consent: BTreeSet<Consent>,
+    pub limits: Limits,
+    pub scope: Scope,
+    pub resolver: Resolver,
+    pub signer: Signer,
+    /// What opens a protected staging site, per host.
+    pub access: Vec<Access>,
+    /// Requests for the first origin of a pair go to the second.
+    pub origin_map: Vec<(Url, Url)>,
+    /// Certificates in PEM to trust beside the system's.
+    pub extra_roots: Option<Vec<u8>>,
+    pub ledger_file: PathBuf,
+}
+
+/// Cheap to clone. Each step has a handle of its own, whose events are held until the step ends.
+#[derive(Clone)]
+pub(crate) struct Gate {
+    shared: Arc<Shared>,
+    recorder: Recorder,
+}
+
+struct Shared {
+    settings: Settings,
+    clients: Clients,
+    pacing: Pacing,
+    book: Book,
+    documents: Mutex<HashMap<DocumentKey, Document>>,
+}
+
+/// The address and the `Accept` header.
+type DocumentKey = (Url, Option<http::HeaderValue>);
+type Document = Arc<OnceCell<Result<Exchange, Stop>>>;
+
+impl Gate {
+    pub fn new(settings: Settings, recorder: Recorder) -> anyhow::Result<Self> {
+        let shared = Shared {
+            clients: Clients::new(&settings)?,
+            pacing: Pacing::new(&settings.limits),
+            book: Book::new(settings.ledger_file.clone()),
+            documents: Mutex::default(),
+            settings,
+        };
+        Ok(Self { shared: Arc::new(shared), recorder })
+    }
+
+    pub fn for_step(&self, scenario: &str) -> Self {
+        Self { shared: self.shared.clone(), recorder: self.recorder.for_step(scenario) }
+    }
+
+    /// Sends `call`, following redirects and waiting out a short rate limit, and gives the last exchange.
+    /// A network failure is an exchange too. An error means that our own gate let nothing out.
+    pub async fn send(&self, call: Call) -> Result<Exchange, Stop> {
+        Box::pin(self.follow(call)).await
+    }
+
+    /// Reads a public document. Each address and `Accept` pair is sent once, with the first asker's purpose.
+    /// Sample keys in what comes back are not taken for secrets.
+    pub async fn fetch(&self, mut call: Call) -> Result<Exchange, Stop> {
+        debug_assert!(call.method == http::Method::GET && call.credential.is_none());
+        call.public = true;
+        call.url.set_fragment(None);
+        let key = (call.url.clone(), call.headers.get(http::header::ACCEPT).cloned());
+        let once = self
+            .shared
+            .documents
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone();
+        once.get_or_init(|| self.send(call)).await.clone()
+    }
+
+    /// Sends `call` once, with no redirect or retry, and returns as soon as the headers are in.
+    pub async fn open(&self, call: Call) -> Result<Transfer, Stop> {
+        let admitted = self.admit(call).await?;
+        Ok(Box::pin(Transfer::start(self, admitted)).await)
+    }
+
+    pub fn record(&self, event: Kind) -> Seq {
+        self.recorder.record(event)
+    }
+
+    pub fn recorder(&self) -> &Recorder {
+        &self.recorder
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        self.recorder.secrets()
+    }
+
+    pub fn allows(&self, consent: Consent) -> bool {
+        self.shared.settings.consent.contains(&consent)
+    }
+
+    pub fn require(&self, consent: Consent) -> Result<(), Stop> {
+        self.allows(consent).then_some(()).ok_or_else(|| Stop::no_consent(consent))
+    }
+
+    /// Announces something about to be made. Send its create with `Effect::Make`, then tell the ledger how it went.
+    pub fn intend(&self, thing: Thing, label: &str) -> Result<EntryId, Stop> {
+        self.require(thing.consent_to_make())?;
+        self.ledger().intend(thing, label)
+    }
+
+    pub fn ledger(&self) -> Ledger<'_> {
+        Ledger { book: &self.shared.book, recorder: &self.recorder }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.shared.settings.limits
+    }
+
+    pub fn scope(&self) -> &Scope {
+        &self.shared.settings.scope
+    }
+
+    pub fn signer(&self) -> &Signer {
+        &self.shared.settings.signer
+    }
+
+    /// Where a request for `url` really goes, after `--map-origin`.
+    pub fn mapped(&self, url: &Url) -> Url {
+        let pair = self.shared.settings.origin_map.iter().find(|(from, _)| from.origin() == url.origin());
+        let moved = pair.map(|(_, to)| {
+            format!("{}{}", to.origin().ascii_serialization(), &url[url::Position::BeforePath..])
+        });
+        moved.and_then(|moved| moved.parse().ok()).unwrap_or_else(|| url.clone())
+    }
+}

@@ -1,0 +1,245 @@
+//! One request on the wire, and the bounded reading of its answer.
+
+use std::error::Error;
+use std::io::Write;
+use std::time::Duration;
+
+use bytes::Bytes;
+use flate2::write::MultiGzDecoder;
+use http::{HeaderMap, HeaderName, HeaderValue};
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::time::{Instant, timeout_at};
+
+use super::permission::Admitted;
+use super::{Gate, clients};
+use crate::trace::{Body, Exchange, Failure, FailureKind, Kind, Request, Response, Signing};
+use crate::wire::{Call, Reach};
+
+/// The token by which robots.txt can name us.
+pub(crate) const AGENT_TOKEN: &str = "roadtest";
+const USER_AGENT: &str = concat!("roadtest/", env!("CARGO_PKG_VERSION"), " (automated agent-readiness test)");
+/// Gzip inflates about a thousandfold at most, so this bounds the overshoot past the size limit.
+const INFLATE_STEP: usize = 1024;
+/// Keeps a deadline from overflowing the clock.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// A request whose answer is being read. It is recorded when finished or dropped.
+pub(crate) struct Transfer {
+    gate: Gate,
+    call: Call,
+    exchange: Exchange,
+    recorded: bool,
+    source: Option<reqwest::Response>,
+    inflater: Option<MultiGzDecoder<Vec<u8>>>,
+    body: Vec<u8>,
+    deadline: Instant,
+    slot: Option<OwnedSemaphorePermit>,
+}
+
+impl Transfer {
+    pub(super) async fn start(gate: &Gate, Admitted { call, url, addresses }: Admitted) -> Self {
+        let is_loopback = addresses.as_ref().is_ok_and(|all| all.iter().all(|address| address.is_loopback()));
+        let slot = gate.shared.pacing.slot(&url, call.paced && !is_loopback).await;
+        let mut why = call.why.clone();
+        why.credential =
+            call.credential.as_ref().map(|credential| credential.name.clone()).or(why.credential);
+        if call.reach == Reach::Service {
+            why.signing = Signing::Unsigned;
+        }
+        let exchange = Exchange {
+            seq: 0,
+            asked: (url != call.url).then(|| call.url.clone()),
+            then: None,
+            sent_ms: gate.recorder.elapsed_ms(),
+            elapsed_ms: 0,
+            request: dressed(gate, &call, url, why.signing),
+            response: None,
+            failure: None,
+            why,
+        };
+        let deadline =
+            Instant::now() + call.timeout.unwrap_or(gate.limits().request_time()).min(LONGEST_TIMEOUT);
+        let (gate, body) = (gate.clone(), Vec::new());
+        let mut transfer = Self {
+            gate,
+            call,
+            exchange,
+            recorded: false,
+            source: None,
+            inflater: None,
+            body,
+            deadline,
+            slot,
+        };
+        match addresses {
+            Err(error) if !clients::has_proxy() => transfer.fail(FailureKind::Dns, error.to_string()),
+            _ => transfer.send().await,
+        }
+        transfer
+    }
+
+    async fn send(&mut self) {
+        let Request { method, url, headers, body } = &self.exchange.request;
+        let mut headers = headers.clone();
+        for access in self.gate.shared.settings.access.iter().filter(|access| access.host.covers(url)) {
+            for (name, value) in access.header_pairs(self.gate.secrets()) {
+                add_unless_present(&mut headers, &name, &value);
+            }
+        }
+        let mut request =
+            self.gate.shared.clients.for_url(url).request(method.clone(), url.clone()).headers(headers);
+        if !body.is_empty() {
+            request = request.body(body.bytes().clone());
+        } else if !method.is_safe() {
+            request = request.header(http::header::CONTENT_LENGTH, 0);
+        }
+        match timeout_at(self.deadline, request.send()).await {
+            Ok(Ok(source)) => {
+                let (status, headers) = (source.status().as_u16(), source.headers().clone());
+                self.exchange.response = Some(Response { status, headers, body: Body::default() });
+                let is_gzip =
+                    self.exchange.header("content-encoding").is_some_and(|coding| coding.ends_with("gzip"));
+                self.inflater = is_gzip.then(|| MultiGzDecoder::new(Vec::new()));
+                self.source = Some(source);
+            }
+            Ok(Err(error)) => self.fail_with(&error),
+            Err(_) => self.fail(FailureKind::Timeout, "no answer in time".into()),
+        }
+    }
+
+    /// The exchange so far: the response has its status and headers, but no body yet.
+    pub fn exchange(&self) -> &Exchange {
+        &self.exchange
+    }
+
+    pub(super) fn exchange_mut(&mut self) -> &mut Exchange {
+        &mut self.exchange
+    }
+
+    /// The next piece of a stream. `None` at its end, at the deadline, or when it breaks.
+    pub async fn chunk(&mut self) -> Option<Bytes> {
+        // An open stream is no load on the host, and must not starve other calls.
+        self.slot = None;
+        let before = self.body.len();
+        self.read_more().await.then(|| Bytes::copy_from_slice(&self.body[before..]))
+    }
+
+    pub(super) async fn read_to_end(&mut self) {
+        while self.read_more().await && !self.call.enough.as_ref().is_some_and(|enough| enough(&self.body)) {}
+    }
+
+    async fn read_more(&mut self) -> bool {
+        let Some(source) = &mut self.source else { return false };
+        match timeout_at(self.deadline, source.chunk()).await {
+            Ok(Ok(Some(chunk))) => {
+                self.take_in(&chunk);
+                return true;
+            }
+            Ok(Ok(None)) => self.source = None,
+            Ok(Err(error)) => self.fail_with(&error),
+            Err(_) => self.fail(FailureKind::Timeout, "the body did not end in time".into()),
+        }
+        false
+    }
+
+    fn take_in(&mut self, chunk: &[u8]) {
+        let limits = self.gate.limits();
+        let limit = if self.call.large { limits.document_bytes } else { limits.body_bytes };
+        let step = if self.inflater.is_some() { INFLATE_STEP } else { usize::MAX };
+        for piece in chunk.chunks(step) {
+            match &mut self.inflater {
+                None => self.body.extend_from_slice(piece),
+                Some(inflater) => match inflater.write_all(piece).and_then(|()| inflater.flush()) {
+                    Ok(()) => self.body.append(inflater.get_mut()),
+                    Err(error) => return self.fail(FailureKind::Dropped, format!("broken gzip: {error}")),
+                },
+            }
+            if self.body.len() > limit {
+                self.body.truncate(limit);
+                return self
+                    .fail(FailureKind::TooLarge, format!("the body is over the limit of {limit} bytes"));
+            }
+        }
+    }
+
+    pub(super) fn fail(&mut self, kind: FailureKind, message: String) {
+        self.source = None;
+        self.exchange.failure.get_or_insert(Failure { kind, message });
+    }
+
+    fn fail_with(&mut self, error: &reqwest::Error) {
+        let root = std::iter::successors(Some(error as &dyn Error), |error| (*error).source()).last();
+        let message = root.map(ToString::to_string).unwrap_or_default();
+        let is_tls =
+            ["certificate", "TLS", "corrupt message", "alert"].iter().any(|word| message.contains(word));
+        let kind = match (is_tls, error.is_connect()) {
+            (true, _) => FailureKind::Tls,
+            (false, true) => FailureKind::Connect,
+            (false, false) => FailureKind::Dropped,
+        };
+        self.fail(kind, message);
+    }
+
+    /// Stops reading, and records the exchange with the body so far.
+    pub fn finish(mut self) -> Exchange {
+        self.record();
+        self.exchange.clone()
+    }
+
+    fn record(&mut self) {
+        if std::mem::replace(&mut self.recorded, true) {
+            return;
+        }
+        match &mut self.exchange.response {
+            Some(response) => response.body = Body::new(std::mem::take(&mut self.body)),
+            None => self.fail(FailureKind::Timeout, "the drive stopped waiting".into()),
+        }
+        self.exchange.elapsed_ms = self.gate.recorder.elapsed_ms() - self.exchange.sent_ms;
+        self.sniff_secrets();
+        self.exchange.seq = self.gate.record(Kind::Http(Box::new(self.exchange.clone())));
+        let Exchange { seq, request: Request { method, url, .. }, .. } = &self.exchange;
+        tracing::debug!(seq, %method, path = self.gate.secrets().scrub(url.path()), status = self.exchange.status());
+    }
+
+    fn sniff_secrets(&self) {
+        let (secrets, Exchange { request, response, .. }) = (self.gate.secrets(), &self.exchange);
+        secrets.sniff_headers(&request.headers);
+        secrets.sniff(request.url.query().unwrap_or_default());
+        secrets.sniff(&request.body.text());
+        let Some(response) = response else { return };
+        secrets.sniff_headers(&response.headers);
+        let is_code =
+            self.exchange.media_type().is_some_and(|kind| kind.ends_with("script") || kind == "text/css");
+        if let (false, Ok(text)) = (self.call.public || is_code, str::from_utf8(response.body.bytes())) {
+            secrets.sniff(text);
+        }
+    }
+}
+
+impl Drop for Transfer {
+    fn drop(&mut self) {
+        self.record();
+    }
+}
+
+/// The request as it goes out: with its credential, our name and our signature.
+fn dressed(gate: &Gate, call: &Call, mut url: url::Url, signing: Signing) -> Request {
+    url.set_fragment(None);
+    let mut headers = call.headers.clone();
+    let carrier = call.credential.as_ref().and_then(|credential| credential.place(&mut url, gate.secrets()));
+    let usual = [("user-agent", USER_AGENT), ("accept", "*/*"), ("accept-encoding", "gzip")];
+    let signature = gate.signer().headers(&url, signing);
+    let carrier = carrier.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    for (name, value) in
+        carrier.chain(usual).chain(signature.iter().map(|(name, value)| (*name, value.as_str())))
+    {
+        add_unless_present(&mut headers, name, value);
+    }
+    Request { method: call.method.clone(), url, headers, body: Body::new(call.body.clone()) }
+}
+
+fn add_unless_present(headers: &mut HeaderMap, name: &str, value: &str) {
+    if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) {
+        headers.entry(name).or_insert(value);
+    }
+}

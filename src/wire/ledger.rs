@@ -1,0 +1,165 @@
+//! What the drive makes in the product, written down before it is made. Only these things are changed or removed.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
+
+use super::{Call, Credential, Effect, state};
+use crate::trace::{EntryId, EntryState, Kind, LedgerNote, Purpose, Recorder, Stop, Thing};
+
+/// A ledger entry. The private file has one line for each change of one.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    #[serde(flatten)]
+    pub note: LedgerNote,
+    pub removal: Option<Removal>,
+}
+
+/// The call that removes a thing, kept so that it can be sent even after a crash.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Removal {
+    pub method: String,
+    pub url: Url,
+    /// The media type and the text.
+    pub body: Option<(String, String)>,
+    pub credential: Option<Credential>,
+    pub operation: Option<String>,
+}
+
+impl Removal {
+    /// Keeps a call that is built but not yet sent.
+    pub fn of(call: &Call) -> Self {
+        let media_type = call.headers.get(http::header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        Self {
+            method: call.method.to_string(),
+            url: call.url.clone(),
+            body: media_type
+                .map(|media_type| (media_type.into(), String::from_utf8_lossy(&call.body).into())),
+            credential: call.credential.clone(),
+            operation: call.why.operation.clone(),
+        }
+    }
+
+    pub fn call(&self, entry: EntryId, purpose: Purpose) -> Result<Call, Stop> {
+        let method = self.method.parse().map_err(Stop::internal)?;
+        let mut call = Call::new(method, self.url.clone(), purpose, Effect::Remove(entry))
+            .credential(self.credential.as_ref());
+        call.why.operation.clone_from(&self.operation);
+        Ok(match &self.body {
+            Some((media_type, text)) => call.body(media_type, text.clone()),
+            None => call,
+        })
+    }
+}
+
+pub(super) struct Book {
+    file: PathBuf,
+    entries: Mutex<Vec<Entry>>,
+}
+
+impl Book {
+    pub fn new(file: PathBuf) -> Self {
+        Self { file, entries: Mutex::default() }
+    }
+}
+
+/// The ledger as one step sees it, from [`super::Gate::ledger`].
+pub(crate) struct Ledger<'g> {
+    pub(super) book: &'g Book,
+    pub(super) recorder: &'g Recorder,
+}
+
+impl Ledger<'_> {
+    pub(super) fn intend(&self, thing: Thing, label: &str) -> Result<EntryId, Stop> {
+        let mut entries = self.lock();
+        let id = EntryId(entries.len() as u32 + 1);
+        let note = LedgerNote {
+            entry: id,
+            thing,
+            label: label.into(),
+            state: EntryState::Intended,
+            ids: Vec::new(),
+        };
+        let entry = Entry { note, removal: None };
+        self.write(&entry)?;
+        entries.push(entry);
+        Ok(id)
+    }
+
+    /// The thing exists. `ids` must be its own: never those of a parent or a collection.
+    pub fn made(&self, id: EntryId, ids: Vec<String>, removal: Option<Removal>) -> Result<(), Stop> {
+        self.change(id, |entry| {
+            entry.note.state = EntryState::Made;
+            entry.note.ids = ids;
+            entry.removal = removal;
+        })
+    }
+
+    pub fn not_made(&self, id: EntryId) -> Result<(), Stop> {
+        self.change(id, |entry| entry.note.state = EntryState::NotMade)
+    }
+
+    pub fn removed(&self, id: EntryId) -> Result<(), Stop> {
+        self.change(id, |entry| entry.note.state = EntryState::Removed)
+    }
+
+    pub fn get(&self, id: EntryId) -> Option<Entry> {
+        self.lock().iter().find(|entry| entry.note.entry == id).cloned()
+    }
+
+    /// The things of one kind that still exist, newest first: children before their parents.
+    pub fn existing(&self, thing: Thing) -> Vec<Entry> {
+        let exists = |entry: &&Entry| entry.note.thing == thing && entry.note.state == EntryState::Made;
+        self.lock().iter().rev().filter(exists).cloned().collect()
+    }
+
+    fn change(&self, id: EntryId, change: impl FnOnce(&mut Entry)) -> Result<(), Stop> {
+        let mut entries = self.lock();
+        let entry = entries.iter_mut().find(|entry| entry.note.entry == id);
+        let entry = entry.ok_or_else(|| Stop::internal("the ledger has no such entry"))?;
+        change(entry);
+        self.write(entry)
+    }
+
+    fn write(&self, entry: &Entry) -> Result<(), Stop> {
+        self.recorder.record(Kind::Ledger(entry.note.clone()));
+        let line = serde_json::to_string(entry).map_err(Stop::internal)? + "\n";
+        let written =
+            state::append_private(&self.book.file).and_then(|mut file| file.write_all(line.as_bytes()));
+        written.map_err(|error| Stop::internal(format!("cannot write the ledger: {error}")))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Vec<Entry>> {
+        self.book.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Entry {
+    /// Whether one of its ids is a whole path segment, query value or body value of the request.
+    pub fn is_named_in(&self, url: &Url, body: &[u8]) -> bool {
+        let segments = url.path_segments().into_iter().flatten();
+        let mut values: Vec<String> = segments
+            .map(|segment| percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into())
+            .collect();
+        values.extend(url.query_pairs().map(|(_, value)| value.into_owned()));
+        match serde_json::from_slice(body) {
+            Ok(json) => collect_scalars(&json, &mut values),
+            Err(_) => values.extend(url::form_urlencoded::parse(body).map(|(_, value)| value.into_owned())),
+        }
+        self.note.ids.iter().any(|id| !id.is_empty() && values.contains(id))
+    }
+}
+
+fn collect_scalars(value: &Value, scalars: &mut Vec<String>) {
+    match value {
+        Value::String(text) => scalars.push(text.clone()),
+        Value::Number(number) => scalars.push(number.to_string()),
+        Value::Array(items) => items.iter().for_each(|item| collect_scalars(item, scalars)),
+        Value::Object(members) => members.values().for_each(|member| collect_scalars(member, scalars)),
+        Value::Null | Value::Bool(_) => {}
+    }
+}
