@@ -1,0 +1,46 @@
+//! The actions that a scenario's `action` step can name. Logic lives in these, never in YAML.
+
+use std::str::FromStr;
+
+use futures::future::LocalBoxFuture;
+
+use super::Session;
+use super::file::nearest;
+use crate::trace::Stop;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Action {
+    pub name: &'static str,
+    pub run: for<'s> fn(&'s Session) -> LocalBoxFuture<'s, Result<(), Stop>>,
+}
+
+/// Each right side is an `async fn(&Session) -> Result<(), Stop>`.
+macro_rules! actions {
+    ($($name:literal => $function:path,)*) => {
+        &[$(Action { name: $name, run: |session| Box::pin($function(session)) }),*]
+    };
+}
+
+const ACTIONS: &[Action] = actions! {
+    // Reading the site
+
+    // Getting in and leaving
+
+    // The API
+    "run_tasks" => super::steps::run_tasks,
+    "remove_objects" => super::steps::remove_objects,
+
+    // MCP and the browser
+
+    // Paying and running code
+};
+
+impl FromStr for Action {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        ACTIONS.iter().find(|action| action.name == name).copied().ok_or_else(|| {
+            format!("unknown action `{name}`; {}", nearest(name, ACTIONS.iter().map(|action| action.name)))
+        })
+    }
+}

@@ -1,0 +1,233 @@
+//! Drive files: the target, hints, consent, credentials and the user's own tasks.
+
+mod source;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use url::Url;
+
+pub(crate) use self::source::{InputError, Mistake, Source, nearest};
+pub(crate) use self::values::{Address, EnvSecret, Parsed};
+use super::scenario::{Step, check_steps};
+use crate::trace::{Consent, Limits};
+use crate::wire::identity::AgentForm;
+use crate::wire::{NamedHost, Placement};
+
+/// What to drive, and how. Command-line flags add to it.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DriveFile {
+    /// The product's name in reports. The target's host by default.
+    pub name: Option<String>,
+    /// Where the drive starts.
+    pub target: Address,
+    /// What the drive may do beyond reading.
+    #[serde(default)]
+    pub allow: BTreeSet<Consent>,
+    /// Further hosts that belong to the product.
+    #[serde(default)]
+    pub hosts: Vec<Parsed<NamedHost>>,
+    #[serde(default)]
+    pub hints: Hints,
+    #[serde(default)]
+    pub limits: Limits,
+    /// Leave Chromium out.
+    #[serde(default)]
+    pub no_browser: bool,
+    /// Scenario files to run beside the built-in ones.
+    #[serde(default)]
+    pub scenarios: Vec<PathBuf>,
+
+    // Reaching the product
+    /// What opens a protected staging site.
+    #[serde(default)]
+    pub access: Vec<HostAccess>,
+    /// Addresses for host names, instead of DNS.
+    #[serde(default)]
+    pub resolve: BTreeMap<String, IpAddr>,
+    /// Requests for each key's origin go to its value's, such as a preview deployment.
+    #[serde(default)]
+    pub map_origin: BTreeMap<Address, Address>,
+    /// Certificates in PEM to trust beside the system's.
+    pub ca_file: Option<PathBuf>,
+
+    // Reading the site
+    /// Crawl what robots.txt disallows. For the site's owner.
+    #[serde(default)]
+    pub ignore_robots: bool,
+
+    // Getting in and leaving
+    #[serde(default)]
+    pub credentials: Vec<GivenCredential>,
+    #[serde(default)]
+    pub inbox: InboxSettings,
+    #[serde(default)]
+    pub signature: SignatureSettings,
+
+    // The API
+    /// The product's core work, in the user's own steps.
+    #[serde(default)]
+    pub tasks: Vec<Task>,
+    // MCP and the browser
+
+    // Paying and running code
+}
+
+/// Addresses that the drive would otherwise have to find.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Hints {
+    pub docs: Option<Address>,
+    pub openapi: Option<Address>,
+    pub mcp: Option<Address>,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HostAccess {
+    /// The target's host by default.
+    pub host: Option<Parsed<NamedHost>>,
+    pub basic: Option<BasicAccess>,
+    /// Header names, each with the environment variable that holds its value.
+    #[serde(default)]
+    pub headers_env: BTreeMap<String, EnvSecret>,
+    /// The environment variable that holds a client certificate and its key, in PEM.
+    pub certificate_env: Option<EnvSecret>,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BasicAccess {
+    pub user: String,
+    pub password_env: EnvSecret,
+}
+
+/// A credential from the user. It opens the rest of the drive, but is no way in.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct GivenCredential {
+    /// The environment variable that holds it.
+    pub env: EnvSecret,
+    /// The header that takes it.
+    pub header: Option<String>,
+    /// What goes before it in the header, such as `Bearer`.
+    pub scheme: Option<String>,
+    /// The query parameter that takes it.
+    pub query: Option<String>,
+    /// The user name, if it is a password for HTTP Basic.
+    pub user: Option<String>,
+}
+
+impl GivenCredential {
+    /// `None` if the drive is to find out.
+    pub fn placement(&self) -> Option<Placement> {
+        if let Some(user) = &self.user {
+            return Some(Placement::Basic { user: user.clone() });
+        }
+        if let Some(name) = &self.query {
+            return Some(Placement::Query { name: name.clone() });
+        }
+        (self.header.is_some() || self.scheme.is_some()).then(|| Placement::Header {
+            name: self.header.as_deref().unwrap_or("authorization").to_ascii_lowercase(),
+            prefix: self.scheme.as_ref().map(|scheme| format!("{} ", scheme.trim())).unwrap_or_default(),
+        })
+    }
+}
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct InboxSettings {
+    /// Where the embedded SMTP server listens.
+    pub smtp_listen: Option<SocketAddr>,
+    /// Set by [`Self::bind`].
+    #[serde(skip)]
+    pub smtp_socket: Option<Arc<TcpListener>>,
+}
+
+impl InboxSettings {
+    /// Takes the SMTP address before the drive starts, so that a busy port is found at once.
+    pub fn bind(&mut self) -> Result<(), InputError> {
+        let Some(address) = self.smtp_listen.filter(|_| self.smtp_socket.is_none()) else { return Ok(()) };
+        let bound = TcpListener::bind(address).and_then(|socket| Ok((socket.local_addr()?, socket)));
+        let (address, socket) = bound.map_err(|error| {
+            InputError(format!("cannot listen for mail on {address}: {error}; choose a free port"))
+        })?;
+        (self.smtp_listen, self.smtp_socket) = (Some(address), Some(Arc::new(socket)));
+        Ok(())
+    }
+}
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SignatureSettings {
+    /// The origin at which the user has published the key directory.
+    pub agent: Option<Address>,
+    #[serde(default)]
+    pub form: AgentForm,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Task {
+    pub name: String,
+    pub steps: Vec<Step>,
+}
+
+impl DriveFile {
+    /// A drive of `target` with every default.
+    pub fn of(target: &Url) -> Self {
+        serde_json::from_value(serde_json::json!({"target": target})).expect("only the target is required")
+    }
+
+    /// Paths in the file count from its folder.
+    pub fn load(path: &Path) -> Result<Self, InputError> {
+        let source = Source::read(path)?;
+        let mut drive: Self = source.parse()?;
+        drive.check().map_err(|mistake| source.locate(mistake))?;
+        let folder = path.parent().unwrap_or(path);
+        for relative in drive.scenarios.iter_mut().chain(&mut drive.ca_file) {
+            *relative = folder.join(&relative);
+        }
+        Ok(drive)
+    }
+
+    pub fn product(&self) -> String {
+        let host = || self.target[url::Position::BeforeHost..url::Position::AfterPort].to_owned();
+        self.name.clone().unwrap_or_else(host)
+    }
+
+    /// The services that the user pointed roadtest at. The scope admits them even beside a local target.
+    pub(super) fn services(&self) -> Vec<Url> {
+        Vec::new()
+    }
+
+    fn check(&self) -> Result<(), Mistake> {
+        let mut names = BTreeSet::new();
+        for Task { name, steps } in &self.tasks {
+            if !names.insert(name) {
+                let mistake =
+                    Mistake::new(format!("two tasks are named `{name}`"), "give each task its own name");
+                return Err(mistake.at(name).at(name).at("tasks"));
+            }
+            check_steps(steps).map_err(|mistake| mistake.at(name).at("tasks"))?;
+        }
+        for GivenCredential { header, scheme, query, user, env } in &self.credentials {
+            if [header.as_ref().or(scheme.as_ref()), query.as_ref(), user.as_ref()].iter().flatten().count()
+                > 1
+            {
+                let mistake = Mistake::new(
+                    "a credential goes in one place",
+                    "keep one of `header`, `query` and `user`",
+                );
+                return Err(mistake.at(&env.variable).at("credentials"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,26 @@
+//! Acts on a product and records it. Nothing here decides a verdict.
+
+mod actions;
+pub(crate) mod file;
+mod plan;
+mod runner;
+pub(crate) mod scenario;
+mod session;
+mod setup;
+mod steps;
+
+// Reading the site
+
+// Getting in and leaving
+
+// The API
+
+// MCP and the browser
+
+// Paying and running code
+
+pub(crate) use file::DriveFile;
+pub(crate) use plan::Plan;
+pub(crate) use runner::Progress;
+pub(crate) use session::Session;
+pub(crate) use setup::{SetupError, run};

@@ -1,0 +1,143 @@
+//! Which scenarios a drive runs, and in which order.
+
+use std::collections::BTreeSet;
+
+use super::DriveFile;
+use super::file::{InputError, nearest};
+use super::scenario::{Scenario, builtin};
+use crate::trace::Stop;
+
+pub(crate) struct Plan {
+    pub drive: DriveFile,
+    /// What `--only` named. Empty for a whole drive.
+    pub only: Vec<String>,
+    /// Each wave ends before the next begins; the scenarios of one wave run side by side.
+    pub waves: Vec<Vec<Scenario>>,
+}
+
+impl Plan {
+    /// With `only`, it keeps the scenarios that measure something `is_wanted`, and those that they rest on.
+    pub fn new(
+        drive: DriveFile,
+        only: Vec<String>,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Self, InputError> {
+        let mut scenarios = builtin();
+        for path in &drive.scenarios {
+            let scenario = Scenario::load(path)?;
+            scenarios.retain(|other| other.name != scenario.name);
+            scenarios.push(scenario);
+        }
+        check_references(&scenarios)?;
+        if !only.is_empty() {
+            scenarios = selected(scenarios, is_wanted);
+        }
+        Ok(Self { drive, only, waves: waves(scenarios)? })
+    }
+
+    pub fn scenarios(&self) -> impl Iterator<Item = &Scenario> {
+        self.waves.iter().flatten()
+    }
+
+    /// Why `scenario` will be skipped, as far as that is known beforehand.
+    pub fn lacks_consent(&self, scenario: &Scenario) -> Option<Stop> {
+        scenario.consent.difference(&self.drive.allow).next().copied().map(Stop::no_consent)
+    }
+}
+
+impl Scenario {
+    fn rests_on(&self, other: &Self) -> bool {
+        let is_fed = other.phase <= self.phase && !self.needs.is_disjoint(&other.gives);
+        self.name != other.name && (is_fed || self.after.contains(&other.name))
+    }
+}
+
+fn check_references(scenarios: &[Scenario]) -> Result<(), InputError> {
+    let names = || scenarios.iter().map(|scenario| scenario.name.as_str());
+    for scenario in scenarios {
+        if let Some(unknown) = scenario.after.iter().find(|wanted| names().all(|name| name != *wanted)) {
+            let (name, help) = (&scenario.name, nearest(unknown, names()));
+            return Err(InputError(format!(
+                "scenario `{name}` is to run after `{unknown}`, which does not exist; {help}"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn selected(mut scenarios: Vec<Scenario>, is_wanted: impl Fn(&str) -> bool) -> Vec<Scenario> {
+    let wanted = |scenario: &&Scenario| scenario.measures.iter().any(|measure| is_wanted(measure));
+    let mut pending: Vec<_> = scenarios.iter().filter(wanted).collect();
+    let mut kept = BTreeSet::new();
+    while let Some(scenario) = pending.pop() {
+        if kept.insert(scenario.name.clone()) {
+            pending.extend(scenarios.iter().filter(|other| scenario.rests_on(other)));
+        }
+    }
+    scenarios.retain(|scenario| scenario.phase.tidies() || kept.contains(&scenario.name));
+    scenarios
+}
+
+fn waves(mut waiting: Vec<Scenario>) -> Result<Vec<Vec<Scenario>>, InputError> {
+    let mut waves = Vec::new();
+    while let Some(phase) = waiting.iter().map(|scenario| scenario.phase).min() {
+        let is_ready = |scenario: &&Scenario| {
+            scenario.phase == phase && !waiting.iter().any(|other| scenario.rests_on(other))
+        };
+        let (alone, together): (Vec<_>, Vec<_>) =
+            waiting.iter().filter(is_ready).partition(|scenario| scenario.alone);
+        let next = if together.is_empty() { alone.into_iter().take(1).collect() } else { together };
+        let next: Vec<_> = next.into_iter().map(|scenario| scenario.name.clone()).collect();
+        if next.is_empty() {
+            let stuck: Vec<_> =
+                waiting.iter().filter(|scenario| scenario.phase == phase).map(|s| s.name.as_str()).collect();
+            let stuck = stuck.join(", ");
+            return Err(InputError(format!(
+                "these scenarios wait for each other or for a later phase: {stuck}; check their `after`"
+            )));
+        }
+        waves.push(waiting.extract_if(.., |scenario| next.contains(&scenario.name)).collect());
+    }
+    Ok(waves)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scenarios(lines: &[&str]) -> Vec<Scenario> {
+        lines
+            .iter()
+            .map(|line| yaml_serde::from_str(&format!("{{about: x, steps: [], name: {line}}}")).unwrap())
+            .collect()
+    }
+
+    fn names(scenarios: &[Scenario]) -> String {
+        scenarios.iter().map(|scenario| scenario.name.as_str()).collect::<Vec<_>>().join("+")
+    }
+
+    #[test]
+    fn phases_needs_and_lone_scenarios_set_the_order() {
+        let all = scenarios(&[
+            "burst, alone: true",
+            "crud, needs: [spec]",
+            "spec, gives: [spec]",
+            "other",
+            "look, phase: read",
+        ]);
+        let order: Vec<_> = waves(all).unwrap().iter().map(|wave| names(wave)).collect();
+        assert_eq!(order, ["look", "spec+other", "crud", "burst"]);
+        assert!(waves(scenarios(&["a, after: [b]", "b, after: [a]"])).is_err());
+    }
+
+    #[test]
+    fn a_selection_keeps_what_it_rests_on_and_the_tidying() {
+        let all = scenarios(&[
+            "spec, gives: [spec]",
+            "crud, needs: [spec], measures: [A]",
+            "other",
+            "bye, phase: delete",
+        ]);
+        assert_eq!(names(&selected(all, |measure| measure == "A")), "spec+crud+bye");
+    }
+}

@@ -1,0 +1,48 @@
+//! The scenarios in `scenarios/`, embedded in the binary.
+
+use super::Scenario;
+use crate::drive::file::Source;
+
+macro_rules! files {
+    ($($name:literal,)*) => {
+        &[$(($name, include_str!(concat!("../../../scenarios/", $name, ".yaml")))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = files! {
+    // Reading the site
+
+    // Getting in and leaving
+
+    // The API
+    "tasks",
+    "remove-objects",
+
+    // MCP and the browser
+
+    // Paying and running code
+};
+
+pub(crate) fn builtin() -> Vec<Scenario> {
+    let parse = |(name, text): &(&str, &str)| {
+        Scenario::parse(&Source::new(&format!("scenarios/{name}.yaml"), text))
+            .unwrap_or_else(|error| panic!("a built-in scenario is broken: {error}"))
+    };
+    FILES.iter().map(parse).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn every_file_is_embedded_under_its_own_name() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap();
+        let files: BTreeSet<_> =
+            folder.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+        assert_eq!(
+            files,
+            super::builtin().iter().map(|scenario| format!("{}.yaml", scenario.name)).collect()
+        );
+    }
+}

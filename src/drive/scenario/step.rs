@@ -1,0 +1,179 @@
+//! One step of a scenario or of a user's task, as written.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use http::Method;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json_path::JsonPath;
+
+use super::expect::Expect;
+use super::template;
+use crate::drive::actions::Action;
+use crate::drive::file::{Mistake, Parsed, nearest};
+
+/// A step has exactly one of the kinds that [`Step::kinds`] lists.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Step {
+    pub name: String,
+
+    /// Runs logic that is built into roadtest.
+    pub action: Option<Parsed<Action>>,
+    /// Sends an HTTP request.
+    pub request: Option<RequestStep>,
+
+    /// What the call does to the product. By default it follows from the method.
+    pub does: Option<Does>,
+    /// Variables to set from the answer, by JSONPath.
+    #[serde(default)]
+    pub capture: BTreeMap<String, Parsed<JsonPath>>,
+    /// The same, for values that must not reach the trace.
+    #[serde(default)]
+    pub capture_secret: BTreeMap<String, Parsed<JsonPath>>,
+    #[serde(default)]
+    pub expect: Expect,
+    /// Repeats a read until its expectations are met.
+    pub poll: Option<Poll>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum StepKind<'s> {
+    Action(&'s Action),
+    Request(&'s RequestStep),
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RequestStep {
+    /// GET by default.
+    #[serde(skip_serializing)]
+    pub method: Option<Verb>,
+    /// Counts from the target.
+    pub url: String,
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    pub json: Option<Value>,
+    pub form: Option<BTreeMap<String, String>>,
+    /// Send it without the drive's credential.
+    #[serde(default)]
+    pub anonymous: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+pub(crate) enum Verb {
+    #[serde(alias = "get")]
+    Get,
+    #[serde(alias = "head")]
+    Head,
+    #[serde(alias = "post")]
+    Post,
+    #[serde(alias = "put")]
+    Put,
+    #[serde(alias = "patch")]
+    Patch,
+    #[serde(alias = "delete")]
+    Delete,
+}
+
+impl From<Verb> for Method {
+    fn from(verb: Verb) -> Self {
+        match verb {
+            Verb::Get => Self::GET,
+            Verb::Head => Self::HEAD,
+            Verb::Post => Self::POST,
+            Verb::Put => Self::PUT,
+            Verb::Patch => Self::PATCH,
+            Verb::Delete => Self::DELETE,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Does {
+    Read,
+    Create,
+    Update,
+    Delete,
+}
+
+impl Does {
+    pub fn by(method: &Method) -> Self {
+        match *method {
+            Method::POST => Self::Create,
+            Method::PUT | Method::PATCH => Self::Update,
+            Method::DELETE => Self::Delete,
+            _ => Self::Read,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Poll {
+    pub every_ms: u64,
+    pub up_to_seconds: u16,
+}
+
+impl Step {
+    const KIND_NAMES: &str = "`request` or `action`";
+
+    /// Each kind that is written, with the values in it that may hold `{{variables}}`.
+    fn kinds(&self) -> Vec<(StepKind<'_>, Value)> {
+        let kinds = [
+            self.action.as_ref().map(|action| (StepKind::Action(action), Value::Null)),
+            self.request.as_ref().map(|request| (StepKind::Request(request), serde_json::json!(request))),
+        ];
+        kinds.into_iter().flatten().collect()
+    }
+
+    /// Only for a step that [`check_steps`] has passed.
+    pub fn kind(&self) -> StepKind<'_> {
+        self.kinds()[0].0
+    }
+
+    /// What it does, as far as the file alone tells.
+    pub fn stated_effect(&self) -> Option<Does> {
+        let method = self.request.as_ref().map(|request| request.method.unwrap_or(Verb::Get).into());
+        self.does.or(method.as_ref().map(Does::by))
+    }
+
+    fn check<'s>(&'s self, known: &mut BTreeSet<&'s str>) -> Result<(), Mistake> {
+        let [(_, values)] = &self.kinds()[..] else {
+            return Err(Mistake::new(
+                "a step does exactly one thing",
+                format!("give it one of {}", Self::KIND_NAMES),
+            ));
+        };
+        if self.poll.is_some() && self.stated_effect().is_some_and(|does| does != Does::Read) {
+            return Err(Mistake::new("only a read can be repeated", "poll in a step of its own").at("poll"));
+        }
+        if self.request.as_ref().is_some_and(|request| request.json.is_some() && request.form.is_some()) {
+            return Err(Mistake::new("a request has one body", "keep either `json` or `form`").at("form"));
+        }
+        for name in template::names(values).into_iter().chain(template::names(&self.expect.values())) {
+            if !known.contains(name.as_str()) {
+                let help = nearest(&name, known.iter().copied());
+                return Err(Mistake::new(format!("no earlier step captures `{name}`"), help)
+                    .at(&name)
+                    .at("{{"));
+            }
+        }
+        known.extend(self.capture.keys().chain(self.capture_secret.keys()).map(String::as_str));
+        Ok(())
+    }
+}
+
+/// Finds, before anything is sent, what would stop the steps from running.
+pub(crate) fn check_steps(steps: &[Step]) -> Result<(), Mistake> {
+    if steps.is_empty() {
+        return Err(Mistake::new("there are no steps", "add at least one").at("steps"));
+    }
+    let mut known = template::BUILT_IN.into_iter().collect();
+    steps
+        .iter()
+        .try_for_each(|step| step.check(&mut known).map_err(|mistake| mistake.at(&step.name).at("steps")))
+}

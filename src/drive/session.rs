@@ -1,0 +1,81 @@
+//! What an action works with: the gate, the user's wishes, and what earlier scenarios found out.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use url::Url;
+
+use super::DriveFile;
+use super::scenario::Need;
+use crate::trace::{Kind, Skipped, Stop};
+use crate::wire::{Credential, Gate};
+
+/// One step's view of the drive. All scenarios of a drive run on one thread.
+#[derive(Clone)]
+pub(crate) struct Session {
+    pub gate: Gate,
+    pub drive: Rc<DriveFile>,
+    pub known: Rc<Knowledge>,
+}
+
+/// What scenarios hand on to later ones.
+#[derive(Default)]
+pub(crate) struct Knowledge {
+    provided: RefCell<BTreeSet<Need>>,
+
+    // Reading the site
+
+    // Getting in and leaving
+    /// What work is done with. Empty for a keyless product.
+    pub credential: Slot<Credential>,
+    // The API
+
+    // MCP and the browser
+
+    // Paying and running code
+}
+
+impl Session {
+    pub fn target(&self) -> &Url {
+        &self.drive.target
+    }
+
+    /// Lets the scenarios that need this run.
+    pub fn provide(&self, need: Need) {
+        self.known.provided.borrow_mut().insert(need);
+    }
+
+    pub fn has(&self, need: Need) -> bool {
+        self.known.provided.borrow().contains(&need)
+    }
+
+    /// Records that a part of an action was left out, when the action itself goes on.
+    pub fn skip(&self, measures: &[impl AsRef<str>], stop: Stop) {
+        let measures = measures.iter().map(|measure| measure.as_ref().to_owned()).collect();
+        self.gate.record(Kind::Skipped(Skipped { measures, stop }));
+    }
+
+    pub(super) fn for_step(&self, scenario: &str) -> Self {
+        Self { gate: self.gate.for_step(scenario), ..self.clone() }
+    }
+}
+
+/// A value that one scenario sets and others read. Reading clones, so put large values in an `Rc`.
+pub(crate) struct Slot<T>(RefCell<Option<T>>);
+
+impl<T> Default for Slot<T> {
+    fn default() -> Self {
+        Self(RefCell::new(None))
+    }
+}
+
+impl<T: Clone> Slot<T> {
+    pub fn get(&self) -> Option<T> {
+        self.0.borrow().clone()
+    }
+
+    pub fn set(&self, value: T) {
+        self.0.replace(Some(value));
+    }
+}

@@ -1,0 +1,195 @@
+//! Takes a drive from its plan to a sealed trace: opens the gate, checks that the target answers, runs.
+
+use std::net::IpAddr;
+use std::path::Path;
+use std::rc::Rc;
+use std::{fs, io};
+
+use anyhow::Context;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::file::{HostAccess, InputError};
+use super::runner::{Progress, Runner};
+use super::{DriveFile, Plan, Session};
+use crate::trace::{End, Ending, FORMAT, Kind, Planned, Purpose, Recorder, Secrets, Start};
+use crate::wire::identity::{Key, directory};
+use crate::wire::{
+    Access, Call, Gate, Listener, NamedHost, Reach, Resolver, Scope, Settings, Signer, random, site, state,
+};
+
+/// What a page is asked for with. The start page is fetched once, so everyone must ask alike.
+pub(super) const ACCEPT_PAGE: &str = "text/html,application/xhtml+xml,*/*;q=0.8";
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum SetupError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Own(#[from] anyhow::Error),
+}
+
+/// Drives the product and leaves its trace in `folder`. Once `interrupt` fires, it only tidies up.
+pub(crate) async fn run(
+    plan: &Plan,
+    folder: &Path,
+    watch: &dyn Fn(Progress<'_>),
+    interrupt: &CancellationToken,
+) -> Result<Ending, SetupError> {
+    let drive = &plan.drive;
+    let run_id = random::hex::<8>();
+    let (mut settings, is_loopback) = gate_settings(drive, &run_id).await?;
+    let key = settings.signer.key.clone();
+    let own_directory = match settings.signer.agent.is_none() && is_loopback {
+        true => Some(
+            Listener::on_loopback(directory::router(key.clone()))
+                .await
+                .context("cannot serve the key directory")?,
+        ),
+        false => None,
+    };
+    settings.signer.agent =
+        settings.signer.agent.or(own_directory.as_ref().map(|listener| listener.url.clone()));
+
+    let start = start_event(plan, &settings, run_id);
+    let recorder = create_trace(folder)?;
+    let gate = Gate::new(settings, recorder.clone()).map_err(|error| InputError(format!("{error:#}")))?;
+    recorder.record(Kind::Start(Box::new(start)));
+
+    let session = Session { gate, drive: Rc::new(drive.clone()), known: Rc::default() };
+    let ending = match interrupt.run_until_cancelled(knock(&session)).await {
+        None => Ending::Interrupted,
+        Some(Err(ending)) => ending,
+        Some(Ok(())) => {
+            Runner { plan, session: &session, watch, withheld: Default::default() }.run(interrupt).await
+        }
+    };
+    // Dropping the session closes what is still open, so that it is recorded before the seal.
+    drop(session);
+    recorder.record(Kind::End(End { ending }));
+    recorder
+        .seal(key.signing_key())
+        .with_context(|| format!("cannot write the trace in {}", folder.display()))?;
+    Ok(ending)
+}
+
+fn create_trace(folder: &Path) -> Result<Recorder, InputError> {
+    Recorder::create(folder, Secrets::default()).map_err(|error| {
+        let folder = folder.display();
+        InputError(match error.kind() {
+            io::ErrorKind::AlreadyExists => format!("{folder} already holds a run; give --out a new folder"),
+            _ => format!("cannot write in {folder}: {error}; give --out a writable folder"),
+        })
+    })
+}
+
+/// Also says whether the target is on loopback.
+async fn gate_settings(drive: &DriveFile, run_id: &str) -> Result<(Settings, bool), SetupError> {
+    let resolver = Resolver::new(drive.resolve.clone());
+    let origin_map: Vec<_> =
+        drive.map_origin.iter().map(|(from, to)| (from.0.clone(), to.0.clone())).collect();
+    let moved = origin_map.iter().find(|(from, _)| from.origin() == drive.target.origin());
+    let target = moved.map_or(&drive.target.0, |(_, to)| to);
+    let addresses = resolver.addresses(target).await.unwrap_or_default();
+    let scope = Scope::new(target, &addresses, hosts(drive), &drive.services());
+    check_hints(drive, &scope)?;
+
+    let read_roots =
+        |path| fs::read(path).map_err(|error| InputError(format!("cannot read the CA file: {error}")));
+    let settings = Settings {
+        consent: drive.allow.clone(),
+        limits: drive.limits.clone(),
+        signer: Signer {
+            key: Key::load()?,
+            agent: drive.signature.agent.as_ref().map(|agent| agent.0.clone()),
+            form: drive.signature.form,
+        },
+        access: drive.access.iter().filter_map(|given| access(given, target)).collect(),
+        extra_roots: drive.ca_file.as_ref().map(read_roots).transpose()?,
+        ledger_file: state::ledger_file(run_id).context("cannot keep a ledger")?,
+        scope,
+        resolver,
+        origin_map,
+    };
+    Ok((settings, !addresses.is_empty() && addresses.iter().all(IpAddr::is_loopback)))
+}
+
+/// Besides `hosts`, the user vouches for where origins are mapped to, and for the product's names in `resolve`.
+fn hosts(drive: &DriveFile) -> Vec<NamedHost> {
+    let mapped = drive.map_origin.values().filter_map(|to| NamedHost::of(to));
+    let resolved = drive.resolve.keys().filter_map(|name| {
+        let mut url = drive.target.0.clone();
+        url.set_host(Some(name))
+            .ok()
+            .filter(|()| site(&url).is_some() && site(&url) == site(&drive.target))?;
+        name.parse().ok()
+    });
+    drive.hosts.iter().map(|host| host.0.clone()).chain(mapped).chain(resolved).collect()
+}
+
+fn check_hints(drive: &DriveFile, scope: &Scope) -> Result<(), InputError> {
+    let hints = &drive.hints;
+    for (hint, reach) in
+        [(&hints.docs, Reach::Linked), (&hints.openapi, Reach::Linked), (&hints.mcp, Reach::Product)]
+    {
+        let unmapped =
+            hint.as_ref().filter(|url| drive.map_origin.keys().all(|from| from.origin() != url.origin()));
+        if let Some(Err(stop)) = unmapped.map(|url| scope.admit_name(url, reach)) {
+            return Err(InputError(format!("a hint cannot be followed: {} {}", stop.reason, stop.remedy)));
+        }
+    }
+    Ok(())
+}
+
+fn access(given: &HostAccess, target: &Url) -> Option<Access> {
+    Some(Access {
+        host: given.host.as_ref().map(|host| host.0.clone()).or_else(|| NamedHost::of(target))?,
+        basic: given.basic.as_ref().map(|basic| (basic.user.clone(), basic.password_env.value.clone())),
+        headers: given
+            .headers_env
+            .iter()
+            .map(|(name, secret)| (name.clone(), secret.value.clone()))
+            .collect(),
+        identity: given.certificate_env.as_ref().map(|pem| pem.value.clone().into_bytes()),
+    })
+}
+
+fn start_event(plan: &Plan, settings: &Settings, run_id: String) -> Start {
+    let drive = &plan.drive;
+    let planned = plan
+        .scenarios()
+        .map(|scenario| Planned { scenario: scenario.name.clone(), measures: scenario.measures.clone() });
+    Start {
+        format: FORMAT,
+        roadtest: env!("CARGO_PKG_VERSION").to_owned(),
+        run_id,
+        started_at: jiff::Timestamp::now(),
+        product: drive.product(),
+        target: drive.target.0.clone(),
+        local: settings.scope.is_local(),
+        hosts: hosts(drive).iter().map(ToString::to_string).collect(),
+        consent: drive.allow.clone(),
+        limits: drive.limits.clone(),
+        signature_agent: settings.signer.agent.clone(),
+        only: plan.only.clone(),
+        planned: planned.collect(),
+    }
+}
+
+/// Asks for the start page. Without an answer, or behind a wall, every later result would mislead.
+async fn knock(session: &Session) -> Result<(), Ending> {
+    let call = Call::get(session.target().clone(), Purpose::Start).accept(ACCEPT_PAGE).reach(Reach::Linked);
+    let answer = session.gate.fetch(call).await.map_err(|_| Ending::Unreachable)?;
+    let asks_for_basic = answer
+        .header("www-authenticate")
+        .is_some_and(|value| value.to_ascii_lowercase().starts_with("basic"));
+    let is_walled = session.drive.access.iter().any(|given| {
+        given.host.as_ref().is_none_or(|host| host.covers(&answer.request.url))
+            && (asks_for_basic || given.basic.is_none())
+    });
+    match answer.status() {
+        None => Err(Ending::Unreachable),
+        Some(401 | 403) if is_walled => Err(Ending::AccessRefused),
+        Some(_) => Ok(()),
+    }
+}

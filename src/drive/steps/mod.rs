@@ -1,0 +1,92 @@
+//! Runs written steps: those of scenario files and those of the user's tasks.
+
+mod objects;
+mod request;
+mod tasks;
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+pub(super) use self::objects::remove_objects;
+pub(super) use self::tasks::run_tasks;
+use super::Session;
+use super::scenario::template::{Variables, as_text};
+use super::scenario::{Step, StepKind};
+use crate::trace::{Check, Kind, SecretKind, Seq, Stop};
+
+/// Polling faster than this is load, which needs a consent of its own.
+const SHORTEST_POLL: Duration = Duration::from_millis(100);
+
+/// What any kind of step got back.
+pub(super) struct Answer {
+    pub seq: Seq,
+    pub status: Option<u16>,
+    /// It is a success in its own protocol's terms.
+    pub worked: bool,
+    /// What captures and matchers look at.
+    pub value: Value,
+}
+
+/// One pass through a list of steps.
+pub(super) struct Walk<'w> {
+    pub variables: Variables,
+    /// The task whose steps these are.
+    pub capability: Option<&'w str>,
+    /// The `check` event of each step so far.
+    pub checks: Vec<Seq>,
+}
+
+impl<'w> Walk<'w> {
+    pub fn new(session: &Session, capability: Option<&'w str>) -> Self {
+        Self { variables: Variables::new(session.target()), capability, checks: Vec::new() }
+    }
+
+    /// Runs one step. `false` means that its expectations were not met, so later steps cannot run.
+    pub async fn take(&mut self, session: &Session, step: &Step) -> Result<bool, Stop> {
+        let give_up =
+            Instant::now() + Duration::from_secs(step.poll.map_or(0, |poll| poll.up_to_seconds.into()));
+        loop {
+            let answer = match step.kind() {
+                StepKind::Action(action) => return (action.run)(session).await.map(|()| true),
+                StepKind::Request(request) => request::send(session, self, step, request).await?,
+            };
+            let mismatches = self.examine(session, step, &answer);
+            let pause = step.poll.map(|poll| Duration::from_millis(poll.every_ms).max(SHORTEST_POLL));
+            match pause.filter(|pause| !mismatches.is_empty() && *pause < give_up - Instant::now()) {
+                Some(pause) => tokio::time::sleep(pause).await,
+                None => {
+                    let is_met = mismatches.is_empty();
+                    let check = Check { step: step.name.clone(), answer: answer.seq, mismatches };
+                    self.checks.push(session.gate.record(Kind::Check(check)));
+                    return Ok(is_met);
+                }
+            }
+        }
+    }
+
+    /// Runs the step's captures, and lists where the answer falls short.
+    fn examine(&mut self, session: &Session, step: &Step, answer: &Answer) -> Vec<String> {
+        let mut mismatches = step.expect.mismatches(&answer.value, &self.variables);
+        for (name, path) in step.capture.iter().chain(&step.capture_secret) {
+            let Some(value) = path.query(&answer.value).first() else {
+                mismatches.push(format!("{} is not in the answer, so `{name}` was not captured.", path.0));
+                continue;
+            };
+            if step.capture_secret.contains_key(name) {
+                session.gate.secrets().learn(&as_text(value), SecretKind::Token);
+            }
+            self.variables.set(name, value.clone());
+        }
+        // After the wrong kind of answer, what its body lacks is noise.
+        match (step.expect.status, answer.status) {
+            (Some(wanted), Some(status)) if wanted != status => {
+                vec![format!("The status is {status}, not {wanted}.")]
+            }
+            (None, Some(status @ 300..)) => vec![format!("The status is {status}.")],
+            (None, _) if !answer.worked => vec!["The answer is an error.".to_owned()],
+            _ => mismatches,
+        }
+    }
+}
