@@ -1,0 +1,75 @@
+//! The level on the AgentDrives ladder.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::entry::Standing;
+use super::money::Money;
+use super::work::Work;
+use super::{Checkpoint, Mark, MarkState};
+
+pub(super) const TOP: u8 = 5;
+
+/// Each level's name, and what it takes to climb from it.
+const LADDER: [(&str, &str); 6] = [
+    ("Read-only", "An API, a CLI or an MCP server that an agent can find."),
+    ("Needs a person", "A way for an agent to sign up and get a credential with nobody's help."),
+    ("Gets in", "At least half of the core work done and read back."),
+    ("Does the work", "At least 80% of the core work done, and any plan cancelled again."),
+    ("Runs on its own", "A plan, credits or calls that the agent can pay for by itself."),
+    ("Autonomous", ""),
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Level {
+    pub value: u8,
+    pub name: String,
+    /// The drive stopped for a reason of its own, so the product may stand higher.
+    pub at_least: bool,
+    /// The checkpoint that kept the level down.
+    pub stop: Option<Checkpoint>,
+    /// What the next level takes.
+    pub next: Option<String>,
+}
+
+impl Level {
+    /// Such as `Level at least 2 of 5: Gets in`.
+    pub fn headline(&self) -> String {
+        format!(
+            "Level {}{} of {TOP}: {}",
+            if self.at_least { "at least " } else { "" },
+            self.value,
+            self.name
+        )
+    }
+
+    pub(super) fn of(standing: Standing, work: &Work, money: &Money, marks: &[Mark]) -> Self {
+        let first_short = |checkpoints: &[Checkpoint]| {
+            let is_short = |mark: &&Mark| !matches!(mark.state, MarkState::Yes | MarkState::NotApplicable);
+            marks
+                .iter()
+                .filter(|mark| checkpoints.contains(&mark.checkpoint))
+                .find(is_short)
+                .map(|mark| mark.checkpoint)
+        };
+        let way_in = [Checkpoint::Signup, Checkpoint::Verify, Checkpoint::Credentials, Checkpoint::FirstCall];
+        let at_the_door = first_short(&way_in).or(Some(Checkpoint::Credentials));
+        let (value, at_least, stop) = match standing {
+            Standing::NoSurface => {
+                (0, false, first_short(&[Checkpoint::Docs]).or(Some(Checkpoint::FirstCall)))
+            }
+            Standing::Unseen => (0, true, first_short(&[Checkpoint::Docs]).or(at_the_door)),
+            Standing::NeedsPerson => (1, false, at_the_door),
+            Standing::NotTried => (1, true, at_the_door),
+            Standing::InAlone if !work.reaches(50) => (2, work.is_held_back(), Some(Checkpoint::FirstAction)),
+            Standing::InAlone if !work.reaches(80) => (3, work.is_held_back(), Some(Checkpoint::FirstAction)),
+            Standing::InAlone if money.left_a_plan_running => {
+                (3, money.cancel.cause.is_some(), Some(Checkpoint::Cancel))
+            }
+            Standing::InAlone if !money.paid_its_way => (4, money.pay.cause.is_some(), Some(Checkpoint::Pay)),
+            Standing::InAlone => (TOP, false, None),
+        };
+        let (name, next) = LADDER[usize::from(value)];
+        Self { value, name: name.to_owned(), at_least, stop, next: (value < TOP).then(|| next.to_owned()) }
+    }
+}

@@ -1,0 +1,65 @@
+//! The core work: which capabilities were done and read back, and the `first_action` checkpoint.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Checkpoint, Mark, MarkState};
+use crate::grade::Views;
+use crate::trace::{Capability, CapabilitySource, Seq, events_of};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct CoreCapability {
+    pub name: String,
+    pub source: CapabilitySource,
+    /// `yes`, `no` if the product kept it from being done, or `not_reached` if the drive did.
+    pub state: MarkState,
+    pub evidence: Vec<Seq>,
+}
+
+pub(super) struct Work {
+    pub capabilities: Vec<CoreCapability>,
+    pub first_action: Mark,
+}
+
+impl Work {
+    pub fn reaches(&self, percent: usize) -> bool {
+        let done = self.capabilities.iter().filter(|capability| capability.state == MarkState::Yes).count();
+        done > 0 && done * 100 >= percent * self.capabilities.len()
+    }
+
+    /// Whether work is undone for a reason of the drive's own.
+    pub fn is_held_back(&self) -> bool {
+        self.capabilities.is_empty()
+            || self.capabilities.iter().any(|capability| capability.state == MarkState::NotReached)
+    }
+}
+
+pub(super) fn retrace(views: &Views<'_>) -> Work {
+    let capabilities: Vec<_> =
+        events_of!(views.trace, Capability).map(|(_, listed)| assess(views, listed)).collect();
+    let first_with = |state| capabilities.iter().find(|capability| capability.state == state);
+    let first_action = match (first_with(MarkState::Yes), first_with(MarkState::No)) {
+        (Some(done), _) => Checkpoint::FirstAction.mark(
+            MarkState::Yes,
+            format!("Did and read back: {}.", done.name),
+            done.evidence.clone(),
+        ),
+        (None, Some(failed)) => Checkpoint::FirstAction.mark(
+            MarkState::No,
+            format!("Could not do: {}.", failed.name),
+            failed.evidence.clone(),
+        ),
+        (None, None) => Checkpoint::FirstAction
+            .not_reached(views.why_not("API-05", "The drive found no core work to do.")),
+    };
+    Work { capabilities, first_action }
+}
+
+fn assess(views: &Views<'_>, listed: &Capability) -> CoreCapability {
+    let runs: Vec<_> = events_of!(views.trace, TaskRun).filter(|(_, run)| run.task == listed.name).collect();
+    let (state, evidence) = match runs.iter().find(|(_, run)| run.completed).or(runs.first()) {
+        Some((seq, run)) => (if run.completed { MarkState::Yes } else { MarkState::No }, vec![*seq]),
+        None => (MarkState::NotReached, Vec::new()),
+    };
+    CoreCapability { name: listed.name.clone(), source: listed.source, state, evidence }
+}

@@ -1,0 +1,50 @@
+//! Turns a trace into verdicts. A pure function: no network, no clock, no model.
+
+mod agentdrives;
+mod finding;
+mod journey;
+mod registry;
+mod results;
+mod score;
+mod views;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub(crate) use self::finding::{Basis, Clause, ClauseState, Finding, Verdict};
+pub(crate) use self::journey::{Checkpoint, MarkState};
+pub(crate) use self::registry::{
+    Class, RULE_SETS, Rule, RuleSet, Section, Selected, overlaps, rules, selectors,
+};
+pub(crate) use self::results::*;
+pub(crate) use self::score::Score;
+use self::views::Views;
+use crate::trace::{Cause, Stop, Trace};
+
+pub(crate) fn grade(trace: &Trace) -> Report {
+    let views = Views::new(trace);
+    let rule_sets = RULE_SETS.iter().map(|set| {
+        let results: Vec<_> = set.rules().map(|rule| RuleResult::new(rule, judge(rule, &views))).collect();
+        (
+            set.id.to_owned(),
+            RuleSetResult { title: set.title.to_owned(), score: (set.score)(&results), results },
+        )
+    });
+    Report::new(trace, journey::retrace(&views), rule_sets.collect())
+}
+
+/// Grades one rule, and holds it to what is true of all: no verdict from half a look, and none without evidence.
+fn judge(rule: Selected, views: &Views<'_>) -> Finding {
+    let only = &views.trace.start().only;
+    if !only.is_empty() && !only.iter().any(|selector| rule.answers_to(selector)) {
+        return Finding::not_measured(Stop::new(Cause::NotSelected, "It was left out by --only."));
+    }
+    if let Some(stop) = views.cut_short(rule) {
+        return Finding::not_measured(stop);
+    }
+    let finding = catch_unwind(AssertUnwindSafe(|| (rule.rule.grade)(views)))
+        .unwrap_or_else(|_| Finding::not_measured(Stop::internal("its grader panicked")));
+    if finding.verdict.is_graded() && finding.all_evidence().is_empty() {
+        return Finding::not_measured(Stop::internal(format!("no event supports \"{}\"", finding.summary)));
+    }
+    finding
+}

@@ -1,0 +1,120 @@
+//! Every rule that roadtest grades, and the names by which a user can pick them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, RuleResult, Score, Views, agentdrives};
+use crate::trace::{Cause, Stop};
+
+pub(crate) const RULE_SETS: &[RuleSet] = &[agentdrives::RULE_SET];
+
+pub(crate) struct RuleSet {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub sections: &'static [Section],
+    pub(super) score: fn(&[RuleResult]) -> Option<Score>,
+}
+
+pub(crate) struct Section {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub rules: &'static [Rule],
+}
+
+pub(crate) struct Rule {
+    pub id: &'static str,
+    pub class: Class,
+    pub title: &'static str,
+    /// How the verdict is reached, strict clauses included, for `explain` and the criteria reference.
+    pub method: &'static str,
+    /// What a vendor does to pass.
+    pub advice: &'static str,
+    pub(super) grade: fn(&Views<'_>) -> Finding,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Class {
+    Core,
+    Recommended,
+    Advanced,
+    /// A companion check that counts toward its rule set's score.
+    Scored,
+    /// A companion check that is only reported.
+    Informational,
+}
+
+impl Rule {
+    /// A criterion that this version cannot grade.
+    pub(super) const fn pending(id: &'static str, class: Class, title: &'static str) -> Self {
+        let grade = |_: &Views<'_>| {
+            Finding::not_measured(Stop::new(Cause::NotImplemented, "It is not measured yet."))
+        };
+        Self { id, class, title, method: "Not measured yet.", advice: "", grade }
+    }
+}
+
+/// A rule with its place in the registry.
+#[derive(Clone, Copy)]
+pub(crate) struct Selected {
+    pub set: &'static RuleSet,
+    pub section: &'static Section,
+    pub rule: &'static Rule,
+}
+
+impl RuleSet {
+    pub fn rules(&'static self) -> impl Iterator<Item = Selected> {
+        self.sections.iter().flat_map(move |section| {
+            section.rules.iter().map(move |rule| Selected { set: self, section, rule })
+        })
+    }
+}
+
+impl Selected {
+    /// Its id, the id's prefix such as `API`, its section and its rule set.
+    fn names(self) -> impl Iterator<Item = &'static str> {
+        let prefix = self
+            .rule
+            .id
+            .split_once('-')
+            .map(|(prefix, _)| prefix)
+            .filter(|_| self.set.id == agentdrives::RULE_SET.id);
+        [self.rule.id, self.section.id, self.set.id].into_iter().chain(prefix)
+    }
+
+    pub fn answers_to(self, selector: &str) -> bool {
+        self.names().any(|name| name.eq_ignore_ascii_case(selector))
+    }
+}
+
+pub(crate) fn rules() -> impl Iterator<Item = Selected> {
+    RULE_SETS.iter().flat_map(RuleSet::rules)
+}
+
+/// Every name that picks at least one rule.
+pub(crate) fn selectors() -> std::collections::BTreeSet<&'static str> {
+    rules().flat_map(Selected::names).collect()
+}
+
+/// Whether some rule answers to both names.
+pub(crate) fn overlaps(one: &str, other: &str) -> bool {
+    rules().any(|rule| rule.answers_to(one) && rule.answers_to(other))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_standard_has_its_77_criteria_numbered_in_order() {
+        assert_eq!(agentdrives::RULE_SET.rules().count(), 77);
+        for section in agentdrives::RULE_SET.sections {
+            for (index, rule) in section.rules.iter().enumerate() {
+                assert!(rule.id.ends_with(&format!("-{:02}", index + 1)), "{} is out of place", rule.id);
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Typed readings of the trace that criteria share. Each is worked out once, when first asked for.
+
+mod skips;
+
+use crate::trace::Trace;
+
+/// All that a rule may look at. A view is a `OnceCell` field here, with its method in a file of its own.
+pub(crate) struct Views<'t> {
+    pub trace: &'t Trace,
+    cache: Cache<'t>,
+}
+
+#[derive(Default)]
+struct Cache<'t> {
+    unfinished: std::cell::OnceCell<Vec<&'t crate::trace::Planned>>,
+    // Reading the site
+
+    // Getting in and leaving
+
+    // The API
+
+    // MCP and the browser
+
+    // Paying and running code
+}
+
+impl<'t> Views<'t> {
+    pub fn new(trace: &'t Trace) -> Self {
+        Self { trace, cache: Cache::default() }
+    }
+}
