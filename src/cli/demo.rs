@@ -1,0 +1,70 @@
+//! `roadtest demo`
+
+use std::net::{Ipv4Addr, SocketAddr};
+
+use anyhow::Context;
+use clap::ValueEnum;
+
+use super::flags::DriveFlags;
+use super::{Exit, Failure, drive, output};
+use crate::demo;
+use crate::drive::DriveFile;
+use crate::drive::file::InboxSettings;
+use crate::trace::Consent;
+
+const ANY_LOOPBACK_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Only serve the product, and print its address; it sends mail to --smtp-listen
+    #[arg(long)]
+    serve: bool,
+    /// Where the product listens
+    #[arg(long, value_name = "ADDR", default_value_t = ANY_LOOPBACK_PORT)]
+    listen: SocketAddr,
+    /// Break one behaviour of the product; the drive is not told
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    fault: Vec<String>,
+    /// Make the product sound in another way
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    variant: Vec<String>,
+    /// List the faults and variants
+    #[arg(long)]
+    list: bool,
+    #[command(flatten)]
+    flags: DriveFlags,
+}
+
+pub(super) async fn run(args: Args) -> Result<Exit, Failure> {
+    if args.list {
+        output::print(&(list("--fault", &demo::faults()) + &list("--variant", &demo::variants())))?;
+        return Ok(Exit::Met);
+    }
+    let start = async |smtp| {
+        let options = demo::Options { listen: args.listen, smtp, faults: args.fault, variants: args.variant };
+        demo::start(options).await.map_err(Failure::input)
+    };
+    if args.serve {
+        let product = start(args.flags.smtp_listen).await?;
+        output::print(&format!("{}\n", product.url()))?;
+        tokio::signal::ctrl_c().await.context("cannot wait for Ctrl-C")?;
+        return Ok(Exit::Met);
+    }
+
+    let mut inbox = InboxSettings {
+        smtp_listen: args.flags.smtp_listen.or(Some(ANY_LOOPBACK_PORT)),
+        ..Default::default()
+    };
+    inbox.bind()?;
+    let product = start(inbox.smtp_listen).await?;
+    let mut file =
+        DriveFile { name: Some("Sample product".to_owned()), inbox, ..DriveFile::of(&product.url()) };
+    if args.flags.allow.is_empty() {
+        file.allow.extend(Consent::value_variants());
+    }
+    drive::execute(file, &args.flags).await
+}
+
+fn list(flag: &str, switches: &[demo::Switch]) -> String {
+    switches.iter().map(|switch| format!("{flag} {:<32} {}\n", switch.name, switch.about)).collect()
+}

@@ -1,0 +1,113 @@
+//! The flags that shape a drive, shared by every command that drives.
+
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+
+use super::output::OutputFlags;
+use crate::drive::file::{Address, InputError, Parsed, nearest};
+use crate::drive::{DriveFile, Plan};
+use crate::grade;
+use crate::trace::Consent;
+use crate::wire::NamedHost;
+
+#[derive(Clone, clap::Args)]
+pub(super) struct DriveFlags {
+    /// What the drive may do beyond reading
+    #[arg(long, value_delimiter = ',', value_name = "CONSENT")]
+    pub allow: Vec<Consent>,
+    /// Grade only these criteria, sections or rule sets, and run only what they need
+    #[arg(long, value_delimiter = ',', value_name = "IDS", value_parser = selector)]
+    pub only: Vec<String>,
+    /// Print the plan and send nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// A scenario file to run beside the built-in ones
+    #[arg(long, value_name = "FILE")]
+    scenario: Vec<PathBuf>,
+    /// Leave Chromium out; what needs it is not measured
+    #[arg(long)]
+    no_browser: bool,
+
+    /// Where the docs are
+    #[arg(long, value_name = "URL", help_heading = "Finding the product")]
+    docs: Option<Address>,
+    /// Where the OpenAPI document is
+    #[arg(long, value_name = "URL", help_heading = "Finding the product")]
+    openapi: Option<Address>,
+    /// Where the MCP server is
+    #[arg(long, value_name = "URL", help_heading = "Finding the product")]
+    mcp: Option<Address>,
+    /// A further host that belongs to the product
+    #[arg(long, value_name = "HOST[:PORT]", help_heading = "Finding the product")]
+    host: Vec<NamedHost>,
+    /// Use this address for a host name, as curl's --resolve does
+    #[arg(long, value_name = "HOST[:PORT]:ADDRESS", value_parser = fixed_address, help_heading = "Finding the product")]
+    resolve: Vec<(String, IpAddr)>,
+    /// Send requests for one origin to another, such as a preview deployment
+    #[arg(long, value_name = "FROM=TO", value_parser = origin_pair, help_heading = "Finding the product")]
+    map_origin: Vec<(Address, Address)>,
+    /// Certificates in PEM to trust beside the system's
+    #[arg(long, value_name = "FILE", help_heading = "Finding the product")]
+    ca_file: Option<PathBuf>,
+    /// Crawl what robots.txt disallows; for the site's owner
+    #[arg(long, help_heading = "Finding the product")]
+    ignore_robots: bool,
+
+    /// Take the product's mail with the embedded SMTP server on this address
+    #[arg(long, value_name = "ADDR", help_heading = "Getting in")]
+    pub smtp_listen: Option<SocketAddr>,
+
+    #[command(flatten)]
+    pub output: OutputFlags,
+}
+
+impl DriveFlags {
+    /// Lays the flags over a drive file, and plans the drive.
+    pub fn plan(&self, mut drive: DriveFile) -> Result<Plan, InputError> {
+        let flags = self.clone();
+        drive.allow.extend(flags.allow);
+        drive.scenarios.extend(flags.scenario);
+        drive.no_browser |= flags.no_browser;
+
+        drive.hints.docs = flags.docs.or(drive.hints.docs);
+        drive.hints.openapi = flags.openapi.or(drive.hints.openapi);
+        drive.hints.mcp = flags.mcp.or(drive.hints.mcp);
+        drive.hosts.extend(flags.host.into_iter().map(Parsed));
+        drive.resolve.extend(flags.resolve);
+        drive.map_origin.extend(flags.map_origin);
+        drive.ca_file = flags.ca_file.or(drive.ca_file);
+        drive.ignore_robots |= flags.ignore_robots;
+
+        if drive.inbox.smtp_socket.is_none() {
+            drive.inbox.smtp_listen = flags.smtp_listen.or(drive.inbox.smtp_listen);
+        }
+
+        Plan::new(drive, flags.only, |measure| {
+            self.only.iter().any(|wanted| grade::overlaps(wanted, measure))
+        })
+    }
+}
+
+pub(super) fn selector(text: &str) -> Result<String, String> {
+    let (text, known) = (text.trim(), grade::selectors());
+    let found = known.iter().find(|name| name.eq_ignore_ascii_case(text));
+    found
+        .map(ToString::to_string)
+        .ok_or_else(|| format!("no criterion, section or rule set has that name; {}", nearest(text, known)))
+}
+
+/// The port of curl's form is taken and ignored: a name has one address throughout a drive.
+fn fixed_address(text: &str) -> Result<(String, IpAddr), String> {
+    let address = |text: &str| text.trim_matches(['[', ']']).parse().ok();
+    let pair = text.split_once(':').and_then(|(host, rest)| {
+        let after_port = rest.split_once(':').filter(|(port, _)| port.parse::<u16>().is_ok());
+        Some((host.to_owned(), after_port.and_then(|(_, rest)| address(rest)).or_else(|| address(rest))?))
+    });
+    pair.ok_or_else(|| "write it like api.example.com:127.0.0.1".to_owned())
+}
+
+fn origin_pair(text: &str) -> Result<(Address, Address), String> {
+    let (from, to) =
+        text.split_once('=').ok_or("write it like https://example.com=https://preview.example.com")?;
+    Ok((from.parse()?, to.parse()?))
+}

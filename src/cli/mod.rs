@@ -1,0 +1,71 @@
+//! The command line: a file per command, progress, and exit codes.
+
+mod demo;
+mod drive;
+mod exit;
+mod flags;
+mod grade;
+mod output;
+mod progress;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use self::exit::{Exit, Failure};
+
+/// Test-drives a software product as an AI agent would, and grades it from the recorded trace.
+#[derive(Parser)]
+#[command(name = "roadtest", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Log each request to stderr (ROADTEST_LOG takes a finer filter)
+    #[arg(short, long, global = true)]
+    verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start the bundled sample product and drive it, with all consent
+    Demo(demo::Args),
+    /// Drive a product; read-only unless --allow says more
+    Drive(drive::Args),
+    /// Grade a stored run again, offline
+    Grade(grade::Args),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging(cli.verbose);
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
+    let outcome = runtime.map_err(|error| Failure::Own(error.into())).and_then(|runtime| {
+        let outcome = runtime.block_on(Box::pin(cli.command.run()));
+        // A name lookup that hangs must not keep the process alive.
+        runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+        outcome
+    });
+    outcome.unwrap_or_else(|failure| failure.tell()).into()
+}
+
+impl Command {
+    async fn run(self) -> Result<Exit, Failure> {
+        match self {
+            Self::Demo(args) => demo::run(args).await,
+            Self::Drive(args) => drive::run(args).await,
+            Self::Grade(args) => grade::run(&args),
+        }
+    }
+}
+
+fn start_logging(verbose: bool) {
+    let usual = || EnvFilter::new(if verbose { "roadtest=debug" } else { "roadtest=warn" });
+    tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::try_from_env("ROADTEST_LOG").unwrap_or_else(|_| usual()))
+        .with_writer(std::io::stderr)
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_target(false)
+        .init();
+}

@@ -1,0 +1,40 @@
+//! Shows a drive's progress on stderr: a live bar on a terminal, plain lines elsewhere.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::drive::{Plan, Progress};
+use crate::report::plain;
+
+pub(super) struct Display(ProgressBar);
+
+impl Display {
+    pub fn new(plan: &Plan) -> Self {
+        let bar = ProgressBar::new(plan.scenarios().count() as u64);
+        bar.set_style(
+            ProgressStyle::with_template("{spinner} {pos}/{len} {elapsed} {wide_msg}")
+                .expect("a valid template"),
+        );
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        Self(bar)
+    }
+
+    pub fn show(&self, progress: &Progress<'_>) {
+        let line = match progress {
+            Progress::Started(scenario) => return self.0.set_message(plain(&scenario.about)),
+            Progress::Ended(scenario, None) => format!("done     {}", scenario.about),
+            Progress::Ended(scenario, Some(stop)) => format!("skipped  {}: {}", scenario.about, stop.reason),
+        };
+        self.0.inc(1);
+        self.0.suspend(|| eprintln!("{}", plain(&line)));
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

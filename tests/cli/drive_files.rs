@@ -1,0 +1,79 @@
+//! Mistakes in drive and scenario files are reported before anything is sent.
+
+use axum::Router;
+
+use crate::support::{Roadtest, Server};
+
+#[track_caller]
+fn assert_rejected(rest: &str, line: usize, phrases: &[&str]) {
+    let product = Server::start(Router::new());
+    let run = Roadtest::drive_file(&format!("target: {}\n{rest}", product.origin), &[]).run();
+    run.assert_exit(2);
+    for phrase in [&format!("drive.yaml:{line}:").as_str()].into_iter().chain(phrases) {
+        assert!(run.stderr.contains(phrase), "no {phrase:?} in:\n{}", run.stderr);
+    }
+    assert_eq!(product.request_lines(), [""; 0]);
+    assert!(!run.folder().exists());
+}
+
+#[test]
+fn a_misspelt_key_gets_a_suggestion() {
+    assert_rejected(
+        "hints:\n  opnapi: example.com/spec\n",
+        3,
+        &["unknown field `opnapi`", "did you mean `openapi`?"],
+    );
+}
+
+#[test]
+fn an_unknown_consent_gets_a_suggestion() {
+    assert_rejected("allow:\n  - write\n  - sign-up\n", 4, &["did you mean `signup`?"]);
+}
+
+#[test]
+fn an_unset_variable_is_named() {
+    assert_rejected(
+        "credentials:\n  - env: NO_SUCH_KEY_HERE\n",
+        3,
+        &["NO_SUCH_KEY_HERE", "not set", "export it"],
+    );
+}
+
+#[test]
+fn a_variable_that_nothing_captures_is_found() {
+    let task = "tasks:\n  - name: notes\n    steps:\n      - name: make\n        request: {method: POST, url: /notes}\n        capture: {note_id: $.id}\n      - name: read\n        request: {url: '/notes/{{noteid}}'}\n";
+    assert_rejected(task, 9, &["no earlier step captures `noteid`", "did you mean `note_id`?"]);
+}
+
+#[test]
+fn a_broken_json_path_has_its_line() {
+    let task = "tasks:\n  - name: notes\n    steps:\n      - name: make\n        request: {url: /notes}\n        capture:\n          id: $[\n";
+    assert_rejected(task, 8, &["capture.id", "help: "]);
+}
+
+#[test]
+fn a_mistake_in_a_scenario_file_has_its_line() {
+    let scenario = "name: mine\nabout: Mine\nsteps:\n  - name: go\n    action: run_task\n";
+    let run = Roadtest::drive("127.0.0.1:1", &["--scenario", "mine.yaml", "--dry-run"])
+        .file("mine.yaml", scenario)
+        .run();
+    run.assert_exit(2);
+    assert!(
+        run.stderr.contains("mine.yaml:5:") && run.stderr.contains("did you mean `run_tasks`?"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn a_dry_run_prints_the_plan_and_sends_nothing() {
+    let product = Server::start(Router::new());
+    let run = Roadtest::drive(&product.origin, &["--dry-run"]).run();
+    run.assert_exit(0);
+    assert!(
+        run.stdout.contains("remove-objects") && run.stdout.contains("Pass --allow write."),
+        "{}",
+        run.stdout
+    );
+    assert_eq!(product.request_lines(), [""; 0]);
+}

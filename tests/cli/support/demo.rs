@@ -1,0 +1,86 @@
+//! The sample product: driven sound, driven with a fault, or only served.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::sync::{LazyLock, OnceLock};
+
+use super::{Roadtest, Run};
+
+/// One full drive of the sound product, with the browser, shared by all tests.
+pub fn sound() -> &'static Run {
+    static RUN: LazyLock<Run> = LazyLock::new(|| Roadtest::demo(&[]).run());
+    &RUN
+}
+
+#[track_caller]
+pub fn assert_passes(ids: &[&str]) {
+    ids.iter().for_each(|id| sound().assert_verdict(id, "pass"));
+}
+
+/// Drives the product with `fault` and no browser. The listed results get the given verdicts
+/// (`fail`, or `pass/partly` with the strict one), and no other verdict differs from the sound product's.
+#[track_caller]
+pub fn assert_fault(fault: &str, changes: &[(&str, &str)]) -> Run {
+    assert_fault_with(&["--no-browser"], fault, changes)
+}
+
+/// The same with other flags, which the sound product is driven with too.
+#[track_caller]
+pub fn assert_fault_with(flags: &[&str], fault: &str, changes: &[(&str, &str)]) -> Run {
+    let run = Roadtest::demo(flags).args(["--fault", fault]).run();
+    let baseline = baseline(flags);
+    let verdicts = |result: &serde_json::Value| [result["verdict"].clone(), result["strict_verdict"].clone()];
+    for (id, wanted) in changes {
+        run.assert_verdict(id, wanted);
+        assert_ne!(
+            verdicts(run.result(id)),
+            verdicts(baseline.result(id)),
+            "{id} is the same without the fault"
+        );
+    }
+    let before = baseline.results();
+    let unrelated =
+        run.results().into_iter().filter(|(id, _)| changes.iter().all(|(changed, _)| changed != id));
+    let moved = unrelated.filter(|(id, result)| result["verdict"] != before[id]["verdict"]);
+    let moved: Vec<_> = moved
+        .map(|(id, result)| format!("{id} became {}: {}", result["verdict"], result["summary"]))
+        .collect();
+    assert!(moved.is_empty(), "{fault} changed other verdicts:\n{}", moved.join("\n"));
+    run
+}
+
+fn baseline(flags: &[&str]) -> &'static Run {
+    type Baselines = std::collections::BTreeMap<String, &'static OnceLock<Run>>;
+    static RUNS: std::sync::Mutex<Baselines> = std::sync::Mutex::new(Baselines::new());
+    if flags.is_empty() {
+        return sound();
+    }
+    let once = *RUNS.lock().unwrap().entry(flags.join(" ")).or_insert_with(|| Box::leak(Box::default()));
+    once.get_or_init(|| Roadtest::demo(flags).run())
+}
+
+/// `roadtest demo --serve`, until dropped.
+pub struct Served {
+    /// Ends in a slash.
+    pub url: String,
+    process: Child,
+    _scratch: Roadtest,
+}
+
+impl Served {
+    pub fn start(flags: &[&str]) -> Self {
+        let mut roadtest = Roadtest::new(&["demo", "--serve"]).args(flags);
+        let mut process = roadtest.command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut url = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
+        assert!(url.starts_with("http"), "the sample product did not start");
+        Self { url: url.trim().to_owned(), process, _scratch: roadtest }
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}

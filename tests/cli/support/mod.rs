@@ -1,0 +1,9 @@
+//! What the tests share: running roadtest, reading its results, and products to point it at.
+
+mod demo;
+mod run;
+mod server;
+
+pub use demo::{Served, assert_fault, assert_fault_with, assert_passes, sound};
+pub use run::{Roadtest, Run};
+pub use server::Server;
