@@ -35,3 +35,6 @@ pub(crate) mod topic;
 pub(crate) mod viewer;
 pub(crate) mod words;
 pub(crate) mod www_authenticate;
+pub(crate) mod record;
+pub(crate) mod job;
+pub(crate) mod graphql;
