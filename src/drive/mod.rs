@@ -14,6 +14,7 @@ mod steps;
 // Getting in and leaving
 
 // The API
+mod api;
 
 // MCP and the browser
 

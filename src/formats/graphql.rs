@@ -31,7 +31,8 @@ pub(crate) fn mutations(document: &str) -> Vec<String> {
 /// Whether an answer has the form of a GraphQL result, successful or not.
 pub(crate) fn is_result(answer: &Value) -> bool {
     let known = |key: &String| matches!(key.as_str(), "data" | "errors" | "extensions");
-    answer.as_object().is_some_and(|members| members.keys().all(known)) && (answer["data"].is_object() || has_errors(answer))
+    answer.as_object().is_some_and(|members| members.keys().all(known))
+        && (answer["data"].is_object() || has_errors(answer))
 }
 
 pub(crate) fn has_errors(answer: &Value) -> bool {
@@ -46,14 +47,22 @@ mod tests {
 
     #[test]
     fn mutations_are_told_from_queries_that_mention_them() {
-        assert_eq!(mutations("# a\nmutation Add($in: In = {a: 1}) { made: addNote(input: $in) { id } }"), ["addNote"]);
+        assert_eq!(
+            mutations("# a\nmutation Add($in: In = {a: 1}) { made: addNote(input: $in) { id } }"),
+            ["addNote"]
+        );
         assert_eq!(mutations("query A { a } mutation{ drop }"), ["drop"]);
-        assert!(mutations("{ mutation search(text: \"} mutation { x\") { id } } # mutation { y }").is_empty());
+        assert!(
+            mutations("{ mutation search(text: \"} mutation { x\") { id } } # mutation { y }").is_empty()
+        );
     }
 
     #[test]
     fn a_search_body_is_not_graphql() {
         assert!(query_in(&json!({"query": "{ notes { id } }"})).is_some());
-        assert!(query_in(&json!({"query": "query planning"})).is_none() && query_in(&json!({"query": "{\"a\": 1}"})).is_none());
+        assert!(
+            query_in(&json!({"query": "query planning"})).is_none()
+                && query_in(&json!({"query": "{\"a\": 1}"})).is_none()
+        );
     }
 }

@@ -7,14 +7,41 @@ use super::openapi::Operation;
 use super::words::Words;
 
 const RUNNING: &[&str] = &[
-    "pending", "queued", "running", "processing", "in progress", "accepted", "started", "starting", "scheduled", "waiting",
-    "submitted", "enqueued", "working",
+    "pending",
+    "queued",
+    "running",
+    "processing",
+    "in progress",
+    "accepted",
+    "started",
+    "starting",
+    "scheduled",
+    "waiting",
+    "submitted",
+    "enqueued",
+    "working",
 ];
 const ENDED: &[&str] = &[
-    "completed", "complete", "done", "finished", "succeeded", "success", "successful", "ready", "failed", "failure",
-    "error", "errored", "canceled", "cancelled", "expired", "aborted", "processed",
+    "completed",
+    "complete",
+    "done",
+    "finished",
+    "succeeded",
+    "success",
+    "successful",
+    "ready",
+    "failed",
+    "failure",
+    "error",
+    "errored",
+    "canceled",
+    "cancelled",
+    "expired",
+    "aborted",
+    "processed",
 ];
-const JOB_NOUNS: &[&str] = &["job", "export", "report", "batch", "render", "build", "conversion", "scan", "operation"];
+const JOB_NOUNS: &[&str] =
+    &["job", "export", "report", "batch", "render", "build", "conversion", "scan", "operation"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum JobState {
@@ -25,19 +52,27 @@ pub(crate) enum JobState {
 impl JobState {
     /// From the outermost `status`, `state` or `done`, or from an event's type such as `export.completed`.
     pub fn of(answer: &Value) -> Option<Self> {
-        data::walk(answer).take_while(|(pointer, _)| pointer.matches('/').count() <= 3).find_map(|(pointer, value)| {
-            let key = Words::of(&last_key(&pointer));
-            match value {
-                Value::Bool(done) if key.is_any(&["done", "finished", "completed"]) => Some(if *done { Self::Ended } else { Self::Running }),
-                Value::String(text) if key.is_any(&["status", "state", "phase", "type", "event"]) => Self::named(text),
-                _ => None,
-            }
-        })
+        data::walk(answer).take_while(|(pointer, _)| pointer.matches('/').count() <= 3).find_map(
+            |(pointer, value)| {
+                let key = Words::of(&last_key(&pointer));
+                match value {
+                    Value::Bool(done) if key.is_any(&["done", "finished", "completed"]) => {
+                        Some(if *done { Self::Ended } else { Self::Running })
+                    }
+                    Value::String(text) if key.is_any(&["status", "state", "phase", "type", "event"]) => {
+                        Self::named(text)
+                    }
+                    _ => None,
+                }
+            },
+        )
     }
 
     pub fn named(text: &str) -> Option<Self> {
         let words = Words::of(text);
-        [(RUNNING, Self::Running), (ENDED, Self::Ended)].into_iter().find_map(|(names, state)| words.has_any(names).then_some(state))
+        [(RUNNING, Self::Running), (ENDED, Self::Ended)]
+            .into_iter()
+            .find_map(|(names, state)| words.has_any(names).then_some(state))
     }
 }
 
@@ -46,10 +81,14 @@ pub(crate) fn starts_job(operation: &Operation) -> bool {
     let can_be_running = || {
         let shape = operation.success_schema()?.shape();
         let states = shape.property("status").or_else(|| shape.property("state"))?.choices();
-        states.iter().find(|state| state.as_str().and_then(JobState::named) == Some(JobState::Running)).copied()
+        states
+            .iter()
+            .find(|state| state.as_str().and_then(JobState::named) == Some(JobState::Running))
+            .copied()
     };
     operation.method == "POST"
-        && (operation.responses.iter().any(|response| response.status == "202") || names_job(operation) && can_be_running().is_some())
+        && (operation.responses.iter().any(|response| response.status == "202")
+            || names_job(operation) && can_be_running().is_some())
 }
 
 /// Whether its path ends in a word for a job.
@@ -59,8 +98,18 @@ pub(crate) fn names_job(operation: &Operation) -> bool {
 
 /// The address at which an answer's body says that the job can be followed.
 pub(crate) fn status_address(answer: &Value) -> Option<&str> {
-    let keys = ["status url", "status uri", "status link", "poll url", "polling url", "job url", "monitor", "location"];
-    data::walk(answer).find_map(|(pointer, value)| value.as_str().filter(|_| Words::of(&last_key(&pointer)).is_any(&keys)))
+    let keys = [
+        "status url",
+        "status uri",
+        "status link",
+        "poll url",
+        "polling url",
+        "job url",
+        "monitor",
+        "location",
+    ];
+    data::walk(answer)
+        .find_map(|(pointer, value)| value.as_str().filter(|_| Words::of(&last_key(&pointer)).is_any(&keys)))
 }
 
 #[cfg(test)]
@@ -71,7 +120,15 @@ mod tests {
 
     #[test]
     fn states_are_read_from_answers_and_events() {
-        let states = [json!({"job": {"state": "IN_PROGRESS"}}), json!({"type": "export.failed"}), json!({"done": false}), json!({"status": "open"})];
-        assert_eq!(states.each_ref().map(JobState::of), [Some(JobState::Running), Some(JobState::Ended), Some(JobState::Running), None]);
+        let states = [
+            json!({"job": {"state": "IN_PROGRESS"}}),
+            json!({"type": "export.failed"}),
+            json!({"done": false}),
+            json!({"status": "open"}),
+        ];
+        assert_eq!(
+            states.each_ref().map(JobState::of),
+            [Some(JobState::Running), Some(JobState::Ended), Some(JobState::Running), None]
+        );
     }
 }

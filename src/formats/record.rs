@@ -17,8 +17,11 @@ pub(crate) struct Record<'v> {
 impl<'v> Record<'v> {
     /// The answer itself, or what it wraps under a key such as `data` or the noun.
     pub fn in_answer(answer: &'v Value, noun: &'v str) -> Self {
-        let outer = Self { fields: answer.as_array().and_then(|items| items.first()).unwrap_or(answer), noun };
-        let wraps = |key: &str| Words::of(key).is_any(&["data", "result", "item", "object"]) || words::same(key, noun);
+        let outer =
+            Self { fields: answer.as_array().and_then(|items| items.first()).unwrap_or(answer), noun };
+        let wraps = |key: &str| {
+            Words::of(key).is_any(&["data", "result", "item", "object"]) || words::same(key, noun)
+        };
         let inner = outer.members().find(|(key, value)| value.is_object() && wraps(key));
         inner.filter(|_| outer.plain_id().is_none()).map_or(outer, |(_, fields)| Self { fields, noun })
     }
@@ -31,7 +34,9 @@ impl<'v> Record<'v> {
     pub fn id(&self) -> Option<&'v Value> {
         let is_own = |key: &str| ends_in_id(key) && refers_to(key, self.noun);
         (self.plain_id())
-            .or_else(|| self.members().find(|(key, value)| is_own(key) && is_scalar(value)).map(|(_, value)| value))
+            .or_else(|| {
+                self.members().find(|(key, value)| is_own(key) && is_scalar(value)).map(|(_, value)| value)
+            })
             .or_else(|| self.first_of(&["key", "slug", "number", "name"]))
     }
 
@@ -45,12 +50,16 @@ impl<'v> Record<'v> {
     }
 
     pub fn field(&self, name: &str) -> Option<&'v Value> {
-        self.fields.get(name).or_else(|| self.members().find(|(key, _)| words::same(key, name)).map(|(_, value)| value))
+        self.fields
+            .get(name)
+            .or_else(|| self.members().find(|(key, _)| words::same(key, name)).map(|(_, value)| value))
     }
 
     /// The nearest field called `name` at any depth, since an answer may nest fields otherwise than a request.
     pub fn find(&self, name: &str) -> Option<&'v Value> {
-        data::walk(self.fields).find(|(pointer, _)| words::same(&last_key(pointer), name)).map(|(_, value)| value)
+        data::walk(self.fields)
+            .find(|(pointer, _)| words::same(&last_key(pointer), name))
+            .map(|(_, value)| value)
     }
 
     pub fn has_id_of(&self, other: &Record) -> bool {

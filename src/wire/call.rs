@@ -69,6 +69,7 @@ impl Call {
             found: None,
             credential: None,
             control: None,
+            repairs: None,
             operation: None,
             capability: None,
             object: None,

@@ -6,6 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Cause, EntryId, Found, Purpose, Stop, is_default};
+use crate::formats::{api_error, graphql};
 use crate::trace::{Body, Seq};
 
 /// The drive gets this back from the gate unscrubbed; graders read its scrubbed twin from the trace.
@@ -44,6 +45,9 @@ pub(crate) struct Why {
     /// The call to compare it with: the same one without the fault, or with the credential.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub control: Option<Seq>,
+    /// The refused call that this one mends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repairs: Option<Seq>,
     /// The spec's operation, as `METHOD /path/{template}`, or the tool's name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub operation: Option<String>,
@@ -129,6 +133,14 @@ impl Exchange {
     /// A 2xx status. The body may still hold an error.
     pub fn succeeded(&self) -> bool {
         matches!(self.status(), Some(200..300))
+    }
+
+    /// A whole, successful answer with no error inside.
+    pub fn worked(&self) -> bool {
+        let is_graphql = || self.request.body.json().and_then(graphql::query_in).is_some();
+        let holds_error =
+            |body| api_error::hides_in_success(body) || graphql::has_errors(body) && is_graphql();
+        self.succeeded() && self.failure.is_none() && !self.json().is_some_and(holds_error)
     }
 
     /// The first response header of that name.

@@ -1,0 +1,228 @@
+//! An API call as data, built from an operation and open to change until it is sent.
+
+use std::collections::BTreeMap;
+
+use http::Method;
+use serde_json::Value;
+use url::Url;
+
+use crate::formats::data::plain_text;
+use crate::formats::openapi::{Location, Operation, Parameter, fill_path};
+use crate::formats::schema::{Generator, Shape};
+use crate::formats::words::Words;
+use crate::trace::{Purpose, Stop};
+use crate::wire::{Call, Effect};
+
+const JSON: &str = "application/json";
+const BOUNDARY: &str = "roadtest-boundary-4f9c1e7a";
+
+#[derive(Clone)]
+pub(crate) struct Draft {
+    pub method: Method,
+    /// With an operation, its server. Without one, the whole address.
+    base: Url,
+    pub operation: Option<Operation>,
+    pub path: BTreeMap<String, String>,
+    pub query: Vec<(String, String)>,
+    pub headers: Vec<(String, String)>,
+    pub body: Option<Value>,
+    pub media_type: String,
+    /// An error has changed it from what the spec describes.
+    pub was_repaired: bool,
+}
+
+impl Draft {
+    /// A call to an address that no spec describes.
+    pub fn bare(method: Method, url: Url, body: Option<Value>) -> Self {
+        let (path, query, headers) = Default::default();
+        Self {
+            method,
+            base: url,
+            operation: None,
+            path,
+            query,
+            headers,
+            body,
+            media_type: JSON.into(),
+            was_repaired: false,
+        }
+    }
+
+    /// The operation with its required parameters and its body filled in.
+    ///
+    /// Path variables are left to the caller: one that is made up could name somebody's object.
+    pub fn of(operation: &Operation, server: Url, values: &mut Generator) -> Self {
+        let method = operation.method.parse().unwrap_or(Method::GET);
+        let mut draft = Self { operation: Some(operation.clone()), ..Self::bare(method, server, None) };
+        let is_ours_to_fill = |parameter: &&Parameter| match parameter.location {
+            Location::Query => true,
+            Location::Header => {
+                !Words::of(&parameter.name).has_any(&["authorization", "api key", "token", "content type"])
+            }
+            Location::Path | Location::Cookie => false,
+        };
+        for parameter in
+            operation.parameters.iter().filter(|parameter| parameter.required).filter(is_ours_to_fill)
+        {
+            draft.set(
+                parameter,
+                &values.named(&parameter.name, &parameter.schema.shape(), parameter.example.as_ref()),
+            );
+        }
+        if let Some(content) = operation.request_content().filter(|_| !draft.method.is_safe()) {
+            let shape =
+                content.schema.as_ref().map(|schema| schema.shape()).filter(|shape| shape.kind().is_some());
+            let empty =
+                || if content.is_json() { Value::Object(Default::default()) } else { "roadtest".into() };
+            draft.body =
+                Some(shape.map_or_else(empty, |shape| values.named("", &shape, content.example.as_ref())));
+            if !content.media_type.contains('*') {
+                draft.media_type.clone_from(&content.media_type);
+            }
+        }
+        draft
+    }
+
+    /// Gives a parameter its value, in place of any that it had.
+    pub fn set(&mut self, parameter: &Parameter, value: &Value) {
+        let texts: Vec<String> = value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+            .iter()
+            .map(plain_text)
+            .collect();
+        let texts =
+            parameter.separator.map_or(texts.clone(), |separator| vec![texts.join(&separator.to_string())]);
+        let pairs = texts.into_iter().map(|text| (parameter.name.clone(), text));
+        let list = match parameter.location {
+            Location::Path => return self.path.extend(pairs),
+            Location::Query => &mut self.query,
+            Location::Header => &mut self.headers,
+            Location::Cookie => {
+                return self
+                    .headers
+                    .extend(pairs.map(|(name, text)| ("cookie".into(), format!("{name}={text}"))));
+            }
+        };
+        list.retain(|(name, _)| *name != parameter.name);
+        list.extend(pairs);
+    }
+
+    pub fn set_query(&mut self, name: &str, value: impl Into<String>) {
+        self.query.retain(|(known, _)| known != name);
+        self.query.push((name.to_owned(), value.into()));
+    }
+
+    pub fn set_header(&mut self, name: &str, value: impl Into<String>) {
+        self.headers.retain(|(known, _)| !known.eq_ignore_ascii_case(name));
+        self.headers.push((name.to_owned(), value.into()));
+    }
+
+    /// Sets the body's field at `path`, making the objects that lead to it.
+    pub fn set_field(&mut self, path: &[impl AsRef<str>], value: Value) {
+        let mut place = self.body.get_or_insert_default();
+        for key in path.iter().map(AsRef::as_ref) {
+            let index = key
+                .parse::<usize>()
+                .ok()
+                .filter(|index| place.as_array().is_some_and(|items| *index < items.len()));
+            if index.is_none() && !place.is_object() {
+                *place = Value::Object(Default::default());
+            }
+            place = match index {
+                Some(index) => &mut place[index],
+                None => &mut place[key],
+            };
+        }
+        *place = value;
+    }
+
+    pub fn field(&self, path: &[impl AsRef<str>]) -> Option<&Value> {
+        self.body.as_ref()?.pointer(&pointer(path))
+    }
+
+    pub fn remove_field(&mut self, path: &[impl AsRef<str>]) {
+        if let (Some((name, parent)), Some(body)) = (path.split_last(), &mut self.body)
+            && let Some(Value::Object(members)) = body.pointer_mut(&pointer(parent))
+        {
+            members.shift_remove(name.as_ref());
+        }
+    }
+
+    pub fn body_shape(&self) -> Shape<'_> {
+        let schema =
+            self.operation.as_ref().and_then(|operation| operation.request_content()?.schema.as_ref());
+        schema.map(|schema| schema.shape()).unwrap_or_default()
+    }
+
+    pub fn url(&self) -> Result<Url, Stop> {
+        let mut url = self.base.clone();
+        if let Some(operation) = &self.operation {
+            let path = fill_path(&operation.path, |name| self.path.get(name).cloned()).ok_or_else(|| {
+                Stop::stuck(format!("The drive has no value for the path of {}.", operation.label()))
+            })?;
+            let (path, fixed_query) =
+                path.split_once('?').map_or((path.as_str(), None), |(path, query)| (path, Some(query)));
+            url.set_path(&format!(
+                "{}/{}",
+                self.base.path().trim_end_matches('/'),
+                path.trim_start_matches('/')
+            ));
+            url.set_query(fixed_query);
+        }
+        if !self.query.is_empty() {
+            url.query_pairs_mut().extend_pairs(&self.query);
+        }
+        Ok(url)
+    }
+
+    pub fn call(&self, purpose: Purpose, effect: Effect) -> Result<Call, Stop> {
+        let mut call = Call::new(self.method.clone(), self.url()?, purpose, effect)
+            .accept("application/json, */*;q=0.8");
+        call.why.operation = self.operation.as_ref().map(Operation::label);
+        call = match (&self.body, self.media_type.as_str()) {
+            (None, _) => call,
+            (Some(body), "application/x-www-form-urlencoded") => call.form(form_fields(body)),
+            (Some(body), "multipart/form-data") => {
+                call.body(&format!("multipart/form-data; boundary={BOUNDARY}"), self.multipart(body))
+            }
+            (Some(Value::String(text)), media_type) if !media_type.ends_with("json") => {
+                call.body(media_type, text.clone())
+            }
+            (Some(body), media_type) => {
+                call.body(if media_type.ends_with("json") { media_type } else { JSON }, body.to_string())
+            }
+        };
+        Ok(self.headers.iter().fold(call, |call, (name, value)| call.header(name, value)))
+    }
+
+    fn multipart(&self, body: &Value) -> String {
+        let shape = self.body_shape();
+        let part = |(name, text): (String, String)| {
+            let is_file = shape.property(&name).is_some_and(|field| {
+                field.text("format") == Some("binary")
+                    || field.text("type") == Some("file")
+                    || field.text("contentMediaType").is_some()
+            });
+            let file = if is_file { "; filename=\"roadtest.txt\"\r\nContent-Type: text/plain" } else { "" };
+            format!("--{BOUNDARY}\r\nContent-Disposition: form-data; name={name:?}{file}\r\n\r\n{text}\r\n")
+        };
+        form_fields(body).into_iter().map(part).chain([format!("--{BOUNDARY}--\r\n")]).collect()
+    }
+}
+
+fn pointer(path: &[impl AsRef<str>]) -> String {
+    path.iter().map(|key| format!("/{}", crate::formats::data::pointer_token(key.as_ref()))).collect()
+}
+
+/// Nested values in the bracket form that most servers read: `address[city]`.
+fn form_fields(body: &Value) -> Vec<(String, String)> {
+    let leaves =
+        crate::formats::data::walk(body).skip(1).filter(|(_, value)| !value.is_object() && !value.is_array());
+    let name = |pointer: String| {
+        let mut keys = pointer.split('/').skip(1).map(crate::formats::data::last_key);
+        let first = keys.next().unwrap_or_default();
+        keys.fold(first, |name, key| format!("{name}[{key}]"))
+    };
+    leaves.map(|(pointer, value)| (name(pointer), plain_text(value))).collect()
+}
