@@ -6,7 +6,7 @@ use super::prose::pattern;
 use super::words::Words;
 
 /// The subjects that verdicts depend on, most important first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
 pub(crate) enum Topic {
     Quickstart,
     Auth,
@@ -85,9 +85,7 @@ impl Topic {
     /// Whether the address names it. A reference is a whole folder; other topics name the page itself.
     pub fn is_at(self, url: &Url) -> bool {
         let key = page_key(url);
-        let (_, path) = key.split_once('/').unwrap_or_default();
-        let name = path.rsplit('/').next().unwrap_or_default();
-        self.is_named_by(if self == Self::Reference { path } else { name })
+        self.is_named_by(if self == Self::Reference { &key } else { last_segment(&key) })
     }
 
     pub fn fits(self, label: &str, url: &Url) -> bool {
@@ -102,14 +100,19 @@ impl Topic {
             words if words.is_any(self.phrases()) => 2,
             words => u8::from(words.as_slice().len() <= LONGEST_NAME && words.has_any(self.phrases())),
         };
-        rate(label) + rate(page_key(url).split('/').skip(1).last().unwrap_or_default())
+        rate(label) + rate(last_segment(&page_key(url)))
     }
 }
 
-/// One name for all the addresses of a page: `/a/`, `/a.html`, `/a/index.md` and `/a.html.md` are `host/a`.
+/// One name for all the addresses of a page: `/a/`, `/a.html`, `/a/index.md` and `/a.html.md` are all `/a`.
+///
+/// The host is left out, since a preview deployment's index names the production host.
 pub(crate) fn page_key(url: &Url) -> String {
-    let path = pattern!(r"(/index)?(\.html?)?(\.mdx?)?/?$").replace(url.path(), "");
-    format!("{}{path}", url.authority())
+    pattern!(r"(/index)?(\.html?)?(\.mdx?)?/?$").replace(url.path(), "").into_owned()
+}
+
+fn last_segment(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
 }
 
 /// Whether the address may be a page, as opposed to an asset or a data file.
@@ -132,9 +135,9 @@ mod tests {
     #[test]
     fn the_forms_of_one_page_share_a_key() {
         for path in ["/a", "/a/", "/a.html", "/a.md", "/a/index.md", "/a.html.md", "/a/index.html?x=1"] {
-            assert_eq!(page_key(&url(path)), "api.example.com/a", "{path}");
+            assert_eq!(page_key(&url(path)), "/a", "{path}");
         }
-        assert_eq!(page_key(&url("/index.html")), "api.example.com");
+        assert_eq!(page_key(&url("/index.html")), "");
     }
 
     #[test]
