@@ -52,6 +52,12 @@ pub(super) struct DriveFlags {
     /// Crawl what robots.txt disallows; for the site's owner
     #[arg(long, help_heading = "Finding the product")]
     ignore_robots: bool,
+    /// The DNS-over-HTTPS resolver to ask for agent records [default: Cloudflare's]
+    #[arg(long, value_name = "URL", help_heading = "Finding the product")]
+    doh_url: Option<Address>,
+    /// The MCP registry to search [default: the official one]
+    #[arg(long, value_name = "URL", help_heading = "Finding the product")]
+    mcp_registry: Option<Address>,
 
     /// Take the product's mail with the embedded SMTP server on this address
     #[arg(long, value_name = "ADDR", help_heading = "Getting in")]
@@ -77,6 +83,8 @@ impl DriveFlags {
         drive.map_origin.extend(flags.map_origin);
         drive.ca_file = flags.ca_file.or(drive.ca_file);
         drive.ignore_robots |= flags.ignore_robots;
+        drive.services.doh_url = flags.doh_url.or(drive.services.doh_url);
+        drive.services.mcp_registry = flags.mcp_registry.or(drive.services.mcp_registry);
 
         if drive.inbox.smtp_socket.is_none() {
             drive.inbox.smtp_listen = flags.smtp_listen.or(drive.inbox.smtp_listen);

@@ -23,6 +23,11 @@ macro_rules! actions {
 
 const ACTIONS: &[Action] = actions! {
     // Reading the site
+    "discover" => super::discover::discover,
+    "open_llms_links" => super::discover::open_llms_links,
+    "find_twins" => super::discover::find_twins,
+    "find_server_cards" => super::discover::find_server_cards,
+    "scan_readiness" => super::discover::scan_readiness,
 
     // Getting in and leaving
 

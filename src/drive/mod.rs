@@ -10,6 +10,7 @@ mod setup;
 mod steps;
 
 // Reading the site
+mod discover;
 
 // Getting in and leaving
 

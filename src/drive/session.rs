@@ -25,6 +25,7 @@ pub(crate) struct Knowledge {
     provided: RefCell<BTreeSet<Need>>,
 
     // Reading the site
+    pub site: Slot<Rc<crate::trace::Site>>,
 
     // Getting in and leaving
     /// What work is done with. Empty for a keyless product.

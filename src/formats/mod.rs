@@ -6,6 +6,7 @@ pub(crate) mod api_catalog;
 pub(crate) mod api_error;
 pub(crate) mod ard;
 pub(crate) mod asks;
+pub(crate) mod assistant;
 pub(crate) mod challenge;
 pub(crate) mod data;
 pub(crate) mod decode;

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use url::{Position, Url};
 
+/// The token by which robots.txt can name us.
+pub(crate) const AGENT_TOKEN: &str = "roadtest";
 /// RFC 9309 asks a reader to parse at least this much, and lets it ignore the rest.
 const MOST_READ: usize = 512 << 10;
 

@@ -1,12 +1,14 @@
 //! Turns a trace into verdicts. A pure function: no network, no clock, no model.
 
 mod agentdrives;
+mod companions;
 mod finding;
 mod journey;
 mod registry;
 mod results;
 mod score;
 mod views;
+mod wording;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -18,6 +20,7 @@ pub(crate) use self::registry::{
 pub(crate) use self::results::*;
 pub(crate) use self::score::Score;
 use self::views::Views;
+pub(crate) use self::wording::{counted, listed};
 use crate::trace::{Cause, Stop, Trace};
 
 pub(crate) fn grade(trace: &Trace) -> Report {

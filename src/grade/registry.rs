@@ -3,10 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, RuleResult, Score, Views, agentdrives};
+use super::{Finding, RuleResult, Score, Views, agentdrives, companions};
 use crate::trace::{Cause, Stop};
 
-pub(crate) const RULE_SETS: &[RuleSet] = &[agentdrives::RULE_SET];
+pub(crate) const RULE_SETS: &[RuleSet] = &[
+    agentdrives::RULE_SET,
+    companions::READINESS_SCAN,
+    companions::ARD,
+    companions::DOCS_SCORE,
+    companions::MCP_DISCOVERY,
+];
 
 pub(crate) struct RuleSet {
     pub id: &'static str,

@@ -5,6 +5,7 @@ mod event;
 mod reader;
 mod seal;
 mod secrets;
+mod site;
 mod writer;
 
 pub(crate) use body::Body;
@@ -12,6 +13,7 @@ pub(crate) use event::*;
 pub(crate) use reader::{Trace, events_of};
 pub(crate) use seal::Seal;
 pub(crate) use secrets::{Placeholder, SecretKind, Secrets};
+pub(crate) use site::{Document, Presence, Site, is_mcp_address};
 pub(crate) use writer::Recorder;
 
 /// The trace format that this build writes. It reads this one and every earlier one.

@@ -14,7 +14,7 @@ pub(crate) mod state;
 
 pub(crate) use call::{Call, Effect, Reach};
 pub(crate) use credential::{Credential, Placement};
-pub(crate) use gate::{AGENT_TOKEN, Access, Gate, Settings, Transfer};
+pub(crate) use gate::{Access, Gate, Settings, Transfer};
 pub(crate) use identity::Signer;
 pub(crate) use listener::Listener;
 pub(crate) use resolver::Resolver;

@@ -1,5 +1,6 @@
 //! Drive files: the target, hints, consent, credentials and the user's own tasks.
 
+mod services;
 mod source;
 mod values;
 
@@ -61,6 +62,8 @@ pub(crate) struct DriveFile {
     /// Crawl what robots.txt disallows. For the site's owner.
     #[serde(default)]
     pub ignore_robots: bool,
+    #[serde(default)]
+    pub services: services::Services,
 
     // Getting in and leaving
     #[serde(default)]
@@ -204,7 +207,8 @@ impl DriveFile {
 
     /// The services that the user pointed roadtest at. The scope admits them even beside a local target.
     pub(super) fn services(&self) -> Vec<Url> {
-        Vec::new()
+        let named = [&self.services.doh_url, &self.services.mcp_registry];
+        named.into_iter().flatten().map(|address| address.0.clone()).collect()
     }
 
     fn check(&self) -> Result<(), Mistake> {

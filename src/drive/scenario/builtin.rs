@@ -11,6 +11,11 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files! {
     // Reading the site
+    "discover",
+    "llms-links",
+    "markdown-twins",
+    "server-cards",
+    "readiness-scan",
 
     // Getting in and leaving
 

@@ -78,6 +78,8 @@ impl Phase {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Need {
+    /// The pages and files that discovery read.
+    Site,
     /// An OpenAPI document.
     Spec,
     /// A credential that works, or the knowledge that the product needs none.
@@ -92,6 +94,7 @@ impl Need {
     /// Why it is missing, when the scenarios that give it ran to their end.
     pub fn unmet(self) -> Stop {
         match self {
+            Self::Site => Stop::new(Cause::NotMet, "The drive did not read the site."),
             Self::Spec => Stop::new(Cause::NoSpec, "The drive found no OpenAPI document."),
             Self::Credential => Stop::new(Cause::NoCredential, "The drive holds no working credential."),
             Self::Mcp => {

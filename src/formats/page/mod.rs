@@ -93,6 +93,11 @@ impl Page {
         Self { is_markdown: true, ..html::read(&markdown::to_html(source), url) }
     }
 
+    /// What the page is about: its first top heading, which unlike the title leaves out the site's name.
+    pub fn heading(&self) -> &str {
+        self.headings.iter().find(|heading| heading.level == 1).map_or(&self.title, |heading| &heading.text)
+    }
+
     pub fn sections(&self) -> impl Iterator<Item = Section<'_>> {
         self.headings.iter().enumerate().map(|(index, heading)| {
             let later = &self.headings[index + 1..];

@@ -1,9 +1,26 @@
-//! The `docs` checkpoint.
+//! The `docs` checkpoint: the drive read docs, a spec or a tool list.
 
-use super::{Checkpoint, Mark};
-use crate::grade::Views;
-use crate::trace::{Cause, Stop};
+use super::{Checkpoint, Mark, MarkState};
+use crate::grade::{Views, counted};
+use crate::trace::{Document, Sought};
 
-pub(super) fn mark(_: &Views<'_>) -> Mark {
-    Checkpoint::Docs.not_reached(Stop::new(Cause::NotImplemented, "It is not measured yet."))
+pub(super) fn mark(views: &Views<'_>) -> Mark {
+    let site = views.site();
+    let pages: Vec<_> = site.docs_text().map(|(document, _)| document.seq()).collect();
+    let read = [
+        pages.first().map(|first| (format!("{} of the docs", counted(pages.len(), "page")), *first)),
+        site.spec().map(|found| ("the OpenAPI document".to_owned(), found.seq)),
+    ];
+    let (names, evidence): (Vec<_>, Vec<_>) = read.into_iter().flatten().unzip();
+    if !names.is_empty() {
+        return Checkpoint::Docs.mark(MarkState::Yes, format!("Read {}.", names.join(", ")), evidence);
+    }
+    let named_doubt = || site.documents(Sought::DocPage).find_map(Document::doubt);
+    match views.site_doubt().or_else(named_doubt) {
+        Some(stop) => Checkpoint::Docs.not_reached(stop),
+        None => {
+            let evidence = site.documents(Sought::Start).map(Document::seq);
+            Checkpoint::Docs.mark(MarkState::No, "Found no docs, spec or tool list.", evidence)
+        }
+    }
 }

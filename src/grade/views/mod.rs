@@ -1,7 +1,9 @@
 //! Typed readings of the trace that criteria share. Each is worked out once, when first asked for.
 
+mod site;
 mod skips;
 
+pub(super) use self::site::{Docs, Passage, Reading, any_of};
 use crate::trace::Trace;
 
 /// All that a rule may look at. A view is a `OnceCell` field here, with its method in a file of its own.
@@ -14,7 +16,7 @@ pub(crate) struct Views<'t> {
 struct Cache<'t> {
     unfinished: std::cell::OnceCell<Vec<&'t crate::trace::Planned>>,
     // Reading the site
-
+    site: std::cell::OnceCell<crate::trace::Site>,
     // Getting in and leaving
 
     // The API

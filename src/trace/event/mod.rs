@@ -2,6 +2,7 @@
 
 mod exchange;
 mod ledger;
+mod look;
 mod purpose;
 mod run;
 mod stop;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::exchange::*;
 pub(crate) use self::ledger::*;
+pub(crate) use self::look::*;
 pub(crate) use self::purpose::*;
 pub(crate) use self::run::*;
 pub(crate) use self::stop::*;
@@ -48,6 +50,9 @@ pub(crate) enum Kind {
     Seal(Seal),
 
     // Reading the site
+    Look(Box<Look>),
+    DocsSample(DocsSample),
+    Rendered(Rendered),
 
     // Getting in and leaving
 
@@ -69,6 +74,7 @@ impl Kind {
                 let answered = response.as_mut().map(|response| &mut response.body);
                 [&mut request.body].into_iter().chain(answered).collect()
             }
+            Self::Rendered(rendered) => vec![&mut rendered.html],
             _ => Vec::new(),
         }
     }

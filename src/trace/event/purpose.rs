@@ -8,6 +8,10 @@ pub(crate) enum Purpose {
     // Reading the site
     /// The target's own address, asked first to see that anything answers.
     Start,
+    /// A page or a file of the site. The `look` events say what it was sought as.
+    Document,
+    /// An address that cannot exist, to tell real documents from a catch-all.
+    MadeUpPath,
 
     // Getting in and leaving
 

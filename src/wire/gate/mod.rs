@@ -16,7 +16,7 @@ use url::Url;
 pub(crate) use self::clients::Access;
 use self::clients::Clients;
 use self::pacing::Pacing;
-pub(crate) use self::transfer::{AGENT_TOKEN, Transfer};
+pub(crate) use self::transfer::Transfer;
 use super::ledger::{Book, Ledger};
 use super::{Call, Resolver, Scope, Signer};
 use crate::trace::{Consent, EntryId, Exchange, Kind, Limits, Recorder, Secrets, Seq, Stop, Thing};

@@ -15,8 +15,6 @@ use super::{Gate, clients};
 use crate::trace::{Body, Exchange, Failure, FailureKind, Kind, Request, Response, Signing};
 use crate::wire::{Call, Reach};
 
-/// The token by which robots.txt can name us.
-pub(crate) const AGENT_TOKEN: &str = "roadtest";
 const USER_AGENT: &str = concat!("roadtest/", env!("CARGO_PKG_VERSION"), " (automated agent-readiness test)");
 /// Gzip inflates about a thousandfold at most, so this bounds the overshoot past the size limit.
 const INFLATE_STEP: usize = 1024;

@@ -1,16 +1,23 @@
 //! FIND-01 to FIND-06.
 
-use crate::grade::{Class, Rule, Section};
+mod findable_mcp;
+mod findable_spec;
+mod llms_txt;
+mod markdown_twins;
+mod open_to_agents;
+mod readable_prices;
+
+use crate::grade::Section;
 
 pub(super) const SECTION: Section = Section {
     id: "find",
     title: "Find",
     rules: &[
-        Rule::pending("FIND-01", Class::Core, "Agents are let in to read"),
-        Rule::pending("FIND-02", Class::Recommended, "A working llms.txt"),
-        Rule::pending("FIND-03", Class::Recommended, "Doc pages come as Markdown"),
-        Rule::pending("FIND-04", Class::Core, "The OpenAPI document can be found"),
-        Rule::pending("FIND-05", Class::Recommended, "The MCP server can be found"),
-        Rule::pending("FIND-06", Class::Recommended, "Prices are in plain text"),
+        open_to_agents::RULE,
+        llms_txt::RULE,
+        markdown_twins::RULE,
+        findable_spec::RULE,
+        findable_mcp::RULE,
+        readable_prices::RULE,
     ],
 };

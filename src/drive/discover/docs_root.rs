@@ -1,0 +1,188 @@
+//! Finds where the docs begin: on a subpath, on a host of their own, or at the start address itself.
+
+use url::Url;
+
+use super::{Reader, links_in, looks_at, subdomain, well_known};
+use crate::formats::page::Link;
+use crate::formats::prose::pattern;
+use crate::formats::topic::{is_page_address, page_key};
+use crate::trace::{Document, Found, Look, Presence, Sought};
+
+/// The most published addresses that are tried.
+const MOST_TRIED: usize = 4;
+
+pub(super) struct Entry {
+    /// The folder that all doc pages are in.
+    pub root: Url,
+    /// The first page to read.
+    pub look: Look,
+}
+
+pub(super) async fn find(reader: &mut Reader, start: &Url, hint: Option<&Url>) -> Option<Entry> {
+    if let Some(hint) = hint {
+        let entry = enter(reader, Look::new(Sought::DocsEntry, hint.clone(), Found::Hint)).await;
+        return Some(entry_at(&entry, true));
+    }
+    let is_generated = reader.site.first(Sought::Start).is_some_and(|page| is_generated(page.text()));
+    let mut published = linked(reader, is_generated);
+    published.truncate(MOST_TRIED);
+    if is_generated || named_root(start).is_some() {
+        let given = Look::new(Sought::DocsEntry, start.clone(), Found::Hint);
+        published.insert(if named_root(start).is_some() { 0 } else { published.len() }, given);
+    }
+    let mut guesses =
+        looks_at(Sought::DocsEntry, Found::Guess, start, &["/docs/", "/docs", "/documentation"]);
+    let host = subdomain(start, "docs").filter(|host| reader.is_own(host));
+    guesses.extend(host.map(|host| Look::new(Sought::DocsEntry, host, Found::Guess)));
+
+    // Docs that are named but cannot be read are still the docs, unless others turn up.
+    let mut unreadable = None;
+    for look in published.into_iter().chain(guesses) {
+        let document = enter(reader, look).await;
+        if document.page().is_some() {
+            return Some(entry_at(&document, false));
+        }
+        let is_walled = document.doubt().is_some() || *document.presence() == Presence::Protected;
+        if is_walled && document.look.is_named() {
+            unreadable = unreadable.or(Some(entry_at(&document, false)));
+        }
+    }
+    unreadable
+}
+
+/// For a site that names no docs: the folder that holds the pages of its llms.txt.
+pub(super) fn from_indexes(reader: &Reader) -> Option<Entry> {
+    let links = links_in(&reader.site, &[Sought::LlmsTxt]);
+    let pages: Vec<_> =
+        links.iter().filter(|(link, _)| is_page_address(&link.url) && reader.is_own(&link.url)).collect();
+    let (first, via) = pages.iter().find(|(link, _)| named_root(&link.url).is_some()).or(pages.first())?;
+    let look = Look::linked(Sought::DocPage, reader.gate.mapped(&first.url), *via);
+    let mut root = named_root(&look.url).or_else(|| look.url.join(".").ok())?;
+    let is_outside = |root: &Url| pages.iter().any(|(link, _)| !link.url.path().starts_with(root.path()));
+    while named_root(&root).is_none() && is_outside(&root) && root.path() != "/" {
+        root = root.join("..").ok()?;
+    }
+    Some(Entry { root, look })
+}
+
+/// Looks at an entry page, and at the page that it forwards to, as versioned docs do.
+async fn enter(reader: &mut Reader, look: Look) -> Document {
+    let document = reader.look(look).await;
+    match document.page().and_then(|page| page.refresh.clone()) {
+        Some(next) => reader.look(Look::linked(Sought::DocsEntry, next, document.seq())).await,
+        None => document,
+    }
+}
+
+/// The links that may lead to the docs, the likeliest first.
+fn linked(reader: &Reader, from_generated_site: bool) -> Vec<Look> {
+    let rate = |link: &Link| {
+        let is_own = reader.is_own(&link.url);
+        let is_labelled = pattern!(
+            r"^\W*((read|view|browse|see) (the |our )?|api |developer |project.)?(docs?|documentation|dokumentation|documentaci.n)(.url)?\W*$"
+        )
+        .is_match(&link.text);
+        let is_hinted = pattern!(r"^(developers?|guides?|manual|handbook|help)$").is_match(&link.text);
+        let is_placed = named_root(&link.url).is_some();
+        // On a site made by a docs generator, only a docs folder or host is more the docs than the site itself.
+        let rating = match (is_own, is_placed, is_labelled) {
+            (true, true, true) => 6,
+            (true, true, false)
+                if !from_generated_site || pattern!(r"\bdocs\b").is_match(link.url.as_str()) =>
+            {
+                5
+            }
+            _ if from_generated_site => return None,
+            (true, false, true) => 4,
+            (false, _, true) => 3,
+            _ if link.has_rel("service-doc") => 2,
+            (false, true, _) | (true, ..)
+                if is_hinted && (is_placed || link.text.to_lowercase() != "help") =>
+            {
+                1
+            }
+            _ => return None,
+        };
+        is_page_address(&link.url).then_some(rating)
+    };
+    let links = links_in(&reader.site, &[Sought::Start, Sought::Home]);
+    let mut rated: Vec<_> =
+        links.into_iter().filter_map(|(link, via)| Some((rate(&link)?, link.url, via))).collect();
+    rated.sort_by_key(|(rating, url, _)| (-rating, page_key(url).matches('/').count()));
+    rated.dedup_by(|a, b| a.1 == b.1);
+    let looks = rated.into_iter().map(|(_, url, via)| Look::linked(Sought::DocsEntry, url, via));
+    looks.chain(well_known::catalogued(reader, "service-doc", Sought::DocsEntry)).collect()
+}
+
+fn entry_at(document: &Document, is_given: bool) -> Entry {
+    let (asked, url) = (&document.look.url, document.url());
+    let given = folder_of(asked).filter(|folder| is_given && url.as_str().starts_with(folder.as_str()));
+    let root = given.or_else(|| named_root(url)).or_else(|| enclosing_folder(document));
+    let look = Look { sought: Sought::DocPage, ..Look::clone(&document.look) };
+    Entry { root: root.unwrap_or_else(|| url.clone()), look }
+}
+
+/// The root of docs whose address does not say where they begin.
+fn enclosing_folder(document: &Document) -> Option<Url> {
+    let url = document.url();
+    if is_generated(document.text()) {
+        // A generator keeps its assets at the root of what it builds.
+        let scripts = document.page().into_iter().flat_map(|page| &page.scripts);
+        let mut own = scripts.filter(|script| script.origin() == url.origin());
+        let built = own.find_map(|script| {
+            pattern!(r"^(.*?/)(_?static|_?assets|_astro|_next|js)/").captures(script.path())
+        });
+        let root = built.and_then(|found| url.join(&found[1]).ok());
+        if let Some(root) = root.filter(|root| url.path().starts_with(root.path())) {
+            return Some(root);
+        }
+    }
+    folder_of(url)
+}
+
+/// The address as a folder: `/guide` and `/guide/intro.html` both give `/guide/`.
+fn folder_of(url: &Url) -> Option<Url> {
+    let is_file = pattern!(r"(\.(html?|mdx?)|/)$").is_match(url.path());
+    url.join(&if is_file { ".".to_owned() } else { format!("{}/", url.path()) }).ok()
+}
+
+/// The docs root that the address itself shows, with the language and version that it is in.
+fn named_root(url: &Url) -> Option<Url> {
+    let path = format!("{}/", url.path().trim_end_matches('/'));
+    let folder = pattern!(r"^(/[^/]+){0,2}?/(docs?|documentation|developers?)/")
+        .find(&path)
+        .map(|found| found.as_str());
+    let on_docs_host = pattern!(r"^(api-?)?(docs?|developers?)\.|\.(readthedocs|readme|gitbook)\.io$")
+        .is_match(url.host_str()?);
+    let root = folder.or(on_docs_host.then_some("/"))?;
+    let edition = pattern!(r"^(en(-[a-z]{2})?/|latest/|stable/|current/)*").find(path.strip_prefix(root)?)?;
+    url.join(&format!("{root}{}", edition.as_str())).ok()
+}
+
+/// Whether a documentation generator made this page.
+fn is_generated(html: &str) -> bool {
+    pattern!(
+        r#"(?x) <meta[^>]+content=["']?(mkdocs|zensical|docusaurus|vitepress|vuepress|starlight|mintlify|gitbook
+                                       |docutils|sphinx|antora|mdbook|docfx|nextra|rspress|fumadocs)
+          | documentation_options\.js | MkDocs\sversion | window\.\$docsify | generated\susing\smdBook"#
+    )
+    .is_match(html)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_shows_its_docs_root() {
+        for (address, root) in [
+            ("https://example.com/docs", Some("/docs/")),
+            ("https://example.com/de/docs/a/b", Some("/de/docs/")),
+            ("https://docs.example.com/intro", Some("/")),
+            ("https://acme.readthedocs.io/en/latest/a.html", Some("/en/latest/")),
+            ("https://example.com/blog/better-docs", None),
+        ] {
+            assert_eq!(named_root(&address.parse().unwrap()).as_ref().map(Url::path), root, "{address}");
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Looks for documents as a polite crawler: robots.txt first, and a made-up address to compare each answer with.
+
+use std::collections::HashMap;
+
+use futures::future::join_all;
+use url::Url;
+
+use crate::drive::Session;
+use crate::drive::setup::ACCEPT_PAGE;
+use crate::formats::dns;
+use crate::formats::robots::{AGENT_TOKEN, Robots};
+use crate::trace::{Cause, Document, Exchange, Found, Kind, Look, Presence, Purpose, Site, Sought, Stop};
+use crate::wire::{Call, Gate, Reach};
+
+const MADE_UP_NAME: &str = "roadtest-no-such-page";
+
+pub(crate) struct Reader {
+    pub gate: Gate,
+    pub site: Site,
+    obeys_robots: bool,
+    /// Each origin's rules, or why they are unknown.
+    rules: HashMap<url::Origin, Result<Robots, Stop>>,
+}
+
+/// A look that has been made and not yet recorded.
+struct Fetched {
+    look: Look,
+    answer: Option<Exchange>,
+    control: Option<Exchange>,
+}
+
+impl Reader {
+    /// Reads on from what discovery has found. What it adds is in the trace, but not in the session.
+    pub fn new(session: &Session) -> Self {
+        let site = Site::clone(&session.site());
+        Self {
+            gate: session.gate.clone(),
+            site,
+            obeys_robots: !session.drive.ignore_robots,
+            rules: HashMap::new(),
+        }
+    }
+
+    pub async fn look(&mut self, look: Look) -> Document {
+        let look = self.prepare(look).await;
+        let fetched = self.fetch(look).await;
+        self.record(fetched)
+    }
+
+    /// Makes the looks side by side and records them in the order given, so that every drive reads alike.
+    /// One that was made before is not made again.
+    pub async fn look_all(&mut self, looks: Vec<Look>) -> Vec<Document> {
+        let mut new: Vec<Look> = Vec::new();
+        for look in looks {
+            let look = self.prepare(look).await;
+            let is_same = |other: &Look| {
+                (other.sought, &other.url, &other.of) == (look.sought, &look.url, &look.of)
+                    && (other.found == look.found || other.found == Found::Link)
+            };
+            if !new.iter().any(is_same) && !self.site.all().iter().any(|made| is_same(&made.look)) {
+                new.push(look);
+            }
+        }
+        let fetched = join_all(new.into_iter().map(|look| self.fetch(look))).await;
+        fetched.into_iter().map(|fetched| self.record(fetched)).collect()
+    }
+
+    /// Makes the looks one by one until a document is present.
+    pub async fn look_until_present(&mut self, looks: Vec<Look>) -> Option<Document> {
+        for look in looks {
+            if let Some(document) = self.look_all(vec![look]).await.pop().filter(Document::is_present) {
+                return Some(document);
+            }
+        }
+        None
+    }
+
+    /// Whether `url` belongs to the product.
+    pub fn is_own(&self, url: &Url) -> bool {
+        self.gate.scope().holds(&self.gate.mapped(url))
+    }
+
+    /// Moves the look to the origin that stands in for its own, and learns that origin's rules.
+    async fn prepare(&mut self, mut look: Look) -> Look {
+        // A spec finds its parts under the addresses that it wrote.
+        let url = self.gate.mapped(&look.url);
+        if look.sought != Sought::SpecPart {
+            look.url = url.clone();
+        }
+        let is_reachable = self.gate.scope().admit_name(&url, Reach::Linked).is_ok();
+        if is_reachable && reach(&look) == Reach::Linked && !self.rules.contains_key(&url.origin()) {
+            let rules = self.read_rules(&url).await;
+            self.rules.insert(url.origin(), rules);
+        }
+        look
+    }
+
+    async fn read_rules(&mut self, url: &Url) -> Result<Robots, Stop> {
+        if self.site.robots_file(url).is_none() {
+            let address = url.join("/robots.txt").map_err(Stop::internal)?;
+            let fetched = self.fetch(Look::new(Sought::Robots, address, Found::WellKnown)).await;
+            self.record(fetched);
+        }
+        // RFC 9309: a server error closes the whole site. A host that does not answer at all is left to say so
+        // itself.
+        let file =
+            self.site.robots_file(url).filter(|file| matches!(file.presence(), Presence::Unavailable(_)));
+        match file.and_then(Document::exchange).and_then(Exchange::status) {
+            Some(status @ 500..) => {
+                let reason = format!("robots.txt answered {status}, which tells crawlers to stay away.");
+                Err(Stop::new(Cause::Blocked, reason)
+                    .with_remedy("Mend robots.txt, or as the owner pass --ignore-robots."))
+            }
+            _ => Ok(self.site.robots(url)),
+        }
+    }
+
+    fn permission(&self, look: &Look, url: &Url) -> Result<(), Stop> {
+        // An address that the user gave is not one that we crawled to.
+        if !self.obeys_robots || look.found == Found::Hint || reach(look) == Reach::Service {
+            return Ok(());
+        }
+        match self.rules.get(&self.gate.mapped(url).origin()) {
+            Some(Err(stop)) => Err(stop.clone()),
+            Some(Ok(rules)) if !rules.allows(AGENT_TOKEN, url) => {
+                let stop = Stop::new(Cause::Blocked, format!("robots.txt disallows {}.", url.path()));
+                Err(stop.with_remedy("Allow it in robots.txt, or as the owner pass --ignore-robots."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn fetch(&self, mut look: Look) -> Fetched {
+        let answer = self.get(&look, &look.url, Purpose::Document).await;
+        let needs_control =
+            answer.as_ref().is_ok_and(|answer| matches!(answer.status(), Some(200..300 | 401 | 403)))
+                && reach(&look) == Reach::Linked
+                && !matches!(look.sought, Sought::Start | Sought::Home | Sought::Robots | Sought::Paywall);
+        let control = match made_up_beside(&look.url).filter(|_| needs_control) {
+            Some(url) => self.get(&look, &url, Purpose::MadeUpPath).await.ok(),
+            None => None,
+        };
+        look.withheld = answer.as_ref().err().cloned();
+        Fetched { look, answer: answer.ok(), control }
+    }
+
+    async fn get(&self, look: &Look, url: &Url, purpose: Purpose) -> Result<Exchange, Stop> {
+        self.permission(look, url)?;
+        let found = if purpose == Purpose::Document { look.found } else { Found::Guess };
+        let call =
+            Call::get(url.clone(), purpose).accept(accept(look.sought)).found(found).reach(reach(look));
+        let is_large =
+            matches!(look.sought, Sought::Spec | Sought::SpecPart | Sought::LlmsFull | Sought::Sitemap);
+        self.gate.fetch(if is_large { call.large() } else { call }).await
+    }
+
+    fn record(&mut self, Fetched { mut look, answer, control }: Fetched) -> Document {
+        look.answer = answer.as_ref().map(|exchange| exchange.seq);
+        look.control = control.as_ref().map(|exchange| exchange.seq);
+        let seq = self.gate.record(Kind::Look(Box::new(look.clone())));
+        self.site.add(seq, look, answer.as_ref(), control.as_ref())
+    }
+}
+
+fn reach(look: &Look) -> Reach {
+    if matches!(look.sought, Sought::Registry | Sought::Dns) { Reach::Service } else { Reach::Linked }
+}
+
+fn accept(sought: Sought) -> &'static str {
+    match sought {
+        Sought::Negotiated => "text/markdown",
+        Sought::ApiCatalog => "application/linkset+json, application/json;q=0.9",
+        Sought::Dns => dns::MEDIA_TYPE,
+        Sought::LlmsLink | Sought::Twin => ACCEPT_PAGE,
+        _ if sought.is_page() => ACCEPT_PAGE,
+        Sought::Robots | Sought::Sitemap | Sought::LlmsTxt | Sought::LlmsFull => "*/*",
+        _ => "application/json, */*;q=0.8",
+    }
+}
+
+/// An address that cannot exist, in the same top folder and with the same extension: catch-alls go by both.
+fn made_up_beside(url: &Url) -> Option<Url> {
+    let segments: Vec<&str> = url.path_segments()?.filter(|segment| !segment.is_empty()).collect();
+    let folder = if segments.len() > 1 { format!("/{}", segments[0]) } else { String::new() };
+    let extensions = [".md", ".txt", ".json", ".yaml", ".html"];
+    let extension =
+        extensions.into_iter().find(|extension| url.path().ends_with(extension)).unwrap_or_default();
+    url.join(&format!("{folder}/{MADE_UP_NAME}{extension}")).ok()
+}

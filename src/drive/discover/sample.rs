@@ -1,0 +1,167 @@
+//! Chooses and reads the doc pages: the same ones each time, and those that verdicts depend on first.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use strum::IntoEnumIterator;
+use url::Url;
+
+use super::docs_root::Entry;
+use super::{Reader, indexes, links_in};
+use crate::formats::page::Link;
+use crate::formats::prose::pattern;
+use crate::formats::topic::{Topic, is_page_address, page_key};
+use crate::trace::{DocsSample, Kind, Look, Seq, Sought};
+
+/// How many pages are read before their links get a say in what comes next.
+const WAVE: usize = 15;
+const MOST_UNREAD_RECORDED: usize = 1000;
+
+pub(super) async fn read(reader: &mut Reader, Entry { root, look }: Entry) {
+    let mut frontier =
+        Frontier { root, known: BTreeMap::new(), taken: HashSet::new(), turns: HashMap::new() };
+    frontier.taken.insert(page_key(&look.url));
+    let mut read = vec![reader.look(look).await];
+    let mut links = links_in(&reader.site, &[Sought::LlmsTxt, Sought::Start, Sought::Home]);
+    links.extend(indexes::locations(&reader.site, false).into_iter().map(|(url, via)| (Link::to(url), via)));
+    let mut budget = reader.gate.limits().doc_pages.saturating_sub(1);
+    while !read.is_empty() {
+        frontier.taken.extend(read.iter().map(|page| page_key(page.url())));
+        let new = read.iter().flat_map(|page| page.links().into_iter().map(|link| (link, page.seq())));
+        for (link, via) in new.chain(links.drain(..)) {
+            frontier.offer(reader.gate.mapped(&link.url), &link.text, via);
+        }
+        let wave = frontier.take(budget.min(WAVE));
+        budget -= wave.len();
+        read = reader.look_all(wave).await;
+    }
+    let unread = frontier.waiting().take(MOST_UNREAD_RECORDED).map(|(_, page)| page.url.clone()).collect();
+    let sample = DocsSample { root: frontier.root, unread };
+    reader.gate.record(Kind::DocsSample(sample.clone()));
+    reader.site.sample = Some(sample);
+}
+
+struct Frontier {
+    root: Url,
+    /// By page key.
+    known: BTreeMap<String, Candidate>,
+    taken: HashSet<String>,
+    /// How many pages on each topic were taken.
+    turns: HashMap<Option<Topic>, usize>,
+}
+
+struct Candidate {
+    url: Url,
+    via: Seq,
+    topic: Option<Topic>,
+    /// How early it was first named. Authors list what matters first.
+    position: usize,
+}
+
+impl Frontier {
+    fn offer(&mut self, mut url: Url, label: &str, via: Seq) {
+        url.set_query(None);
+        if !self.holds(&url) {
+            return;
+        }
+        let topic = Topic::iter().find(|topic| topic.fits(label, &url));
+        let position = self.known.len();
+        let known =
+            self.known.entry(page_key(&url)).or_insert(Candidate { url: url.clone(), via, topic, position });
+        known.topic = known.topic.or(topic);
+        // The page is what people see; its Markdown is looked for as a twin.
+        if is_markdown(&known.url) && !is_markdown(&url) {
+            (known.url, known.via) = (url, via);
+        }
+    }
+
+    fn holds(&self, url: &Url) -> bool {
+        let path = format!("{}/", url.path());
+        let Some(inner) = path.strip_prefix(self.root.path()).filter(|_| url.origin() == self.root.origin())
+        else {
+            return false;
+        };
+        let is_other_edition =
+            pattern!(r"^((de|es|fr|it|ja|ko|nl|pl|pt|ru|tr|uk|vi|zh)([-_][a-z]{2,4})?|v?\d+\.[\dx.]+|next)/");
+        // Listings that generators add, and addresses that act when opened.
+        let is_no_doc_page = pattern!(
+            r"(?x) ^(blog|tags|_\w+)/ | ^(search|genindex|py-modindex|404|print)(\.html)?/+$
+              | (^|/)(log|sign)[-_]?out/+$ | (^|/)unsubscribe/+$"
+        );
+        is_page_address(url) && !is_other_edition.is_match(inner) && !is_no_doc_page.is_match(inner)
+    }
+
+    fn waiting(&self) -> impl Iterator<Item = (&String, &Candidate)> {
+        self.known.iter().filter(|(key, _)| !self.taken.contains(*key))
+    }
+
+    /// The topics take turns, so that a large reference cannot crowd out the one page on errors.
+    fn take(&mut self, most: usize) -> Vec<Look> {
+        let mut looks = Vec::new();
+        while looks.len() < most {
+            let rank = |(key, page): &(&String, &Candidate)| {
+                let turns = self.turns.get(&page.topic).copied().unwrap_or_default();
+                // Guides and the reference are the bulk of the docs, and get more turns.
+                let is_bulk = matches!(page.topic, None | Some(Topic::Reference));
+                (
+                    if is_bulk { turns / 4 } else { turns },
+                    page.topic.is_none(),
+                    page.topic,
+                    key.matches('/').count(),
+                    page.position,
+                )
+            };
+            let Some((key, page)) = self.waiting().min_by_key(rank) else { break };
+            let (key, topic) = (key.clone(), page.topic);
+            looks.push(Look::linked(Sought::DocPage, page.url.clone(), page.via));
+            *self.turns.entry(topic).or_default() += 1;
+            self.taken.insert(key);
+        }
+        looks
+    }
+}
+
+fn is_markdown(url: &Url) -> bool {
+    pattern!(r"\.mdx?$").is_match(url.path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn taken(paths: &[String], most: usize) -> Vec<String> {
+        let root: Url = "https://example.com/docs/".parse().unwrap();
+        let mut frontier = Frontier {
+            root: root.clone(),
+            known: BTreeMap::new(),
+            taken: HashSet::new(),
+            turns: HashMap::new(),
+        };
+        for path in paths {
+            frontier.offer(root.join(path).unwrap(), "", 0);
+        }
+        frontier.take(most).iter().map(|look| look.url.path().to_owned()).collect()
+    }
+
+    #[test]
+    fn pages_that_verdicts_need_come_before_the_bulk() {
+        let mut paths: Vec<String> = (0..100).map(|n| format!("reference/op{n}")).collect();
+        paths.extend(["guides/errors", "quickstart"].map(String::from));
+        assert_eq!(taken(&paths, 3), ["/docs/quickstart", "/docs/guides/errors", "/docs/reference/op0"]);
+    }
+
+    #[test]
+    fn each_page_is_taken_once_and_only_from_the_docs() {
+        let paths = [
+            "a.md",
+            "a/?x=1",
+            "fr/a",
+            "1.2/a",
+            "logo.png",
+            "/pricing",
+            "/docsearch",
+            "logout",
+            "search.html",
+        ];
+        assert_eq!(taken(&paths.map(String::from), 9), ["/docs/a/"]);
+    }
+}

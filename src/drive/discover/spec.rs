@@ -1,0 +1,167 @@
+//! Finds the OpenAPI document: named by the user, published, behind a viewer, or at a usual path.
+
+use std::collections::HashSet;
+
+use url::Url;
+
+use super::{Reader, links_in, looks_at, subdomain, well_known};
+use crate::formats::page::{Link, addresses_in};
+use crate::formats::prose::pattern;
+use crate::formats::viewer;
+use crate::trace::{Document, Found, Look, Sought};
+
+const USUAL_FILES: &[&str] = &[
+    "/openapi.json",
+    "/openapi.yaml",
+    "/swagger.json",
+    "/.well-known/openapi.json",
+    "/api/openapi.json",
+    "/v1/openapi.json",
+    "/api/v1/openapi.json",
+    "/v3/api-docs",
+    "/swagger/v1/swagger.json",
+];
+const USUAL_VIEWERS: &[&str] = &["/api-docs/", "/api/docs", "/swagger/", "/redoc", "/reference"];
+/// A page, its start-up script, the script's configuration, the document.
+const LONGEST_TRAIL: usize = 4;
+const MOST_AT_ONCE: usize = 12;
+const MOST_PARTS: usize = 500;
+
+pub(super) async fn find(reader: &mut Reader, origin: &Url, hint: Option<&Url>) {
+    if let Some(hint) = hint {
+        follow(reader, vec![Look::new(Sought::Spec, hint.clone(), Found::Hint)]).await;
+    }
+    // Even with a hint, since whether an agent could have found the spec is graded.
+    let (own, foreign) = published(reader).into_iter().partition(|look| reader.is_own(&look.url));
+    let is_published = follow(reader, own).await || follow(reader, foreign).await;
+    if !is_published && reader.site.spec().is_none() {
+        let mut files = looks_at(Sought::Spec, Found::Guess, origin, USUAL_FILES);
+        let beside = [reader.site.sample.as_ref().map(|docs| docs.root.clone()), subdomain(origin, "api")];
+        for folder in beside.into_iter().flatten().filter(|folder| reader.is_own(folder)) {
+            files.extend(looks_at(Sought::Spec, Found::Guess, &folder, &["openapi.json"]));
+        }
+        if !follow(reader, files).await {
+            let viewers =
+                reader.look_all(looks_at(Sought::Reference, Found::Guess, origin, USUAL_VIEWERS)).await;
+            follow(reader, viewers.iter().flat_map(in_viewer).collect()).await;
+        }
+    }
+    read_parts(reader).await;
+}
+
+/// Follows addresses through viewers until one gives a spec. Says whether one did.
+async fn follow(reader: &mut Reader, mut looks: Vec<Look>) -> bool {
+    for _ in 0..LONGEST_TRAIL {
+        let mut seen = HashSet::new();
+        looks.retain(|look| seen.insert(look.url.clone()));
+        looks.truncate(MOST_AT_ONCE);
+        let documents = reader.look_all(looks).await;
+        if documents.iter().any(|document| document.spec().is_some()) {
+            return true;
+        }
+        looks = documents.iter().flat_map(behind).collect();
+    }
+    false
+}
+
+fn published(reader: &Reader) -> Vec<Look> {
+    let mut looks = well_known::catalogued(reader, "service-desc", Sought::Spec);
+    looks.extend(well_known::in_manifests(reader, "openapi", Sought::Spec));
+    looks.extend(reader.site.pages().flat_map(|(page, _)| in_viewer(page)));
+    looks.extend(
+        reader
+            .site
+            .first(Sought::Start)
+            .filter(|start| start.spec().is_some())
+            .map(|start| Look::new(Sought::Spec, start.url().clone(), Found::Hint)),
+    );
+
+    let kinds = [Sought::Start, Sought::Home, Sought::LlmsTxt, Sought::Reference, Sought::DocPage];
+    let mut links = links_in(&reader.site, &kinds);
+    for (document, page) in reader.site.docs_text() {
+        let written = addresses_in(&page.text).filter(|url| reader.is_own(url));
+        links.extend(written.map(|url| (Link::to(url), document.seq())));
+    }
+    links.retain(|(link, _)| may_lead_to_spec(link, reader.is_own(&link.url)));
+    links.sort_by_key(|(link, _)| !link.has_rel("service-desc") && !is_data_file(&link.url));
+    looks.extend(links.into_iter().map(|(link, via)| Look::linked(Sought::Spec, raw_file(link.url), via)));
+    looks.extend(well_known::catalogued(reader, "item", Sought::Spec));
+    looks
+}
+
+/// The spec that a page holds or that its viewer loads.
+fn in_viewer(page: &Document) -> Vec<Look> {
+    let Some(parsed) = page.page().filter(|_| page.is_html()) else { return Vec::new() };
+    let inline = page.spec().map(|_| page.look.url.clone());
+    let scripts = parsed.scripts.iter().filter(|script| viewer::is_start_up_script(script)).cloned();
+    let addresses = inline.into_iter().chain(viewer::spec_addresses(page.text(), page.url())).chain(scripts);
+    addresses.filter(|url| !is_sample(url)).map(|url| Look::linked(Sought::Spec, url, page.seq())).collect()
+}
+
+/// Where to look next, given an answer that was not itself a spec.
+fn behind(document: &Document) -> Vec<Look> {
+    let configured = if document.is_present() && !document.is_html() {
+        viewer::configured_addresses(document.text(), document.url())
+    } else {
+        Vec::new()
+    };
+    let files =
+        document.links().into_iter().filter(|link| may_lead_to_spec(link, false)).map(|link| link.url);
+    let linked = configured.into_iter().chain(files).filter(|url| !is_sample(url));
+    let mut looks = in_viewer(document);
+    looks.extend(linked.map(|url| Look::linked(Sought::Spec, url, document.seq())));
+    // What lies behind the user's hint was not found by the drive either.
+    if document.look.found != Found::Link {
+        looks.iter_mut().for_each(|look| look.found = document.look.found);
+    }
+    looks
+}
+
+fn may_lead_to_spec(link: &Link, is_own: bool) -> bool {
+    let name = pattern!(r"open[-_ ]?api|swagger|\bapi[-_ .]?(spec|schema|definition|description)|\boas3?\b");
+    let is_typed = link.has_rel("service-desc")
+        || link.media_type.as_deref().is_some_and(|kind| kind.contains("openapi"));
+    let is_named = name.is_match(&link.text) || name.is_match(link.url.path());
+    let is_api_file = is_data_file(&link.url)
+        && pattern!(r"\b(api|spec)\b").is_match(link.url.path())
+        && is_own
+        && pattern!(r"\b(spec|download|definition)").is_match(&link.text);
+    let is_asset = pattern!(r"\.(css|js|png|svg|ico)$").is_match(link.url.path());
+    !is_sample(&link.url)
+        && !is_asset
+        && (is_typed || is_api_file || (is_named && (is_own || is_data_file(&link.url))))
+}
+
+fn is_data_file(url: &Url) -> bool {
+    pattern!(r"\.(json|ya?ml)$").is_match(url.path())
+}
+
+/// Viewers ship set up for their makers' own sample API.
+fn is_sample(url: &Url) -> bool {
+    url.domain().is_some_and(|host| pattern!(r"^petstore\d*\.|^galaxy\.scalar\.").is_match(host))
+}
+
+/// The file itself, for a link to GitHub's page about it.
+fn raw_file(url: Url) -> Url {
+    let raw = pattern!(r"^https://github\.com/([^/]+/[^/]+)/blob/")
+        .replace(url.as_str(), "https://raw.githubusercontent.com/$1/");
+    raw.parse().unwrap_or(url)
+}
+
+async fn read_parts(reader: &mut Reader) {
+    let mut budget = MOST_PARTS;
+    while let Some(found) = reader.site.spec() {
+        let is_new = |url: &Url| reader.site.documents(Sought::SpecPart).all(|part| part.look.url != *url);
+        let missing = found.spec.missing_documents().into_iter().filter(is_new).take(budget);
+        let looks: Vec<Look> = missing
+            .map(|url| Look {
+                found: found.found,
+                ..Look::linked(Sought::SpecPart, url, found.seq).of(found.spec.url())
+            })
+            .collect();
+        budget -= looks.len();
+        if reader.look_all(looks).await.is_empty() {
+            break;
+        }
+    }
+}

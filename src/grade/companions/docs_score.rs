@@ -1,0 +1,157 @@
+//! The 80-point AI Agent Readiness Score for docs: five surface checks and a reading test.
+
+use super::any_of;
+use crate::formats::assistant;
+use crate::formats::llms::LlmsTxt;
+use crate::formats::page::addresses_in;
+use crate::formats::prose::word_count;
+use crate::grade::views::Docs;
+use crate::grade::{Class, Finding, Rule, RuleResult, RuleSet, Score, Section, Verdict, Views, counted};
+use crate::trace::{Cause, Document, Sought, Stop};
+
+pub(in crate::grade) const RULE_SET: RuleSet = RuleSet {
+    id: "docs-score",
+    title: "Docs readiness score",
+    sections: &[
+        Section {
+            id: "docs-surface",
+            title: "Agent surface",
+            rules: &[LLMS_TXT, LLMS_FULL, MIRROR, MCP_SERVER, DOCS_AI],
+        },
+        Section { id: "docs-reading", title: "Reading", rules: &[READING_TEST] },
+    ],
+    score,
+};
+
+const LLMS_TXT: Rule = Rule {
+    id: "llms-txt",
+    class: Class::Scored,
+    title: "llms.txt lists the docs",
+    method: "10 points if an llms.txt at or above the docs root is text with at least two links.",
+    advice: "Serve llms.txt at the docs root, with a link to each page.",
+    grade: |views| {
+        any_of(views, views.site().documents(Sought::LlmsTxt), |file| {
+            let written = addresses_in(file.text()).count();
+            match LlmsTxt::parse(file.text(), file.url()).links.len().max(written) {
+                links @ 2.. => Ok(format!("has {links} links")),
+                _ => Err("is no list of links".to_owned()),
+            }
+        })
+    },
+};
+
+const LLMS_FULL: Rule = Rule {
+    id: "llms-full-txt",
+    class: Class::Scored,
+    title: "llms-full.txt holds the docs",
+    method: "10 points if an llms-full.txt at or above the docs root is Markdown with headings and at least 50 \
+        words, and is not a copy of a bare index.",
+    advice: "Serve all doc pages, joined into one Markdown file, as llms-full.txt at the docs root.",
+    grade: |views| any_of(views, views.site().documents(Sought::LlmsFull), holds_the_docs),
+};
+
+const MIRROR: Rule = Rule {
+    id: "markdown-mirror",
+    class: Class::Scored,
+    title: "A doc page has a Markdown mirror",
+    method: "10 points if a doc page's content is served as Markdown, at a `.md` address or by negotiation.",
+    advice: "Serve each doc page as Markdown at its address plus `.md`.",
+    grade: |views| views.with_docs(mirror),
+};
+
+const MCP_SERVER: Rule = Rule {
+    id: "mcp-server",
+    class: Class::Scored,
+    title: "An MCP endpoint answers",
+    method: "10 points if an endpoint answers a JSON-RPC `initialize` POST. One that wants a credential is not \
+        measured.",
+    advice: "Offer an MCP server that answers `initialize`, and name it in the docs.",
+    grade: mcp_server,
+};
+
+const DOCS_AI: Rule = Rule {
+    id: "docs-ai",
+    class: Class::Scored,
+    title: "The docs have an assistant",
+    method: "10 points if a doc page embeds a known assistant, or has a control such as \"Ask AI\". Without one in \
+        the HTML, the first page is rendered, since scripts add most of them.",
+    advice: "Embed an assistant that answers questions from the docs.",
+    grade: |views| views.with_docs(docs_ai),
+};
+
+const READING_TEST: Rule = Rule {
+    id: "reading-test",
+    class: Class::Scored,
+    title: "Models can do first jobs from the docs",
+    method: "30 points from three models, which each attempt five first jobs with only the public docs.",
+    advice: "Give each first job one documented path, and remove pages that contradict each other.",
+    grade: |_| {
+        Finding::not_measured(Stop::new(Cause::NoModel, "The reading test takes a panel of three models."))
+    },
+};
+
+/// There is no total until all 80 points are measured.
+fn score(results: &[RuleResult]) -> Option<Score> {
+    let weight = |result: &RuleResult| if result.id == READING_TEST.id { 30.0 } else { 10.0 };
+    let passed = results.iter().filter(|result| result.verdict == Verdict::Pass);
+    let points: f64 = passed.map(weight).sum();
+    let is_whole = results.iter().all(|result| result.verdict.is_graded());
+    Score::new(points, 80.0, format!("{points} of 80 points")).filter(|_| is_whole)
+}
+
+fn holds_the_docs(file: &Document) -> super::Reading {
+    const FEWEST_WORDS: usize = 50;
+    let page = file.page().filter(|page| page.is_markdown).ok_or("is not Markdown")?;
+    let is_index_line =
+        |line: &&str| line.trim_start().starts_with("- [") || line.trim_start().starts_with("* [");
+    let words: usize = file.text().lines().filter(|line| !is_index_line(line)).map(word_count).sum();
+    if page.headings.is_empty() || words < FEWEST_WORDS {
+        return Err("does not hold the text of the docs".to_owned());
+    }
+    Ok(format!("holds {} under {}", counted(words, "word"), counted(page.headings.len(), "heading")))
+}
+
+fn mirror(docs: &Docs<'_>) -> Finding {
+    let mut looks = Vec::new();
+    for (document, page) in
+        docs.site.doc_pages().filter_map(|(document, _)| Some((document, document.page()?)))
+    {
+        let twin = docs.site.twins_of(document).find(|twin| twin.mirrors(page));
+        if let Some(twin) = twin.or(page.is_markdown.then_some(document)) {
+            return Finding::pass(format!("{} gives a doc page as Markdown.", twin.path()), [twin.seq()]);
+        }
+        looks.extend(docs.site.twins_of(document));
+    }
+    match looks.iter().find_map(|look| look.doubt()) {
+        Some(stop) => Finding::not_measured(stop),
+        None if looks.is_empty() => docs.missing("There are no doc pages to mirror."),
+        None => {
+            Finding::fail("No doc page's content is served as Markdown.", looks.iter().map(|look| look.seq()))
+        }
+    }
+}
+
+fn mcp_server(views: &Views<'_>) -> Finding {
+    Finding::not_measured(views.why_not(MCP_SERVER.id, "The drive tried no MCP endpoint."))
+}
+
+fn docs_ai(docs: &Docs<'_>) -> Finding {
+    let pages = || docs.pages.iter().map(|(document, _)| *document).filter(|document| document.is_html());
+    let sources = pages().flat_map(|page| {
+        let rendered = docs.site.rendering(page).map(|rendering| (rendering.seq, rendering.html.as_str()));
+        [(page.seq(), page.text())].into_iter().chain(rendered).map(move |source| (page, source))
+    });
+    if let Some((page, seq, name)) =
+        sources.filter_map(|(page, (seq, html))| Some((page, seq, assistant::find(html)?))).next()
+    {
+        return Finding::pass(format!("{} embeds an assistant: {name}.", page.url().path()), [seq]);
+    }
+    let rendered: Vec<_> = pages().filter_map(|page| Some(docs.site.rendering(page)?.seq)).collect();
+    if rendered.is_empty() && pages().any(|page| page.page().is_some_and(|page| page.is_scripted)) {
+        return Finding::not_measured(Stop::new(
+            Cause::NoBrowser,
+            "Scripts may add an assistant, and no page was rendered.",
+        ));
+    }
+    Finding::fail("No doc page embeds an assistant.", rendered.into_iter().chain(docs.searched()))
+}

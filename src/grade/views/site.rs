@@ -1,0 +1,190 @@
+//! The site and its docs, and when something missing from them counts as missing.
+
+use regex::Regex;
+
+use super::Views;
+use crate::formats::page::Page;
+use crate::formats::prose::quote;
+use crate::formats::topic::Topic;
+use crate::grade::{Clause, Finding, listed};
+use crate::trace::{Cause, Document, Presence, Seq, Site, Sought, Stop};
+
+/// Docs that the drive could read.
+pub(crate) struct Docs<'v> {
+    pub site: &'v Site,
+    /// The sampled pages and the API reference.
+    pub pages: Vec<(&'v Document, &'v Page)>,
+    /// The pages and both llms files.
+    pub texts: Vec<(&'v Document, &'v Page)>,
+}
+
+/// Words of the docs, and the event that holds them.
+pub(crate) struct Passage {
+    pub seq: Seq,
+    pub path: String,
+    pub text: String,
+}
+
+impl Views<'_> {
+    pub fn site(&self) -> &Site {
+        self.cache.site.get_or_init(|| Site::of(self.trace))
+    }
+
+    /// Grades the docs with `grade`. A product without any fails; docs that could not be read are not measured.
+    pub fn with_docs(&self, grade: impl FnOnce(&Docs<'_>) -> Finding) -> Finding {
+        let site = self.site();
+        let texts: Vec<_> = site.docs_text().collect();
+        let pages: Vec<_> =
+            texts.iter().copied().filter(|(document, _)| document.sought().is_page()).collect();
+        if !pages.is_empty() {
+            return grade(&Docs { site, pages, texts });
+        }
+        match docs_doubt(site).or_else(|| self.site_doubt()) {
+            Some(stop) => Finding::not_measured(stop),
+            None => {
+                let searched =
+                    [Sought::Start, Sought::DocsEntry].into_iter().flat_map(|kind| site.documents(kind));
+                Finding::fail(
+                    "No docs are linked from the start page or at a usual address.",
+                    searched.map(Document::seq),
+                )
+            }
+        }
+    }
+
+    /// Why the links of the site are unknown, so that not finding a page proves nothing.
+    pub fn site_doubt(&self) -> Option<Stop> {
+        let Some(start) = self.site().documents(Sought::Start).next() else {
+            return Some(self.why_not("FIND-01", "The drive did not read the site."));
+        };
+        let needs_script = self.site().is_unrendered_shell(start)
+            && start.page().is_some_and(|page| page.links.iter().all(|link| link.text.is_empty()));
+        start.doubt().or(needs_script
+            .then(|| Stop::new(Cause::NoBrowser, "The start page shows its links only with scripts.")))
+    }
+}
+
+/// Why docs that the site names could not be read.
+fn docs_doubt(site: &Site) -> Option<Stop> {
+    let named = site
+        .documents(Sought::DocPage)
+        .next()
+        .or_else(|| site.documents(Sought::Reference).find(|page| page.look.is_named()));
+    let guessed = || {
+        site.documents(Sought::DocsEntry)
+            .find(|page| matches!(page.presence(), Presence::Disallowed(_) | Presence::Challenged(_)))
+    };
+    let entry = named.or_else(guessed)?;
+    let locked = || {
+        let stop = Stop::new(Cause::NoCredential, format!("The docs at {} want a credential.", entry.path()));
+        stop.with_remedy("Give `access` for their host in a drive file.")
+    };
+    entry.doubt().or_else(|| (*entry.presence() == Presence::Protected).then(locked))
+}
+
+impl<'v> Docs<'v> {
+    /// The pages whose title or address names `topic`.
+    pub fn on(&self, topic: Topic) -> impl Iterator<Item = (&'v Document, &'v Page)> {
+        self.pages.iter().copied().filter(move |(_, page)| topic.fits(page.heading(), &page.url))
+    }
+
+    /// The first sentence that matches, from the pages on `topic` if they have one.
+    pub fn find(&self, topic: Topic, pattern: &Regex) -> Option<Passage> {
+        let mut texts = self.on(topic).chain(self.texts.iter().copied());
+        texts.find_map(|(document, page)| Some(Passage::new(document, quote(&page.text, pattern)?)))
+    }
+
+    /// Met with its passage; without one, unmet only if all the docs were read.
+    pub fn clause(&self, text: &str, passage: Option<Passage>) -> Clause {
+        match (passage, self.gap()) {
+            (Some(passage), _) => passage.clause(text),
+            (None, Some(stop)) => Clause::unchecked(text, stop),
+            (None, None) => Clause::new(text, false, self.searched()),
+        }
+    }
+
+    /// A fail for something that the docs lack, unless it may be in what was not read.
+    pub fn missing(&self, summary: impl Into<String>) -> Finding {
+        self.gap().map_or_else(|| Finding::fail(summary, self.searched()), Finding::not_measured)
+    }
+
+    /// The events to cite for a search that found nothing.
+    pub fn searched(&self) -> Vec<Seq> {
+        const MOST_CITED: usize = 10;
+        self.texts.iter().take(MOST_CITED).map(|(document, _)| document.seq()).collect()
+    }
+
+    /// Why words that were not found may be there all the same.
+    pub fn gap(&self) -> Option<Stop> {
+        self.illegible().or_else(|| self.unread())
+    }
+
+    /// Why the rules cannot read the pages that were fetched.
+    pub fn illegible(&self) -> Option<Stop> {
+        let mostly = |count: usize| count * 2 > self.pages.len();
+        if let Some(stop) = docs_doubt(self.site) {
+            return Some(stop);
+        }
+        if mostly(self.pages.iter().filter(|(_, page)| !page.is_english()).count()) {
+            let stop = Stop::stuck("The docs are not in English, and the rules read only English.");
+            return Some(stop.with_remedy("Name an English edition with --docs."));
+        }
+        let shells = self.pages.iter().filter(|(page, _)| self.site.is_unrendered_shell(page)).count();
+        (mostly(shells) && self.site.first(Sought::LlmsFull).is_none()).then(|| {
+            Stop::new(Cause::NoBrowser, "The docs show their text only with scripts, and were not rendered.")
+        })
+    }
+
+    /// Why some pages were not read, unless llms-full.txt stands in for them.
+    pub fn unread(&self) -> Option<Stop> {
+        if self.site.first(Sought::LlmsFull).is_some() {
+            return None;
+        }
+        let left = self.site.sample.as_ref().map_or(0, |sample| sample.unread.len());
+        let cut = || {
+            let stop = Stop::new(Cause::OverLimit, format!("At least {left} doc pages were left unread."));
+            stop.with_remedy("Raise limits.doc_pages in a drive file.")
+        };
+        (left > 0).then(cut).or_else(|| self.site.documents(Sought::DocPage).find_map(Document::doubt))
+    }
+}
+
+impl Passage {
+    pub fn new(document: &Document, text: String) -> Self {
+        Self { seq: document.seq(), path: document.url().path().to_owned(), text }
+    }
+
+    /// A clause that this passage meets.
+    pub fn clause(self, text: &str) -> Clause {
+        Clause::new(text, true, [self.seq]).detail(format!("{}: \"{}\"", self.path, self.text))
+    }
+}
+
+/// What a present document shows, or what it lacks. Either follows the document's path in a sentence.
+pub(crate) type Reading = Result<String, String>;
+
+/// Passes if one of the looks found a document that `read` accepts. Fails only if every look settled the matter.
+pub(crate) fn any_of<'s>(
+    views: &Views<'_>,
+    looks: impl IntoIterator<Item = &'s Document>,
+    read: impl Fn(&Document) -> Reading,
+) -> Finding {
+    let looks: Vec<&Document> = looks.into_iter().collect();
+    let mut outcomes = Vec::new();
+    for look in &looks {
+        match look.is_present().then(|| read(look)) {
+            Some(Ok(shown)) => return Finding::pass(format!("{} {shown}.", look.path()), [look.seq()]),
+            Some(Err(lack)) => outcomes.push(format!("{} {lack}", look.path())),
+            None => outcomes.push(look.outcome()),
+        }
+    }
+    // A further place that lies out of scope is not this deployment's.
+    let doubts = looks.iter().enumerate().filter(|(index, look)| *index == 0 || !look.is_out_of_scope());
+    match doubts.filter_map(|(_, look)| look.doubt()).next() {
+        Some(stop) => Finding::not_measured(stop),
+        None if looks.is_empty() => {
+            Finding::not_measured(views.why_not("FIND-01", "The drive did not look for it."))
+        }
+        None => Finding::fail(format!("{}.", listed(&outcomes)), looks.iter().map(|look| look.seq())),
+    }
+}

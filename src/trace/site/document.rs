@@ -1,0 +1,228 @@
+//! One look with its answer, decoded and parsed at most once.
+
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+use url::Url;
+
+use super::presence::{self, Presence};
+use crate::formats::openapi::Spec;
+use crate::formats::page::{self, Link, Page};
+use crate::formats::prose::{pattern, tokens, word_count};
+use crate::formats::sitemap::Sitemap;
+use crate::formats::{data, decode, dns, link_header, viewer};
+use crate::trace::{Cause, Exchange, Look, Seq, Sought, Stop};
+
+/// A page with fewer words than this before its scripts run may be hiding its content.
+const SHELL_WORDS: usize = 30;
+
+/// An answer, shared by all the looks that it served.
+#[derive(Debug)]
+pub(crate) struct Content {
+    pub exchange: Exchange,
+    text: OnceLock<String>,
+    page: OnceLock<Page>,
+    spec: OnceLock<Option<Arc<Spec>>>,
+}
+
+/// Cheap to clone.
+#[derive(Clone, Debug)]
+pub(crate) struct Document {
+    pub look: Arc<Look>,
+    look_seq: Seq,
+    content: Option<Arc<Content>>,
+    presence: Presence,
+}
+
+impl Content {
+    pub fn new(exchange: Exchange) -> Self {
+        Self { exchange, text: OnceLock::new(), page: OnceLock::new(), spec: OnceLock::new() }
+    }
+
+    pub fn text(&self) -> &str {
+        self.text.get_or_init(|| {
+            let response = self.exchange.response.as_ref();
+            let content_type = self.exchange.header("content-type");
+            response.map(|response| decode::text(response.body.bytes(), content_type)).unwrap_or_default()
+        })
+    }
+
+    pub fn page(&self) -> &Page {
+        let Exchange { request, .. } = &self.exchange;
+        self.page.get_or_init(|| Page::parse(self.text(), self.exchange.header("content-type"), &request.url))
+    }
+
+    /// Whether the body is HTML. The label counts only for a body that starts with a tag.
+    pub fn is_html(&self) -> bool {
+        let is_labelled = self.exchange.media_type().is_some_and(|kind| kind == "text/html");
+        let is_other_markup = || pattern!(r"^\s*<(\?xml|urlset|sitemapindex)").is_match(self.text());
+        page::is_html(self.text())
+            || (is_labelled && self.text().trim_start().starts_with('<') && !is_other_markup())
+    }
+
+    /// Whether it is a page that says next to nothing until its scripts have run.
+    pub fn is_shell(&self) -> bool {
+        self.is_html() && self.page().is_scripted && word_count(&self.page().text) < SHELL_WORDS
+    }
+
+    fn spec(&self) -> Option<&Arc<Spec>> {
+        let read = |text: &str| Spec::new(self.exchange.request.url.clone(), data::parse(text).ok()?);
+        let find = || match self.text() {
+            html if self.is_html() => read(&viewer::inline_spec(html)?),
+            text => read(text).or_else(|| read(&viewer::spec_in_script(text)?)),
+        };
+        self.spec.get_or_init(|| find().map(Arc::new)).as_ref()
+    }
+}
+
+impl Document {
+    /// `front` is the answer to the start address, which tells a locked file from a locked-out drive.
+    pub(super) fn new(
+        look_seq: Seq,
+        look: Look,
+        content: Option<Arc<Content>>,
+        control: Option<&Content>,
+        front: Option<&Exchange>,
+    ) -> Self {
+        let presence = presence::classify(&look, content.as_deref(), control, front);
+        Self { look: Arc::new(look), look_seq, content, presence }
+    }
+
+    /// The event to cite: the answer, or the look if nothing was sent.
+    pub fn seq(&self) -> Seq {
+        self.look.answer.unwrap_or(self.look_seq)
+    }
+
+    pub fn sought(&self) -> Sought {
+        self.look.sought
+    }
+
+    /// The address that answered, after redirects.
+    pub fn url(&self) -> &Url {
+        self.exchange().map_or(&self.look.url, |exchange| &exchange.request.url)
+    }
+
+    /// The path that was asked for, for summaries.
+    pub fn path(&self) -> &str {
+        self.look.url.path()
+    }
+
+    pub fn exchange(&self) -> Option<&Exchange> {
+        Some(&self.content.as_ref()?.exchange)
+    }
+
+    pub fn presence(&self) -> &Presence {
+        &self.presence
+    }
+
+    pub fn is_present(&self) -> bool {
+        self.presence == Presence::Present
+    }
+
+    /// Why this look says nothing about whether the document exists.
+    pub fn doubt(&self) -> Option<Stop> {
+        match &self.presence {
+            Presence::Disallowed(stop) | Presence::Unavailable(stop) => Some(stop.clone()),
+            Presence::Challenged(by) => {
+                let stop = Stop::new(Cause::Blocked, format!("{} was refused by {by}.", self.path()));
+                Some(
+                    stop.with_remedy("Let roadtest through the bot rules, or give `access` in a drive file."),
+                )
+            }
+            Presence::Present | Presence::Absent | Presence::Soft404 | Presence::Protected => None,
+        }
+    }
+
+    /// Whether the address lies where the drive may not go, which says nothing against the product.
+    pub fn is_out_of_scope(&self) -> bool {
+        self.doubt().is_some_and(|stop| stop.cause == Cause::OutOfScope)
+    }
+
+    /// What came of the look, as a clause: `/llms.txt answered 404`.
+    pub fn outcome(&self) -> String {
+        let (path, status) = (self.path(), self.exchange().and_then(Exchange::status).unwrap_or_default());
+        match &self.presence {
+            Presence::Soft404 if self.is_html() => {
+                format!("{path} answered {status} with an HTML page instead")
+            }
+            Presence::Soft404 => format!("{path} answered {status} with a stand-in for a missing file"),
+            Presence::Present | Presence::Absent | Presence::Protected => format!("{path} answered {status}"),
+            _ => self.doubt().map(|stop| stop.reason.trim_end_matches('.').to_owned()).unwrap_or_default(),
+        }
+    }
+
+    /// The decoded body, whatever the status.
+    pub fn text(&self) -> &str {
+        self.content.as_deref().map_or("", Content::text)
+    }
+
+    pub fn is_html(&self) -> bool {
+        self.content.as_deref().is_some_and(Content::is_html)
+    }
+
+    pub fn is_shell(&self) -> bool {
+        self.present().is_some_and(Content::is_shell)
+    }
+
+    /// The body as a page, if the document is present and is not data.
+    pub fn page(&self) -> Option<&Page> {
+        self.present().filter(|content| content.exchange.json().is_none()).map(Content::page)
+    }
+
+    /// The body as JSON, if the document is present.
+    pub fn json(&self) -> Option<&Value> {
+        self.present()?.exchange.json()
+    }
+
+    /// The OpenAPI document that it is, or holds inline.
+    pub fn spec(&self) -> Option<&Arc<Spec>> {
+        self.present()?.spec()
+    }
+
+    pub fn dns_answer(&self) -> Option<dns::Answer> {
+        dns::Answer::parse(self.present()?.exchange.response.as_ref()?.body.bytes())
+    }
+
+    pub fn sitemap(&self) -> Option<Sitemap> {
+        Sitemap::parse(self.present()?.text(), self.url())
+    }
+
+    /// The links of its `Link` headers.
+    pub fn header_links(&self) -> Vec<Link> {
+        let response = self.exchange().and_then(|exchange| exchange.response.as_ref());
+        response.map(|response| link_header::links(&response.headers, self.url())).unwrap_or_default()
+    }
+
+    /// The links of its headers and its body. In JSON, a member that holds an address is one.
+    pub fn links(&self) -> Vec<Link> {
+        const MOST_MEMBERS: usize = 500;
+        let mut links = self.header_links();
+        links.extend(self.page().into_iter().flat_map(|page| page.links.clone()));
+        let members = self.json().into_iter().flat_map(data::walk).take(MOST_MEMBERS);
+        links.extend(members.filter_map(|(pointer, value)| {
+            let address = value.as_str().filter(|text| text.starts_with('/') || text.starts_with("http"))?;
+            let label = pointer.trim_end_matches("/href").rsplit('/').next();
+            Some(Link::described(page::resolve(self.url(), address)?, label, None, None))
+        }));
+        links
+    }
+
+    /// Whether this is Markdown that holds most of the main text of `original`.
+    pub fn mirrors(&self, original: &Page) -> bool {
+        let Some(twin) = self.page().filter(|twin| twin.is_markdown) else { return false };
+        let (wanted, held) = (word_pairs(&original.text), word_pairs(&twin.full_text));
+        // Text that only scripts bring cannot be compared.
+        let is_shell = original.is_scripted && word_count(&original.text) < SHELL_WORDS;
+        !held.is_empty() && (is_shell || wanted.intersection(&held).count() * 2 > wanted.len())
+    }
+
+    fn present(&self) -> Option<&Content> {
+        self.content.as_deref().filter(|_| self.is_present())
+    }
+}
+
+/// Neighbouring words, which tell two pages apart even where they share a vocabulary.
+fn word_pairs(text: &str) -> HashSet<(String, String)> {
+    text.lines().flat_map(|line| tokens(line).zip(tokens(line).skip(1).chain([String::new()]))).collect()
+}

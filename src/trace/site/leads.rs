@@ -1,0 +1,63 @@
+//! What the site says about where its MCP server is.
+
+use url::Url;
+
+use super::{Document, Site};
+use crate::formats::page::{addresses_in, resolve};
+use crate::formats::prose::pattern;
+use crate::formats::server_card::{self, Card};
+use crate::formats::{ard, data};
+use crate::trace::Sought;
+
+impl Site {
+    /// The ARD manifests that parse, wherever they were found.
+    pub fn manifests(&self) -> impl Iterator<Item = (&Document, &serde_json::Value)> {
+        let fixed = [ard::PATH, ard::OLDER_PATH].into_iter().filter_map(|path| self.at(path));
+        fixed.chain(self.documents(Sought::Manifest)).filter_map(|file| Some((file, file.json()?)))
+    }
+
+    /// The server cards that the site publishes, as files or inside a manifest.
+    pub fn server_cards(&self) -> Vec<(&Document, Card)> {
+        let fixed =
+            server_card::PATHS.into_iter().chain([server_card::LIST_PATH]).filter_map(|path| self.at(path));
+        let files =
+            fixed.chain(self.documents(Sought::ServerCard)).filter_map(|file| Some((file, file.json()?)));
+        let inline = self.manifests().flat_map(|(file, manifest)| {
+            ard::entries_of_type(manifest, "mcp").map(move |entry| (file, &entry["data"]))
+        });
+        let cards = |(file, value)| {
+            server_card::cards(value, Document::url(file)).into_iter().map(move |card| (file, card))
+        };
+        files.chain(inline).flat_map(cards).collect()
+    }
+
+    /// The addresses that the site gives for an MCP server, the most explicit first. Some may be other vendors'.
+    pub fn mcp_addresses(&self) -> Vec<Url> {
+        let carded = self.server_cards().into_iter().flat_map(|(_, card)| card.endpoints);
+        let profile = self.at("/.well-known/ucp").and_then(|file| Some((file.url(), file.json()?)));
+        let profiled = profile.into_iter().flat_map(|(base, profile)| {
+            let services = data::walk(profile).filter(|(_, service)| service["transport"] == "mcp");
+            services.filter_map(move |(_, service)| resolve(base, service["endpoint"].as_str()?))
+        });
+        let is_a_page = |url: &Url| self.pages().any(|(_, page)| page.url == *url);
+        let written = self.docs_text().chain(self.pages()).flat_map(|(_, page)| addresses_in(&page.text));
+        let listed =
+            self.documents(Sought::Start).filter(|start| start.json().is_some()).flat_map(Document::links);
+        let mentioned =
+            written.chain(listed.map(|link| link.url)).filter(|url| is_mcp_address(url) && !is_a_page(url));
+        let mut addresses = Vec::new();
+        for url in carded.chain(profiled).chain(mentioned) {
+            if !addresses.contains(&url) {
+                addresses.push(url);
+            }
+        }
+        addresses
+    }
+}
+
+/// Whether an address has the look of an MCP endpoint.
+pub(crate) fn is_mcp_address(url: &Url) -> bool {
+    let on_mcp_host = url.host_str().is_some_and(|host| pattern!(r"(^|[.-])mcp[.-]").is_match(host));
+    let is_root = pattern!(r"^/((v\d+/?)?(sse|http)?)/?$").is_match(url.path());
+    (on_mcp_host && is_root) || pattern!(r"[/_-]mcp(/(v\d+|sse|http|stream))?/?$").is_match(url.path())
+}

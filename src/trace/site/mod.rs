@@ -1,0 +1,202 @@
+//! The site as the drive read it. The drive builds one as it goes; graders rebuild the same from the trace.
+
+mod document;
+mod leads;
+mod presence;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use url::Url;
+
+use self::document::Content;
+pub(crate) use self::document::Document;
+pub(crate) use self::leads::is_mcp_address;
+pub(crate) use self::presence::Presence;
+use super::{DocsSample, Exchange, Found, Look, Rendered, Seq, Sought, Trace, events_of};
+use crate::formats::data;
+use crate::formats::openapi::Spec;
+use crate::formats::page::Page;
+use crate::formats::robots::Robots;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Site {
+    /// In the order of looking, which is the order of preference.
+    documents: Vec<Document>,
+    contents: HashMap<Seq, Arc<Content>>,
+    /// By the exchange that holds the page as it was served.
+    renderings: HashMap<Seq, Arc<Rendering>>,
+    pub sample: Option<DocsSample>,
+    spec: OnceLock<Option<SpecFound>>,
+}
+
+/// The product's OpenAPI document, joined with the files that it refers to.
+#[derive(Clone, Debug)]
+pub(crate) struct SpecFound {
+    pub spec: Arc<Spec>,
+    /// The exchange that brought the root document.
+    pub seq: Seq,
+    pub found: Found,
+}
+
+/// A page after its scripts have run.
+#[derive(Debug)]
+pub(crate) struct Rendering {
+    pub seq: Seq,
+    pub html: String,
+    pub page: Page,
+}
+
+impl Site {
+    pub fn of(trace: &Trace) -> Self {
+        let sample = events_of!(trace, DocsSample).next().map(|(_, sample)| sample.clone());
+        let mut site = Self { sample, ..Self::default() };
+        for (seq, look) in events_of!(trace, Look) {
+            let exchange = |seq: Option<Seq>| trace.exchange(seq?);
+            site.add(seq, Look::clone(look), exchange(look.answer), exchange(look.control));
+        }
+        for (seq, rendered) in events_of!(trace, Rendered) {
+            site.add_rendering(seq, rendered);
+        }
+        site
+    }
+
+    pub fn add_rendering(&mut self, seq: Seq, rendered: &Rendered) {
+        if let Some(served) = self.contents.get(&rendered.served) {
+            let html = rendered.html.text().into_owned();
+            let page = Page::from_html(&html, &served.exchange.request.url);
+            self.renderings.insert(rendered.served, Arc::new(Rendering { seq, html, page }));
+        }
+    }
+
+    pub fn rendering(&self, document: &Document) -> Option<&Rendering> {
+        self.renderings.get(&document.seq()).map(Arc::as_ref)
+    }
+
+    /// Whether what the page says is unknown, because only its scripts would tell.
+    pub fn is_unrendered_shell(&self, document: &Document) -> bool {
+        document.is_shell() && self.rendering(document).is_none()
+    }
+
+    /// The root of the start address's origin, after redirects.
+    pub fn origin(&self) -> Option<Url> {
+        self.documents(Sought::Start).next()?.url().join("/").ok()
+    }
+
+    /// Every look for the Markdown of `page`.
+    pub fn twins_of<'s>(&'s self, page: &'s Document) -> impl Iterator<Item = &'s Document> {
+        let is_for_markdown = |look: &&Document| matches!(look.sought(), Sought::Twin | Sought::Negotiated);
+        self.documents.iter().filter(is_for_markdown).filter(|look| look.look.of.as_ref() == Some(page.url()))
+    }
+
+    pub fn add(
+        &mut self,
+        seq: Seq,
+        look: Look,
+        answer: Option<&Exchange>,
+        control: Option<&Exchange>,
+    ) -> Document {
+        let mut shared = |exchange: &Exchange| {
+            self.contents
+                .entry(exchange.seq)
+                .or_insert_with(|| Arc::new(Content::new(exchange.clone())))
+                .clone()
+        };
+        let (content, control) = (answer.map(&mut shared), control.map(&mut shared));
+        let front = self.documents(Sought::Start).next().and_then(Document::exchange);
+        let front = front.or(answer.filter(|_| look.sought == Sought::Start));
+        let document = Document::new(seq, look, content, control.as_deref(), front);
+        if matches!(document.sought(), Sought::Spec | Sought::SpecPart) {
+            self.spec.take();
+        }
+        self.documents.push(document.clone());
+        document
+    }
+
+    pub fn all(&self) -> &[Document] {
+        &self.documents
+    }
+
+    /// Every look for one kind of thing, whatever came of it.
+    pub fn documents(&self, sought: Sought) -> impl Iterator<Item = &Document> {
+        self.documents.iter().filter(move |document| document.sought() == sought)
+    }
+
+    /// The first one that is present.
+    pub fn first(&self, sought: Sought) -> Option<&Document> {
+        self.documents(sought).find(|document| document.is_present())
+    }
+
+    /// The look at a fixed path of the start address's origin, whatever came of it.
+    pub fn at(&self, path: &str) -> Option<&Document> {
+        let url = self.origin()?.join(path).ok()?;
+        self.documents
+            .iter()
+            .find(|document| document.look.url == url && document.sought() != Sought::Negotiated)
+    }
+
+    /// Every page that is present, each once.
+    pub fn pages(&self) -> impl Iterator<Item = (&Document, &Page)> {
+        self.readable(self.documents.iter().filter(|document| document.sought().is_page()))
+    }
+
+    /// The sampled pages under the docs root.
+    pub fn doc_pages(&self) -> impl Iterator<Item = (&Document, &Page)> {
+        self.readable(self.documents(Sought::DocPage))
+    }
+
+    /// All that there is to search for what the docs say: their pages, the reference and both llms files.
+    pub fn docs_text(&self) -> impl Iterator<Item = (&Document, &Page)> {
+        let kinds = [Sought::DocPage, Sought::Reference, Sought::LlmsTxt, Sought::LlmsFull];
+        self.readable(kinds.into_iter().flat_map(|sought| self.documents(sought)))
+    }
+
+    /// The robots.txt that governs `url`, whatever came of looking for it.
+    pub fn robots_file(&self, url: &Url) -> Option<&Document> {
+        self.documents(Sought::Robots).find(|file| file.look.url.origin() == url.origin())
+    }
+
+    /// The rules that govern `url`. There are none without a file.
+    pub fn robots(&self, url: &Url) -> Robots {
+        let file = self.robots_file(url).filter(|file| file.is_present());
+        file.map(|file| Robots::parse(file.text())).unwrap_or_default()
+    }
+
+    /// The llms.txt that covers the docs: the deepest one, as it was looked for first.
+    pub fn llms_txt(&self) -> Option<&Document> {
+        self.first(Sought::LlmsTxt)
+    }
+
+    /// The spec that the user named, or else the fullest one found.
+    pub fn spec(&self) -> Option<&SpecFound> {
+        self.spec.get_or_init(|| self.join_spec()).as_ref()
+    }
+
+    fn join_spec(&self) -> Option<SpecFound> {
+        let specs: Vec<_> =
+            self.documents(Sought::Spec).filter_map(|found| Some((found, found.spec()?))).collect();
+        let (document, root) = specs.into_iter().rev().max_by_key(|(document, spec)| {
+            (document.look.found == Found::Hint, spec.operations().len(), spec.version())
+        })?;
+        let parts: Vec<_> = self
+            .documents(Sought::SpecPart)
+            .filter(|part| part.is_present() && part.look.of.as_ref() == Some(root.url()))
+            .filter_map(|part| Some((part.look.url.clone(), data::parse(part.text()).ok()?)))
+            .collect();
+        let spec = if parts.is_empty() { root.clone() } else { Arc::new(root.with_documents(parts)) };
+        Some(SpecFound { spec, seq: document.seq(), found: document.look.found })
+    }
+
+    /// Each document once, with its page: the rendered one, where the served one is only a shell.
+    fn readable<'s>(
+        &'s self,
+        documents: impl Iterator<Item = &'s Document>,
+    ) -> impl Iterator<Item = (&'s Document, &'s Page)> {
+        let mut seen = HashSet::new();
+        let pages = documents.filter_map(|document| {
+            let rendered = self.rendering(document).filter(|_| document.is_shell());
+            Some((document, rendered.map(|rendering| &rendering.page).or(document.page())?))
+        });
+        pages.filter(move |(document, _)| seen.insert(document.url()))
+    }
+}
