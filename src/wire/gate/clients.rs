@@ -59,11 +59,12 @@ impl Clients {
     }
 }
 
-/// Redirects and retries are the gate's job, so that each is checked and recorded.
+/// Redirects, retries and decoding are the gate's job, so that each is checked, bounded and recorded.
 fn builder(settings: &Settings) -> Result<ClientBuilder> {
     let mut builder = Client::builder()
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never())
+        .no_gzip()
         .dns_resolver(settings.resolver.clone());
     if settings.scope.is_local() {
         builder = builder.no_proxy();
