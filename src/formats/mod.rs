@@ -24,6 +24,7 @@ pub(crate) mod oauth;
 pub(crate) mod openapi;
 pub(crate) mod page;
 pub(crate) mod paging;
+pub(crate) mod payment;
 pub(crate) mod prices;
 pub(crate) mod prose;
 pub(crate) mod rate_limit;
