@@ -10,7 +10,7 @@ use minijinja::{Environment, Error, ErrorKind, context};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::{Switch, accounts, api, outbound, site, spec};
+use super::{Switch, accounts, api, billing, outbound, site, spec};
 
 #[derive(Clone)]
 pub(super) struct App(Arc<Shared>);
@@ -32,6 +32,7 @@ pub(super) struct Shared {
 pub(super) struct Store {
     pub(super) accounts: accounts::Data,
     pub(super) api: api::Data,
+    pub(super) billing: billing::Data,
 }
 
 impl Deref for App {

@@ -7,7 +7,9 @@ mod accounts;
 mod agents;
 mod api;
 mod app;
+mod billing;
 mod call;
+mod kit;
 mod outbound;
 mod problem;
 mod site;
@@ -16,6 +18,7 @@ mod spec;
 mod tests;
 
 use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use axum::extract::State;
@@ -28,8 +31,9 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
 use app::App;
+pub(crate) use kit::cli::run as run_cli;
 
-const AREAS: &[Area] = &[site::AREA, accounts::AREA, api::AREA, agents::AREA];
+const AREAS: &[Area] = &[site::AREA, accounts::AREA, api::AREA, agents::AREA, billing::AREA, kit::AREA];
 
 /// One part of the product.
 struct Area {
@@ -79,6 +83,7 @@ pub(crate) struct Options {
 
 /// The product, serving until this is dropped.
 pub(crate) struct Running {
+    app: App,
     url: Url,
     _stop: DropGuard,
 }
@@ -86,6 +91,11 @@ pub(crate) struct Running {
 impl Running {
     pub(crate) fn url(&self) -> Url {
         self.url.clone()
+    }
+
+    /// Writes the product's CLI into `folder`, as a program that starts `command`, which calls [`run_cli`].
+    pub(crate) fn install_cli(&self, folder: &Path, command: &[&str]) -> anyhow::Result<PathBuf> {
+        kit::cli::install(&self.app, folder, command)
     }
 }
 
@@ -107,9 +117,9 @@ pub(crate) async fn start(options: Options) -> anyhow::Result<Running> {
     let app = App::new(origin, options.smtp, switches);
 
     let stop = CancellationToken::new();
-    let server = axum::serve(listener, router(app)).with_graceful_shutdown(stop.clone().cancelled_owned());
+    let server = axum::serve(listener, router(app.clone())).with_graceful_shutdown(stop.clone().cancelled_owned());
     tokio::spawn(server.into_future());
-    Ok(Running { url, _stop: stop.drop_guard() })
+    Ok(Running { app, url, _stop: stop.drop_guard() })
 }
 
 fn choose(kind: &str, names: &[String], known: &[Switch]) -> anyhow::Result<Vec<Switch>> {
@@ -131,6 +141,7 @@ fn router(app: App) -> Router {
         .method_not_allowed_fallback(problem::wrong_method)
         .fallback(site::serve_page)
         .layer(from_fn_with_state(app.clone(), api::idempotency::replay))
+        .layer(from_fn_with_state(app.clone(), billing::per_call::charge))
         .layer(from_fn_with_state(app.clone(), api::limiter::limit))
         .layer(from_fn_with_state(app.clone(), accounts::signatures::verify))
         .layer(from_fn_with_state(app.clone(), problem::finish))
