@@ -1,6 +1,7 @@
 //! `roadtest demo`
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
 
 use anyhow::Context;
 use clap::ValueEnum;
@@ -9,9 +10,14 @@ use super::flags::DriveFlags;
 use super::{Exit, Failure, drive, output};
 use crate::demo;
 use crate::drive::DriveFile;
-use crate::drive::file::InboxSettings;
+use crate::drive::file::{Address, CliSettings, InboxSettings, Parsed};
 use crate::trace::Consent;
+use crate::wire::wallet::WalletKey;
 
+/// The hidden command that is the sample product's CLI.
+pub(super) const CLI_COMMAND: &str = "demo-cli";
+/// Enough for the plan and a few paid calls in each of several attempts. The wallet is made up, and holds nothing.
+const CEILING: &str = "100";
 const ANY_LOOPBACK_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
 #[derive(clap::Args)]
@@ -62,7 +68,22 @@ pub(super) async fn run(args: Args) -> Result<Exit, Failure> {
     if args.flags.allow.is_empty() {
         file.allow.extend(Consent::value_variants());
     }
+    let cli_folder = tempfile::tempdir().context("cannot make a folder for the product's CLI")?;
+    equip(&mut file, &product, cli_folder.path())?;
     drive::execute(file, &args.flags).await
+}
+
+/// What no drive can find by itself: a wallet, the installed CLI, and the registry that holds the SDKs.
+fn equip(file: &mut DriveFile, product: &demo::Running, cli_folder: &Path) -> anyhow::Result<()> {
+    file.pay.key = Some(WalletKey::random());
+    file.pay.ceiling = CEILING.parse().ok().map(Parsed);
+    let own_path = std::env::current_exe().context("cannot find roadtest's own program")?;
+    let cli = product.install_cli(cli_folder, &[&own_path.to_string_lossy(), CLI_COMMAND, "--"])?;
+    file.cli = Some(CliSettings { program: cli, ..Default::default() });
+    file.sandbox.files.push(own_path);
+    file.services.npm = Some(Address(product.url().join("registry/npm/")?));
+    file.services.pypi = Some(Address(product.url().join("registry/")?));
+    Ok(())
 }
 
 fn list(flag: &str, switches: &[demo::Switch]) -> String {

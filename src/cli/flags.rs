@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use super::output::OutputFlags;
 use crate::drive::file::{Address, InputError, Parsed, nearest};
 use crate::drive::{DriveFile, Plan};
+use crate::formats::payment::Money;
 use crate::grade;
 use crate::trace::Consent;
 use crate::wire::NamedHost;
+use crate::wire::wallet::Spent;
 
 #[derive(Clone, clap::Args)]
 pub(super) struct DriveFlags {
@@ -63,6 +65,16 @@ pub(super) struct DriveFlags {
     #[arg(long, value_name = "ADDR", help_heading = "Getting in")]
     pub smtp_listen: Option<SocketAddr>,
 
+    /// The most that the whole run may pay, in dollars; the key is in ROADTEST_WALLET_KEY
+    #[arg(long, value_name = "DOLLARS", help_heading = "Paying and running code")]
+    ceiling: Option<Money>,
+    /// What has been paid under --ceiling, by all products together
+    #[arg(skip)]
+    spent: Spent,
+    /// The product's command line, to run in the sandbox
+    #[arg(long, value_name = "PROGRAM", help_heading = "Paying and running code")]
+    cli: Option<PathBuf>,
+
     #[command(flatten)]
     pub output: OutputFlags,
 }
@@ -88,6 +100,16 @@ impl DriveFlags {
 
         if drive.inbox.smtp_socket.is_none() {
             drive.inbox.smtp_listen = flags.smtp_listen.or(drive.inbox.smtp_listen);
+        }
+
+        if let Some(ceiling) = flags.ceiling {
+            (drive.pay.ceiling, drive.pay.spent) = (Some(Parsed(ceiling)), flags.spent);
+        }
+        if drive.allow.contains(&Consent::Pay) {
+            drive.pay.load_key()?;
+        }
+        if let Some(program) = flags.cli {
+            drive.cli.get_or_insert_default().program = program;
         }
 
         Plan::new(drive, flags.only, |measure| {

@@ -35,6 +35,15 @@ enum Command {
     Drive(drive::Args),
     /// Grade a stored run again, offline
     Grade(grade::Args),
+    /// Runs inside the sandbox, and starts the program there
+    #[command(hide = true, name = crate::wire::sandbox::RELAY_COMMAND)]
+    SandboxRelay,
+    /// The sample product's own command line
+    #[command(hide = true, name = demo::CLI_COMMAND, disable_help_flag = true)]
+    DemoCli {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
 }
 
 pub fn main() -> ExitCode {
@@ -56,6 +65,8 @@ impl Command {
             Self::Demo(args) => demo::run(args).await,
             Self::Drive(args) => drive::run(args).await,
             Self::Grade(args) => grade::run(&args),
+            Self::SandboxRelay => std::process::exit(crate::wire::sandbox::relay().await?),
+            Self::DemoCli { arguments } => std::process::exit(crate::demo::run_cli(arguments).await),
         }
     }
 }

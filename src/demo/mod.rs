@@ -117,7 +117,8 @@ pub(crate) async fn start(options: Options) -> anyhow::Result<Running> {
     let app = App::new(origin, options.smtp, switches);
 
     let stop = CancellationToken::new();
-    let server = axum::serve(listener, router(app.clone())).with_graceful_shutdown(stop.clone().cancelled_owned());
+    let server =
+        axum::serve(listener, router(app.clone())).with_graceful_shutdown(stop.clone().cancelled_owned());
     tokio::spawn(server.into_future());
     Ok(Running { app, url, _stop: stop.drop_guard() })
 }

@@ -107,6 +107,7 @@ async fn gate_settings(drive: &DriveFile, run_id: &str) -> Result<(Settings, boo
         access: drive.access.iter().filter_map(|given| access(given, target)).collect(),
         extra_roots: drive.ca_file.as_ref().map(read_roots).transpose()?,
         ledger_file: state::ledger_file(run_id).context("cannot keep a ledger")?,
+        wallet: drive.pay.wallet(),
         scope,
         resolver,
         origin_map,

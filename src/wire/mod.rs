@@ -9,8 +9,10 @@ pub(crate) mod ledger;
 mod listener;
 pub(crate) mod random;
 mod resolver;
+pub(crate) mod sandbox;
 mod scope;
 pub(crate) mod state;
+pub(crate) mod wallet;
 
 pub(crate) use call::{Call, Effect, Reach};
 pub(crate) use credential::{Credential, Placement};

@@ -70,7 +70,7 @@ pub(super) fn token_answer(app: &App, account: &str, prefix: &str) -> Value {
     json!({ "access_token": issue_token(app, account, prefix), "token_type": "Bearer", "expires_in": LOGIN_SECONDS })
 }
 
-pub(super) fn issue_token(app: &App, account: &str, prefix: &str) -> String {
+pub(in crate::demo) fn issue_token(app: &App, account: &str, prefix: &str) -> String {
     let (key, secret) = Key::new(account, prefix, LOGIN_SECONDS);
     app.store().accounts.keys.insert(key.id.clone(), Key { listed: false, ..key });
     secret

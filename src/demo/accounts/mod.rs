@@ -23,6 +23,7 @@ use axum::routing::{get, post};
 use super::Area;
 use super::app::App;
 use super::site::{MARKDOWN, Page};
+pub(super) use keys::issue_token;
 use switches::{KEYLESS, QUIRKY_SIGNUP, admits_agents_alone};
 
 pub(super) const AREA: Area = Area {

@@ -8,13 +8,16 @@ use serde_json::json;
 
 use super::rails::Bill;
 use super::switches::{PAYMENTS_NEVER_SETTLE, WRONG_PRICE};
-use crate::demo::accounts::{auth, issue_login_token};
+use crate::demo::accounts::{auth, issue_token};
 use crate::demo::app::{App, now};
 use crate::demo::call::{Answer, Call, Reply};
 use crate::demo::problem::{Problem, add_header};
 
-const PROMPTS: [&str; 3] =
-    ["What surprised you today?", "What would you like to remember in a year?", "What did you change your mind on?"];
+const PROMPTS: [&str; 3] = [
+    "What surprised you today?",
+    "What would you like to remember in a year?",
+    "What did you change your mind on?",
+];
 
 pub(super) async fn writing_prompt(_: Call) -> Answer {
     let day = now().as_second().unsigned_abs() / (24 * 3600);
@@ -22,7 +25,11 @@ pub(super) async fn writing_prompt(_: Call) -> Answer {
 }
 
 /// The payer's wallet is its account. The answer carries a token for it, so that it can read back what it made.
-pub(in crate::demo) async fn charge(State(app): State<App>, mut request: Request, next: Next) -> Result<Response, Problem> {
+pub(in crate::demo) async fn charge(
+    State(app): State<App>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
     let Some(units) = price_of(&app, &request) else { return Ok(next.run(request).await) };
     let path = request.uri().path().to_owned();
     let bill = Bill { app: &app, path: &path, units: if app.has(WRONG_PRICE) { units * 10 } else { units } };
@@ -32,7 +39,7 @@ pub(in crate::demo) async fn charge(State(app): State<App>, mut request: Request
     }
 
     let account = format!("wallet_{}", payment.payer);
-    let token = issue_login_token(&app, &account);
+    let token = issue_token(&app, &account, "qb_paid_");
     add_header(request.headers_mut(), "authorization", &format!("Bearer {token}"));
     request.headers_mut().remove("idempotency-key");
     add_header(request.headers_mut(), "idempotency-key", &payment.identity);

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::errors::{ALREADY_SUBSCRIBED, NOT_SUBSCRIBED, PLAN_REQUIRED};
 use super::rails::Bill;
-use super::switches::{CANCEL_SAYS_NOTHING, CHECKOUT_IN_BROWSER, NO_PAYMENT_RAIL, SALES_CALL, VAGUE_PLAN_GATE};
+use super::switches::{
+    CANCEL_SAYS_NOTHING, CHECKOUT_IN_BROWSER, NO_PAYMENT_RAIL, SALES_CALL, VAGUE_PLAN_GATE,
+};
 use super::{dollars, spending};
 use crate::demo::api::paging;
 use crate::demo::app::{new_id, time_in};
@@ -27,7 +29,8 @@ pub(super) struct Subscription {
 }
 
 pub(super) async fn list(call: Call) -> Answer {
-    let plan = |id, name, units| json!({ "id": id, "name": name, "price_usd": dollars(units), "interval": "month" });
+    let plan =
+        |id, name, units| json!({ "id": id, "name": name, "price_usd": dollars(units), "interval": "month" });
     paging::page(&call, [plan("free", "Free", 0), plan("pro", "Pro", PRO_UNITS)].into_iter())
 }
 
@@ -46,8 +49,12 @@ pub(super) async fn subscribe(request_headers: HeaderMap, call: Call) -> Result<
     }
     spending::check_cap(&call, dollars(PRO_UNITS))?;
 
-    let subscription =
-        Subscription { id: new_id("sub"), plan: "pro", status: "active", current_period_end: time_in(MONTH_SECONDS) };
+    let subscription = Subscription {
+        id: new_id("sub"),
+        plan: "pro",
+        status: "active",
+        current_period_end: time_in(MONTH_SECONDS),
+    };
     let mut body = json!(subscription);
     if app.has(NO_PAYMENT_RAIL) {
         body["invoice_id"] = new_id("inv").into();
@@ -64,7 +71,9 @@ pub(super) async fn subscribe(request_headers: HeaderMap, call: Call) -> Result<
 /// The answers that send a buyer away to a person.
 fn detour(call: &Call) -> Option<Value> {
     if call.app.has(SALES_CALL) {
-        return Some(json!({ "status": "pending", "message": "Contact sales: we will schedule a call and send a quote." }));
+        return Some(
+            json!({ "status": "pending", "message": "Contact sales: we will schedule a call and send a quote." }),
+        );
     }
     let checkout = json!({ "status": "pending", "checkout_url": call.app.url("/pricing#checkout") });
     call.app.has(CHECKOUT_IN_BROWSER).then_some(checkout)
@@ -73,7 +82,8 @@ fn detour(call: &Call) -> Option<Value> {
 pub(super) async fn cancel(call: Call) -> Answer {
     let mut store = call.app.store();
     let subscription = store.billing.subscriptions.get_mut(&holder(&call));
-    let subscription = subscription.ok_or_else(|| NOT_SUBSCRIBED.because("The account is on the Free plan."))?;
+    let subscription =
+        subscription.ok_or_else(|| NOT_SUBSCRIBED.because("The account is on the Free plan."))?;
     subscription.status = "canceled";
     if call.app.has(CANCEL_SAYS_NOTHING) {
         return Reply::ok(json!({ "status": "canceled" }));
@@ -89,7 +99,9 @@ pub(super) async fn insights(call: Call) -> Answer {
         if call.app.has(VAGUE_PLAN_GATE) {
             return Err(PLAN_REQUIRED.because("Upgrade to use this."));
         }
-        let detail = format!("Insights need the Pro plan. Buy it with POST {PATH} and the body {{\"plan\": \"pro\"}}.");
+        let detail = format!(
+            "Insights need the Pro plan. Buy it with POST {PATH} and the body {{\"plan\": \"pro\"}}."
+        );
         return Err(PLAN_REQUIRED.because(detail).with("required_plan", "pro"));
     }
     let data = call.app.store().api.export(&call.caller.workspace.account);

@@ -39,7 +39,10 @@ impl Bill<'_> {
     /// The payment that a request carries, or the challenge that asks for one.
     pub(super) fn collect(&self, headers: &HeaderMap) -> Result<Payment, Problem> {
         let Some((receipt_header, sent)) = read_payment(headers) else {
-            let detail = format!("This call costs ${}. Send a payment, or a key where one covers it.", dollars(self.units));
+            let detail = format!(
+                "This call costs ${}. Send a payment, or a key where one covers it.",
+                dollars(self.units)
+            );
             return Err(self.challenge(PAYMENT_REQUIRED.because(detail)));
         };
         self.check(receipt_header, &sent).map_err(|reason| self.refusal(reason))
@@ -54,7 +57,8 @@ impl Bill<'_> {
         let transfer = payload.get("authorization").unwrap_or(payload);
         let field = |name: &str| transfer[name].as_str().unwrap_or_default().to_lowercase();
         let payer = transfer::signer(transfer, payload["signature"].as_str().unwrap_or_default());
-        let payer = payer.filter(|signer| *signer == field("from")).ok_or("its signature is not the payer's")?;
+        let payer =
+            payer.filter(|signer| *signer == field("from")).ok_or("its signature is not the payer's")?;
         if field("value") != self.units.to_string() || field("to") != RECIPIENT.to_lowercase() {
             return Err("its amount or recipient is not the one asked for");
         }
@@ -70,7 +74,8 @@ impl Bill<'_> {
         let id = sent["extensions"]["payment-identifier"]["info"]["id"].as_str();
         let identity = id.filter(|_| !self.app.has(CHARGES_TWICE)).unwrap_or(&nonce).into();
         let payment = Payment { payer, identity, nonce, path: self.path.into(), receipt_header };
-        let spent_elsewhere = |old: &Receipt| old.payment.is_repeated_by(&payment) && old.payment.path != self.path;
+        let spent_elsewhere =
+            |old: &Receipt| old.payment.is_repeated_by(&payment) && old.payment.path != self.path;
         if self.app.store().billing.receipts.iter().any(spent_elsewhere) {
             return Err("it has paid for another call");
         }
@@ -140,7 +145,8 @@ impl Payment {
 
 fn mpp_challenge(amount: &str) -> String {
     let details = json!({ "chainId": CHAIN_ID, "credentialTypes": ["authorization"], "decimals": 6 });
-    let request = json!({ "amount": amount, "currency": TOKEN, "methodDetails": details, "recipient": RECIPIENT });
+    let request =
+        json!({ "amount": amount, "currency": TOKEN, "methodDetails": details, "recipient": RECIPIENT });
     format!(
         "Payment id=\"{}\", realm=\"{REALM}\", method=\"evm\", intent=\"charge\", request=\"{}\", expires=\"{}\", \
          header=\"Payment-Authorization\"",
@@ -159,7 +165,9 @@ fn read_payment(headers: &HeaderMap) -> Option<(&'static str, Value)> {
     ];
     carriers.into_iter().find_map(|(carrier, receipt_header)| {
         let text = headers.get(carrier)?.to_str().ok()?;
-        let bytes = text.strip_prefix("Payment ").map_or_else(|| STANDARD.decode(text), |it| URL_SAFE_NO_PAD.decode(it));
+        let bytes = text
+            .strip_prefix("Payment ")
+            .map_or_else(|| STANDARD.decode(text), |it| URL_SAFE_NO_PAD.decode(it));
         Some((receipt_header, serde_json::from_slice(&bytes.unwrap_or_default()).unwrap_or_default()))
     })
 }

@@ -14,7 +14,10 @@ pub(super) async fn usage(call: Call) -> Answer {
 
 pub(super) async fn receipts(call: Call) -> Answer {
     let account = &call.caller.workspace.account;
-    paging::page(&call, call.app.store().billing.receipts.iter().filter(|receipt| receipt.account == *account))
+    paging::page(
+        &call,
+        call.app.store().billing.receipts.iter().filter(|receipt| receipt.account == *account),
+    )
 }
 
 pub(super) async fn cap(call: Call) -> Answer {
@@ -31,7 +34,9 @@ pub(super) async fn set_cap(call: Call) -> Answer {
 
 pub(super) fn check_cap(call: &Call, price: f64) -> Result<(), Problem> {
     match cap_of(call).filter(|cap| spent(call) + price > *cap) {
-        Some(cap) => Err(SPEND_CAP_REACHED.because(format!("Your cap is ${cap}. Raise `amount_usd` to buy this."))),
+        Some(cap) => {
+            Err(SPEND_CAP_REACHED.because(format!("Your cap is ${cap}. Raise `amount_usd` to buy this.")))
+        }
         None => Ok(()),
     }
 }
@@ -42,6 +47,7 @@ fn cap_of(call: &Call) -> Option<f64> {
 
 fn spent(call: &Call) -> f64 {
     let store = call.app.store();
-    let own = store.billing.receipts.iter().filter(|receipt| receipt.account == call.caller.workspace.account);
+    let own =
+        store.billing.receipts.iter().filter(|receipt| receipt.account == call.caller.workspace.account);
     own.fold(0.0, |sum, receipt| sum + receipt.amount_usd)
 }

@@ -14,7 +14,11 @@ pub(super) fn signer(transfer: &Value, signature: &str) -> Option<String> {
     let bytes = hex::decode(signature.strip_prefix("0x")?).ok()?;
     let (v, r_and_s) = bytes.split_last()?;
     let recovery = RecoveryId::from_byte(v.checked_sub(27)?)?;
-    let key = VerifyingKey::recover_from_prehash(&digest(transfer)?, &Signature::from_slice(r_and_s).ok()?, recovery);
+    let key = VerifyingKey::recover_from_prehash(
+        &digest(transfer)?,
+        &Signature::from_slice(r_and_s).ok()?,
+        recovery,
+    );
     let hash = Keccak256::digest(&key.ok()?.to_sec1_point(false).as_bytes()[1..]);
     Some(format!("0x{}", hex::encode(&hash[12..])))
 }
@@ -31,7 +35,11 @@ fn digest(transfer: &Value) -> Option<Vec<u8>> {
     };
     let hash = |digits: String| hex::decode(digits).ok().map(keccak_hex);
 
-    let domain = ["EIP712Domain(string name,string version,uint256 chainId,address verifyingContract)", TOKEN_NAME, TOKEN_VERSION];
+    let domain = [
+        "EIP712Domain(string name,string version,uint256 chainId,address verifyingContract)",
+        TOKEN_NAME,
+        TOKEN_VERSION,
+    ];
     let domain = format!("{}{CHAIN_ID:064x}{}", domain.map(keccak_hex).concat(), word(TOKEN)?);
     let fields = [
         ("address", "from"),

@@ -1,7 +1,6 @@
 //! The `quillbox` command.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use clap::{Parser, Subcommand};
@@ -65,18 +64,22 @@ pub(in crate::demo) fn install(app: &App, folder: &Path, command: &[&str]) -> an
     let faults: Vec<_> = FAULTS.iter().filter(|fault| app.has(**fault)).map(|fault| fault.name).collect();
     let (url, build, command) = (app.url(""), faults.join(","), shlex::try_join(command.iter().copied())?);
     let program = folder.join("quillbox");
-    std::fs::write(&program, format!("#!/bin/sh\nQUILLBOX_URL='{url}' {BUILD_VARIABLE}={build} exec {command} \"$@\"\n"))?;
+    std::fs::write(
+        &program,
+        format!("#!/bin/sh\nQUILLBOX_URL='{url}' {BUILD_VARIABLE}={build} exec {command} \"$@\"\n"),
+    )?;
     #[cfg(unix)]
     std::fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     Ok(program)
 }
 
-pub(crate) async fn run(arguments: Vec<String>) -> ExitCode {
+/// Returns the exit status.
+pub(crate) async fn run(arguments: Vec<String>) -> i32 {
     match Arguments::parse_from(arguments).execute().await {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(error) => {
             eprintln!("quillbox: {error:#}");
-            if has(CLI_EXITS_ZERO) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+            i32::from(!has(CLI_EXITS_ZERO))
         }
     }
 }
@@ -91,7 +94,9 @@ impl Arguments {
             bail!("not logged in: sign in at {}/login in your browser", self.url);
         }
         let token = self.token.context("set QUILLBOX_API_KEY, or pass --token")?;
-        if has(CLI_PROMPTS) && matches!(self.command, Command::Notebooks(Notebooks::List) | Command::Notes(Notes::List)) {
+        if has(CLI_PROMPTS)
+            && matches!(self.command, Command::Notebooks(Notebooks::List) | Command::Notes(Notes::List))
+        {
             eprint!("Show all? [y/n] ");
             std::io::stdin().read_line(&mut String::new())?;
         }
@@ -118,7 +123,9 @@ impl Command {
         match self {
             Self::Whoami => (Method::GET, "/v1/account", None),
             Self::Notebooks(Notebooks::List) => (Method::GET, "/v1/notebooks", None),
-            Self::Notebooks(Notebooks::Create { name }) => (Method::POST, "/v1/notebooks", Some(json!({ "name": name }))),
+            Self::Notebooks(Notebooks::Create { name }) => {
+                (Method::POST, "/v1/notebooks", Some(json!({ "name": name })))
+            }
             Self::Notes(Notes::List) => (Method::GET, "/v1/notes", None),
             Self::Notes(Notes::Create { notebook_id, title }) => {
                 (Method::POST, "/v1/notes", Some(json!({ "notebook_id": notebook_id, "title": title })))

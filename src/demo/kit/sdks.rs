@@ -24,9 +24,15 @@ pub(super) fn routes(_: &App) -> Router<App> {
     Router::new()
         .route("/registry/npm/quillbox", document("application/json", npm_entry))
         .route("/registry/pypi/quillbox/json", document("application/json", pypi_entry))
-        .route("/registry/simple/quillbox/", get(Html(format!("<a href=\"{PYPI_FILE}\">quillbox-{VERSION}.tar.gz</a>"))))
+        .route(
+            "/registry/simple/quillbox/",
+            get(Html(format!("<a href=\"{PYPI_FILE}\">quillbox-{VERSION}.tar.gz</a>"))),
+        )
         .route(NPM_FILE, get(|State(app): State<App>| async move { tar_gz("package", npm_files(&app)) }))
-        .route(PYPI_FILE, get(|State(app): State<App>| async move { tar_gz("quillbox-1.2.0", python_files(&app)) }))
+        .route(
+            PYPI_FILE,
+            get(|State(app): State<App>| async move { tar_gz("quillbox-1.2.0", python_files(&app)) }),
+        )
 }
 
 fn released(app: &App) -> &'static str {
@@ -34,7 +40,8 @@ fn released(app: &App) -> &'static str {
 }
 
 fn manifest(app: &App) -> Value {
-    let mut manifest = json!({ "name": "quillbox", "version": VERSION, "type": "module", "homepage": app.url("/") });
+    let mut manifest =
+        json!({ "name": "quillbox", "version": VERSION, "type": "module", "homepage": app.url("/") });
     if !app.has(UNTYPED_SDKS) {
         manifest["types"] = "index.d.ts".into();
     }
@@ -61,24 +68,39 @@ fn pypi_entry(app: &App) -> Value {
 
 /// One line of source for each operation, from its id, method and path.
 fn per_operation(app: &App, line: impl Fn(&str, &str, &str) -> String) -> String {
-    let covered = spec::operations(app.spec()).filter(|(_, method, _)| *method == "get" || !app.has(SDKS_LACK_OPERATIONS));
-    covered.map(|(path, method, it)| line(it["operationId"].as_str().unwrap_or_default(), &method.to_uppercase(), path)).collect()
+    let covered = spec::operations(app.spec())
+        .filter(|(_, method, _)| *method == "get" || !app.has(SDKS_LACK_OPERATIONS));
+    covered
+        .map(|(path, method, it)| {
+            line(it["operationId"].as_str().unwrap_or_default(), &method.to_uppercase(), path)
+        })
+        .collect()
 }
 
 fn npm_files(app: &App) -> Vec<(&'static str, String)> {
-    let functions = per_operation(app, |id, method, path| format!("export const {id} = operation(\"{method}\", \"{path}\");\n"));
+    let functions = per_operation(app, |id, method, path| {
+        format!("export const {id} = operation(\"{method}\", \"{path}\");\n")
+    });
     let source = app.render(include_str!("sdk.js.jinja")) + &functions;
     let mut files = vec![("package.json", manifest(app).to_string()), ("index.js", source)];
     if !app.has(UNTYPED_SDKS) {
-        let declare = |id: &str, _: &str, _: &str| format!("export function {id}(key: string, input?: object): Promise<unknown>;\n");
+        let declare = |id: &str, _: &str, _: &str| {
+            format!("export function {id}(key: string, input?: object): Promise<unknown>;\n")
+        };
         files.push(("index.d.ts", per_operation(app, declare)));
     }
     files
 }
 
 fn python_files(app: &App) -> Vec<(&'static str, String)> {
-    let snake_case = |id: &str| id.chars().map(|c| if c.is_uppercase() { format!("_{}", c.to_ascii_lowercase()) } else { c.into() }).collect::<String>();
-    let functions = per_operation(app, |id, method, path| format!("{} = operation(\"{method}\", \"{path}\")\n", snake_case(id)));
+    let snake_case = |id: &str| {
+        id.chars()
+            .map(|c| if c.is_uppercase() { format!("_{}", c.to_ascii_lowercase()) } else { c.into() })
+            .collect::<String>()
+    };
+    let functions = per_operation(app, |id, method, path| {
+        format!("{} = operation(\"{method}\", \"{path}\")\n", snake_case(id))
+    });
     let mut files = vec![
         ("pyproject.toml", format!("[project]\nname = \"quillbox\"\nversion = \"{VERSION}\"\n")),
         ("quillbox/__init__.py", app.render(include_str!("sdk.py.jinja")) + &functions),
@@ -93,7 +115,13 @@ fn tar_gz(folder: &str, files: Vec<(&str, String)>) -> Vec<u8> {
     let mut archive = Vec::new();
     for (name, content) in files {
         // Name, mode, owner, group, size and time; then the checksum, which counts itself as spaces.
-        let fields = format!("{:\0<100}{:07o}\0{2:07o}\0{2:07o}\0{3:011o}\0{2:011o}\0", format!("{folder}/{name}"), 0o644, 0, content.len());
+        let fields = format!(
+            "{:\0<100}{:07o}\0{2:07o}\0{2:07o}\0{3:011o}\0{2:011o}\0",
+            format!("{folder}/{name}"),
+            0o644,
+            0,
+            content.len()
+        );
         let sum: u32 = format!("{fields}        0").bytes().map(u32::from).sum();
         for part in [format!("{fields}{sum:06o}\0 0"), content] {
             archive.extend(part.bytes());

@@ -1,5 +1,7 @@
 //! Drive files: the target, hints, consent, credentials and the user's own tasks.
 
+mod code;
+mod pay;
 mod services;
 mod source;
 mod values;
@@ -13,6 +15,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
+pub(crate) use self::code::{CliSettings, SandboxSettings};
+pub(crate) use self::pay::PaySettings;
 pub(crate) use self::source::{InputError, Mistake, Source, nearest};
 pub(crate) use self::values::{Address, EnvSecret, Parsed};
 use super::scenario::{Step, check_steps};
@@ -80,6 +84,12 @@ pub(crate) struct DriveFile {
     // MCP and the browser
 
     // Paying and running code
+    #[serde(default)]
+    pub pay: PaySettings,
+    /// The product's command line, which the user has installed.
+    pub cli: Option<CliSettings>,
+    #[serde(default)]
+    pub sandbox: SandboxSettings,
 }
 
 /// Addresses that the drive would otherwise have to find.
@@ -197,6 +207,7 @@ impl DriveFile {
         for relative in drive.scenarios.iter_mut().chain(&mut drive.ca_file) {
             *relative = folder.join(&relative);
         }
+        drive.anchor_code_paths(folder);
         Ok(drive)
     }
 
@@ -207,7 +218,9 @@ impl DriveFile {
 
     /// The services that the user pointed roadtest at. The scope admits them even beside a local target.
     pub(super) fn services(&self) -> Vec<Url> {
-        let named = [&self.services.doh_url, &self.services.mcp_registry];
+        let services = &self.services;
+        let named =
+            [&services.doh_url, &services.mcp_registry, &services.npm, &services.pypi, &services.crates_io];
         named.into_iter().flatten().map(|address| address.0.clone()).collect()
     }
 

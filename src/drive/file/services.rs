@@ -13,4 +13,8 @@ pub(crate) struct Services {
     pub doh_url: Option<Address>,
     /// The MCP registry. The official one by default.
     pub mcp_registry: Option<Address>,
+    /// The package registries in which SDKs are looked up.
+    pub npm: Option<Address>,
+    pub pypi: Option<Address>,
+    pub crates_io: Option<Address>,
 }

@@ -78,7 +78,8 @@ impl Serialize for Money {
 impl<'de> Deserialize<'de> for Money {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        Self::from_json(&value)
-            .ok_or_else(|| de::Error::custom(format!("{value} is not an amount in dollars; write it as 0.50")))
+        Self::from_json(&value).ok_or_else(|| {
+            de::Error::custom(format!("{value} is not an amount in dollars; write it as 0.50"))
+        })
     }
 }

@@ -17,7 +17,11 @@ pub(super) struct Terms {
 
 pub(super) fn offers(headers: &HeaderMap) -> Vec<Offer> {
     let values = headers.get_all(WWW_AUTHENTICATE).iter().filter_map(|value| value.to_str().ok());
-    www_authenticate::parse(values).into_iter().filter(|challenge| challenge.is("payment")).map(offer).collect()
+    www_authenticate::parse(values)
+        .into_iter()
+        .filter(|challenge| challenge.is("payment"))
+        .map(offer)
+        .collect()
 }
 
 fn offer(challenge: AuthChallenge) -> Offer {

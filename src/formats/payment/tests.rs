@@ -23,18 +23,21 @@ fn money(text: &str) -> Money {
 
 #[test]
 fn version_1_is_read_from_the_body_and_answered_in_its_own_terms() {
-    let accepted =
-        json!({ "scheme": "exact", "network": "base-sepolia", "maxAmountRequired": "2500", "asset": USDC, "payTo": "0xb" });
+    let accepted = json!({ "scheme": "exact", "network": "base-sepolia", "maxAmountRequired": "2500", "asset": USDC, "payTo": "0xb" });
     let offer = &offers(&HeaderMap::new(), Some(&json!({ "x402Version": 1, "accepts": [accepted] })))[0];
     assert_eq!((offer.network.as_deref(), offer.price(&[])), (Some("eip155:84532"), Some(money("0.0025"))));
     assert_eq!(offer.header_name(), "x-payment");
     let payment = decode(&offer.header_value(&transfer(), "id").unwrap()).unwrap();
-    assert_eq!((&payment["network"], &payment["payload"]["signature"]), (&json!("base-sepolia"), &json!("0xd")));
+    assert_eq!(
+        (&payment["network"], &payment["payload"]["signature"]),
+        (&json!("base-sepolia"), &json!("0xd"))
+    );
 }
 
 #[test]
 fn version_2_echoes_the_offer_and_fills_in_the_payment_identifier() {
-    let accepted = json!({ "scheme": "exact", "network": "eip155:5", "amount": "7", "asset": "0x1", "payTo": "0xb" });
+    let accepted =
+        json!({ "scheme": "exact", "network": "eip155:5", "amount": "7", "asset": "0x1", "payTo": "0xb" });
     let extensions = json!({ "payment-identifier": { "info": { "required": false } } });
     let challenge = json!({ "x402Version": 2, "accepts": [accepted], "extensions": extensions });
     let offer = &offers(&headers("payment-required", &STANDARD.encode(challenge.to_string())), None)[0];
@@ -63,7 +66,11 @@ fn a_broken_challenge_names_its_defect_and_cannot_be_paid() {
         (headers("payment-required", "%%%"), None, "not JSON"),
         (headers("www-authenticate", "Payment id=1"), None, "`request`"),
         (HeaderMap::new(), Some(json!({ "x402Version": 1, "accepts": [] })), "no offer"),
-        (HeaderMap::new(), Some(json!({ "x402Version": 2, "accepts": [priced_as_number] })), "`payTo` is missing"),
+        (
+            HeaderMap::new(),
+            Some(json!({ "x402Version": 2, "accepts": [priced_as_number] })),
+            "`payTo` is missing",
+        ),
     ];
     for (headers, body, defect) in cases {
         let offer = &offers(&headers, body.as_ref())[0];
@@ -73,7 +80,8 @@ fn a_broken_challenge_names_its_defect_and_cannot_be_paid() {
 
 #[test]
 fn a_receipt_says_whether_it_settled() {
-    let read = |name, receipt: Value| Receipt::read(&headers(name, &STANDARD.encode(receipt.to_string()))).unwrap();
+    let read =
+        |name, receipt: Value| Receipt::read(&headers(name, &STANDARD.encode(receipt.to_string()))).unwrap();
     let paid = read("payment-receipt", json!({ "status": "success", "reference": "0x9" }));
     assert_eq!(paid, Receipt { settled: true, reference: Some("0x9".into()) });
     let failed = read("payment-response", json!({ "success": false, "transaction": "" }));

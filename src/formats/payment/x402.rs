@@ -22,11 +22,15 @@ pub(super) fn offers(headers: &HeaderMap, body: Option<&Value>) -> Vec<Offer> {
     let decoded = headers.get("payment-required").map(|header| header.to_str().ok().and_then(decode));
     let challenge = match (&decoded, body.filter(|body| body.get("x402Version").is_some())) {
         (Some(Some(challenge)), _) | (None, Some(challenge)) => challenge,
-        (Some(None), _) => return vec![Offer::unreadable(Rail::X402, "PAYMENT-REQUIRED is not JSON in base64")],
+        (Some(None), _) => {
+            return vec![Offer::unreadable(Rail::X402, "PAYMENT-REQUIRED is not JSON in base64")];
+        }
         (None, None) => return Vec::new(),
     };
     match challenge["accepts"].as_array().filter(|accepts| !accepts.is_empty()) {
-        Some(accepts) => accepts.iter().take(MOST_OFFERS).map(|accepted| offer(challenge, accepted)).collect(),
+        Some(accepts) => {
+            accepts.iter().take(MOST_OFFERS).map(|accepted| offer(challenge, accepted)).collect()
+        }
         None => vec![Offer::unreadable(Rail::X402, "`accepts` lists no offer")],
     }
 }
@@ -36,7 +40,8 @@ fn offer(challenge: &Value, accepted: &Value) -> Offer {
     let price_field = if is_v1 { "maxAmountRequired" } else { "amount" };
     let amount = amount(&accepted[price_field]);
 
-    let lacking = ["scheme", "network", "asset", "payTo"].into_iter().filter(|name| text(&accepted[name]).is_empty());
+    let lacking =
+        ["scheme", "network", "asset", "payTo"].into_iter().filter(|name| text(&accepted[name]).is_empty());
     let mut defects: Vec<_> = lacking.map(|name| format!("`{name}` is missing")).collect();
     if amount.is_none() {
         defects.push(format!("`{price_field}` is not a string of digits"));

@@ -3,6 +3,8 @@
 mod exchange;
 mod ledger;
 mod look;
+mod payment;
+mod program;
 mod purpose;
 mod run;
 mod stop;
@@ -13,6 +15,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::exchange::*;
 pub(crate) use self::ledger::*;
 pub(crate) use self::look::*;
+pub(crate) use self::payment::*;
+pub(crate) use self::program::*;
 pub(crate) use self::purpose::*;
 pub(crate) use self::run::*;
 pub(crate) use self::stop::*;
@@ -63,6 +67,8 @@ pub(crate) enum Kind {
     // MCP and the browser
 
     // Paying and running code
+    Payment(Payment),
+    Program(Box<ProgramRun>),
 }
 
 impl Kind {
@@ -75,6 +81,7 @@ impl Kind {
                 [&mut request.body].into_iter().chain(answered).collect()
             }
             Self::Rendered(rendered) => vec![&mut rendered.html],
+            Self::Program(run) => vec![&mut run.stdout, &mut run.stderr],
             _ => Vec::new(),
         }
     }

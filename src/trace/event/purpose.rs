@@ -26,6 +26,30 @@ pub(crate) enum Purpose {
     // MCP and the browser
 
     // Paying and running code
+    /// A call sent unpaid, to see what it costs.
+    AskPrice,
+    /// The call of `control` again, now with a payment.
+    Pay,
+    /// The payment of `control` again, to see whether it is charged twice.
+    RetryPayment,
+    ListPlans,
+    BuyPlan,
+    /// The plan-gated call of `control` again, after a plan was bought.
+    PassPlanGate,
+    ReadSpending,
+    ListReceipts,
+    SetSpendCap,
+    ReadSpendCap,
+    CancelPlan,
+    /// A request that a program in the sandbox made.
+    Sandboxed,
+    /// A registry's entry for a package that the docs name.
+    PackageEntry {
+        registry: crate::formats::packages::Registry,
+        name: String,
+    },
+    /// The published files of the package whose entry is `control`.
+    PackageFiles,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

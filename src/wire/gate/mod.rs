@@ -3,6 +3,7 @@
 mod clients;
 mod follow;
 mod pacing;
+mod paying;
 mod permission;
 mod transfer;
 
@@ -34,6 +35,8 @@ pub(crate) struct Settings {
     /// Certificates in PEM to trust beside the system's.
     pub extra_roots: Option<Vec<u8>>,
     pub ledger_file: PathBuf,
+    /// What pays, if the user gave a key and a ceiling.
+    pub wallet: Option<super::wallet::Wallet>,
 }
 
 /// Cheap to clone. Each step has a handle of its own, whose events are held until the step ends.

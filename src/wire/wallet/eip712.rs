@@ -5,7 +5,8 @@ use sha3::{Digest, Keccak256};
 
 use crate::formats::payment::{Asset, SignedTransfer};
 
-const DOMAIN_TYPE: &str = "EIP712Domain(string name,string version,uint256 chainId,address verifyingContract)";
+const DOMAIN_TYPE: &str =
+    "EIP712Domain(string name,string version,uint256 chainId,address verifyingContract)";
 const TRANSFER_TYPE: &str = "TransferWithAuthorization(address from,address to,uint256 value,\
                              uint256 validAfter,uint256 validBefore,bytes32 nonce)";
 
@@ -37,8 +38,13 @@ impl Transfer<'_> {
 
     fn digest(&self, from: &str) -> Option<Word> {
         let Asset { name, version, address: contract, .. } = self.asset;
-        let domain =
-            [keccak(DOMAIN_TYPE), keccak(name), keccak(version), number(self.asset.chain_id()?), address(contract)?];
+        let domain = [
+            keccak(DOMAIN_TYPE),
+            keccak(name),
+            keccak(version),
+            number(self.asset.chain_id()?),
+            address(contract)?,
+        ];
         let message = [
             keccak(TRANSFER_TYPE),
             address(from)?,
