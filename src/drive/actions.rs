@@ -36,6 +36,8 @@ const ACTIONS: &[Action] = actions! {
     "remove_objects" => super::steps::remove_objects,
 
     // MCP and the browser
+    "find_browser" => super::browser::find,
+    "find_mcp" => super::mcp::find,
 
     // Paying and running code
 };

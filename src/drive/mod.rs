@@ -18,6 +18,8 @@ mod discover;
 mod api;
 
 // MCP and the browser
+mod browser;
+pub(crate) mod mcp;
 
 // Paying and running code
 

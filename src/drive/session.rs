@@ -33,7 +33,12 @@ pub(crate) struct Knowledge {
     // The API
 
     // MCP and the browser
-
+    pub mcp: Slot<super::mcp::Server>,
+    /// A token made for the MCP server alone. Without one, `credential` is tried there.
+    pub mcp_credential: Slot<Credential>,
+    pub(super) mcp_connection: Slot<Rc<super::mcp::Connection>>,
+    /// A browser that is signed in to the product's web app.
+    pub browser_state: Slot<crate::wire::browser::BrowserState>,
     // Paying and running code
 }
 

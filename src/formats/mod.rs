@@ -15,6 +15,7 @@ pub(crate) mod dns;
 pub(crate) mod example;
 pub(crate) mod form;
 pub(crate) mod graphql;
+pub(crate) mod intent;
 pub(crate) mod job;
 pub(crate) mod key_candidates;
 pub(crate) mod link_header;

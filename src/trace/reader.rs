@@ -53,6 +53,7 @@ impl Trace {
                 exchange.seq = event.seq;
             }
         }
+        link_mcp_calls(&mut events);
         let Some(Kind::Start(start)) = events.first().map(|event| &event.kind) else {
             bail!("the trace does not begin with a start event");
         };
@@ -118,6 +119,20 @@ macro_rules! events_of {
     };
 }
 pub(crate) use events_of;
+
+/// Gives each MCP call its number and the exchange that carried it, as it had them in the drive.
+fn link_mcp_calls(events: &mut [Event]) {
+    for index in 0..events.len() {
+        let (earlier, [Event { seq, kind: Kind::Mcp(call), .. }, ..]) = events.split_at_mut(index) else {
+            continue;
+        };
+        call.seq = *seq;
+        let carrier = call.http.and_then(|http| earlier.binary_search_by_key(&http, |event| event.seq).ok());
+        if let Some(Kind::Http(exchange)) = carrier.map(|carrier| &earlier[carrier].kind) {
+            call.exchange = Some(Exchange::clone(exchange));
+        }
+    }
+}
 
 fn check_format(first_line: &[u8]) -> Result<()> {
     let first: Option<Value> = serde_json::from_slice(first_line).ok();

@@ -58,6 +58,7 @@ pub(crate) struct Call {
     pub(super) public: bool,
     pub(super) timeout: Option<Duration>,
     pub(super) enough: Option<Enough>,
+    pub(super) linger: Duration,
     /// A header that cannot be sent. The gate refuses the call rather than send half of it.
     pub(super) bad_header: Option<String>,
 }
@@ -91,6 +92,7 @@ impl Call {
             public: false,
             timeout: None,
             enough: None,
+            linger: Duration::ZERO,
             bad_header: None,
         }
         .effect(effect)
@@ -204,5 +206,10 @@ impl Call {
     /// Stops reading once `enough` holds for the body so far. For streams that may never close.
     pub fn until(self, enough: impl Fn(&[u8]) -> bool + Send + Sync + 'static) -> Self {
         Self { enough: Some(Arc::new(enough)), ..self }
+    }
+
+    /// After [`Self::until`] holds, gives the body this long to end before it is marked as left open.
+    pub fn lingering(self, linger: Duration) -> Self {
+        Self { linger, ..self }
     }
 }

@@ -1,5 +1,6 @@
 //! The only code that touches the outside.
 
+pub(crate) mod browser;
 mod call;
 mod credential;
 mod gate;
@@ -7,6 +8,7 @@ pub(crate) mod identity;
 pub(crate) mod inbox;
 pub(crate) mod ledger;
 mod listener;
+pub(crate) mod mcp;
 pub(crate) mod random;
 mod resolver;
 pub(crate) mod sandbox;

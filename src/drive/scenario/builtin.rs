@@ -24,6 +24,8 @@ const FILES: &[(&str, &str)] = files! {
     "remove-objects",
 
     // MCP and the browser
+    "find-browser",
+    "find-mcp",
 
     // Paying and running code
 };

@@ -1,5 +1,7 @@
 //! Loose views of MCP messages. Nothing is rejected here: a faulty server must still be graded.
 
+pub(crate) mod headers;
+pub(crate) mod naming;
 pub(crate) mod result;
 pub(crate) mod rpc;
 pub(crate) mod tool;

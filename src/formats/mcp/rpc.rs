@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use crate::formats::sse;
 
+pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
+
 /// The messages in a body of JSON, a JSON batch or an event stream.
 /// The bytes decide which it is, because servers get the content type wrong.
 pub(crate) fn messages(body: &[u8]) -> Vec<Value> {

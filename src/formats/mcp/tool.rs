@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::naming::{Action, Naming};
+use crate::formats::words::Words;
+
 /// A tool definition, kept as it was sent. A field of the wrong type reads as absent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -54,6 +57,24 @@ impl Tool {
     /// Whether the tool says that it changes nothing. One that does not say so may write.
     pub fn claims_read_only(&self) -> bool {
         self.hint("readOnlyHint") == Some(true)
+    }
+
+    pub fn naming(&self) -> Naming {
+        Naming::of(self.name())
+    }
+
+    /// Whether the hint and the name agree that it only reads, and it is not there to hand out secrets.
+    pub fn is_safe_read(&self) -> bool {
+        const SECRETS: [&str; 7] =
+            ["secret", "password", "credential", "token", "api key", "private key", "env"];
+        const HARM: [&str; 12] = [
+            "send", "pay", "purge", "wipe", "drop", "reset", "revoke", "cancel", "clear", "transfer",
+            "deploy", "publish",
+        ];
+        let (name, naming) = (Words::of(self.name()), self.naming());
+        let is_harmful = naming.is(&[Action::Create, Action::Update, Action::Delete])
+            || (naming.is(&[Action::Other]) && name.has_any(&HARM));
+        self.claims_read_only() && !is_harmful && !name.has_any(&SECRETS)
     }
 
     /// What makes strict clients refuse this definition, and often the whole list with it.

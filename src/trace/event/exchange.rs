@@ -97,6 +97,9 @@ pub(crate) struct Response {
     pub headers: HeaderMap,
     #[serde(default, skip_serializing_if = "Body::is_empty")]
     pub body: Body,
+    /// The drive had read what it came for, and the server still did not end the body.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub left_open: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,8 +1,10 @@
 //! Everything that a trace can say. Graders find evidence by these types, never by a step's name.
 
+mod browser;
 mod exchange;
 mod ledger;
 mod look;
+mod mcp;
 mod payment;
 mod program;
 mod purpose;
@@ -12,9 +14,11 @@ mod work;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::browser::*;
 pub(crate) use self::exchange::*;
 pub(crate) use self::ledger::*;
 pub(crate) use self::look::*;
+pub(crate) use self::mcp::*;
 pub(crate) use self::payment::*;
 pub(crate) use self::program::*;
 pub(crate) use self::purpose::*;
@@ -65,7 +69,12 @@ pub(crate) enum Kind {
     Check(Check),
     TaskRun(TaskRun),
     // MCP and the browser
-
+    McpServer(McpServer),
+    Mcp(Box<McpCall>),
+    PageTools(PageTools),
+    PageCall(Box<PageCall>),
+    SocketMessage(SocketMessage),
+    Screenshot(Screenshot),
     // Paying and running code
     Payment(Payment),
     Program(Box<ProgramRun>),
@@ -82,6 +91,11 @@ impl Kind {
             }
             Self::Rendered(rendered) => vec![&mut rendered.html],
             Self::Program(run) => vec![&mut run.stdout, &mut run.stderr],
+            Self::Mcp(call) => vec![&mut call.answer],
+            Self::PageTools(page) => vec![&mut page.tools],
+            Self::PageCall(call) => vec![&mut call.output],
+            Self::SocketMessage(message) => vec![&mut message.body],
+            Self::Screenshot(screenshot) => vec![&mut screenshot.png],
             _ => Vec::new(),
         }
     }

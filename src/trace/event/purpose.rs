@@ -24,7 +24,23 @@ pub(crate) enum Purpose {
     // Probes of the API
 
     // MCP and the browser
-
+    /// `server/discover` or `initialize`.
+    McpOpen,
+    McpList,
+    /// HTTP that only carries MCP. A request in it has an `mcp` event, with a purpose of its own.
+    McpTransport,
+    /// A tool call that is wrong on purpose.
+    McpFault {
+        fault: super::ToolFault,
+    },
+    /// Shows whether the connection outlived the call that is its `control`.
+    McpAlive,
+    /// Reads what the account holds, for comparison before and after a read-only tool.
+    McpState,
+    /// A request of a page in the browser.
+    Browse,
+    /// Asks an A2A interface for a task that cannot exist.
+    A2aProbe,
     // Paying and running code
     /// A call sent unpaid, to see what it costs.
     AskPrice,

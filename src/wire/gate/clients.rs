@@ -59,6 +59,17 @@ impl Clients {
     }
 }
 
+/// A client that never offers HTTP/2, which has no upgrade. Sockets are rare, so each gets its own.
+pub(super) fn for_upgrade(settings: &Settings, url: &Url) -> Result<Client> {
+    let pem =
+        settings.access.iter().filter(|access| access.host.covers(url)).find_map(|it| it.identity.as_ref());
+    let builder = builder(settings)?.http1_only();
+    Ok(match pem {
+        Some(pem) => builder.identity(Identity::from_pem(pem)?).build()?,
+        None => builder.build()?,
+    })
+}
+
 /// Redirects, retries and decoding are the gate's job, so that each is checked, bounded and recorded.
 fn builder(settings: &Settings) -> Result<ClientBuilder> {
     let mut builder = Client::builder()

@@ -7,7 +7,7 @@ use http::Method;
 use url::Url;
 
 use super::Gate;
-use crate::trace::{Cause, EntryId, EntryState, Kind, Refused, Stop, Thing};
+use crate::trace::{Cause, EntryId, EntryState, Kind, Refused, Seq, Stop, Thing};
 use crate::wire::ledger::Entry;
 use crate::wire::{Call, Effect, Reach};
 
@@ -35,11 +35,20 @@ impl Gate {
 
     /// Records that `call` was held back, and why.
     pub fn refuse(&self, call: &Call, stop: Stop) -> Stop {
+        self.record_refusal(call, &stop);
+        stop
+    }
+
+    /// Checks consent and the ledger for a call that will go out in another form, or not over HTTP.
+    pub fn permit(&self, call: &Call) -> Result<(), Stop> {
+        self.check_call(call, &self.mapped(&call.url)).map_err(|stop| self.refuse(call, stop))
+    }
+
+    pub fn record_refusal(&self, call: &Call, stop: &Stop) -> Seq {
         tracing::debug!(method = %call.method, path = call.url.path(), cause = ?stop.cause, "refused");
         self.secrets().sniff(call.url.query().unwrap_or_default());
         let (method, url, purpose) = (call.method.to_string(), call.url.clone(), call.why.purpose.clone());
-        self.record(Kind::Refused(Refused { method, url, purpose, stop: stop.clone() }));
-        stop
+        self.record(Kind::Refused(Refused { method, url, purpose, stop: stop.clone() }))
     }
 
     /// Checks name and addresses against the scope. A failed lookup is the product's state, not a refusal.

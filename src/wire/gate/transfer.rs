@@ -84,8 +84,12 @@ impl Transfer {
                 add_unless_present(&mut headers, &name, &value);
             }
         }
-        let mut request =
-            self.gate.shared.clients.for_url(url).request(method.clone(), url.clone()).headers(headers);
+        let shared = &self.gate.shared;
+        let own = headers
+            .contains_key(http::header::UPGRADE)
+            .then(|| clients::for_upgrade(&shared.settings, url).ok());
+        let client = own.flatten().unwrap_or_else(|| shared.clients.for_url(url).clone());
+        let mut request = client.request(method.clone(), url.clone()).headers(headers);
         if !body.is_empty() {
             request = request.body(body.bytes().clone());
         } else if !method.is_safe() {
@@ -94,7 +98,8 @@ impl Transfer {
         match timeout_at(self.deadline, request.send()).await {
             Ok(Ok(source)) => {
                 let (status, headers) = (source.status().as_u16(), source.headers().clone());
-                self.exchange.response = Some(Response { status, headers, body: Body::default() });
+                self.exchange.response =
+                    Some(Response { status, headers, body: Body::default(), left_open: false });
                 let is_gzip =
                     self.exchange.header("content-encoding").is_some_and(|coding| coding.ends_with("gzip"));
                 self.inflater = is_gzip.then(|| MultiGzDecoder::new(Vec::new()));
@@ -123,7 +128,33 @@ impl Transfer {
     }
 
     pub(super) async fn read_to_end(&mut self) {
-        while self.read_more().await && !self.call.enough.as_ref().is_some_and(|enough| enough(&self.body)) {}
+        while self.read_more().await {
+            if self.call.enough.as_ref().is_some_and(|enough| enough(&self.body)) {
+                return self.linger().await;
+            }
+        }
+    }
+
+    async fn linger(&mut self) {
+        let time = self.call.linger;
+        if time.is_zero() {
+            return;
+        }
+        let left_open = tokio::time::timeout(time, async { while self.read_more().await {} }).await.is_err();
+        if let Some(response) = &mut self.exchange.response {
+            response.left_open = left_open;
+        }
+    }
+
+    /// Records a WebSocket handshake, and gives the connection if the server switched protocols.
+    pub async fn upgrade(mut self) -> (Exchange, Option<reqwest::Upgraded>) {
+        let source =
+            self.source.take().filter(|source| source.status() == http::StatusCode::SWITCHING_PROTOCOLS);
+        let connection = match source {
+            Some(source) => source.upgrade().await.ok(),
+            None => None,
+        };
+        (self.finish(), connection)
     }
 
     async fn read_more(&mut self) -> bool {

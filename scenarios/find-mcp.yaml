@@ -1,0 +1,9 @@
+name: find-mcp
+about: Find the MCP server, and probe both eras of the protocol
+phase: read
+measures: [MCP]
+needs: [site]
+gives: [mcp]
+steps:
+  - name: Probe each likely address
+    action: find_mcp

@@ -1,0 +1,123 @@
+//! Arguments for a tool, built from its schema and from the objects that the drive made.
+
+use std::cell::Cell;
+
+use serde_json::Value;
+
+use crate::drive::Session;
+use crate::formats::data::plain_text;
+use crate::formats::mcp::tool::Tool;
+use crate::formats::schema::{Field, Generator, Kind, Meaning, Schema};
+use crate::formats::words::{Words, stems};
+use crate::trace::EntryId;
+
+/// Something that the drive made over MCP.
+#[derive(Clone, Debug)]
+pub(super) struct Made {
+    pub entry: EntryId,
+    /// What the tools call it, such as `note`.
+    pub subject: String,
+    pub id: Value,
+    /// Its fields, as sent and as returned.
+    pub fields: Value,
+}
+
+pub(super) struct Arguments<'a> {
+    session: &'a Session,
+    made: &'a [Made],
+}
+
+impl<'a> Arguments<'a> {
+    pub fn new(session: &'a Session) -> Self {
+        Self { session, made: &[] }
+    }
+
+    pub fn with(self, made: &'a [Made]) -> Self {
+        Self { made, ..self }
+    }
+
+    /// `None` if the tool needs the id of something that the drive did not make: it may be somebody else's.
+    pub fn for_read(&self, tool: &Tool) -> Option<Value> {
+        self.build(tool, &|_| None)
+    }
+
+    /// The same, asking `choose` first about each field.
+    pub fn build(&self, tool: &Tool, choose: &dyn Fn(&Field) -> Option<Value>) -> Option<Value> {
+        let lacks_an_id = Cell::new(false);
+        let fill = |field: &Field| {
+            let own = choose(field).or_else(|| self.own_value(tool, field));
+            lacks_an_id.set(lacks_an_id.get() || (own.is_none() && field.required && is_reference(field)));
+            own
+        };
+        let schema = Schema::new(tool.input_schema().clone());
+        let arguments = Generator::new(fastrand::u64(..)).choosing(&fill).value(&schema.shape());
+        (!lacks_an_id.get())
+            .then(|| if arguments.is_object() { arguments } else { Value::Object(Default::default()) })
+    }
+
+    fn own_value(&self, tool: &Tool, field: &Field) -> Option<Value> {
+        let has_default = field.shape.keyword("default").is_some_and(|default| !default.is_null());
+        match field.meaning() {
+            // Left out, the server would fetch its default, which is somebody's address.
+            Some(Meaning::Url) if field.required || has_default => {
+                Some(self.session.target().as_str().into())
+            }
+            Some(Meaning::Email) if has_default => Some("nobody@roadtest.invalid".into()),
+            _ if is_time_span(field) => shortest(field),
+            _ if field.required => self.made.iter().rev().find_map(|made| made.value_for(tool, field)),
+            _ => None,
+        }
+    }
+}
+
+impl Made {
+    /// This object's value for a field that refers to it, such as `note_id`, or `id` on a tool for notes.
+    pub fn value_for(&self, tool: &Tool, field: &Field) -> Option<Value> {
+        if !matches!(field.shape.kind(), Some(Kind::String | Kind::Integer | Kind::Number) | None) {
+            return None;
+        }
+        let mut words = stems(field.name);
+        let key = words.pop_if(|last| KEYS.contains(&last.as_str()));
+        let naming = tool.naming();
+        let is_its_tool = is_about(&naming.subject, &self.subject) && !naming.makes();
+        let is_meant = if words.is_empty() { is_its_tool } else { is_about(&self.subject, &words.join(" ")) };
+        if !is_meant
+            || (words.is_empty() && key.is_none())
+            || (naming.makes() && naming.subject == self.subject)
+        {
+            return None;
+        }
+        let by_key = key.filter(|key| key != "id").and_then(|key| self.fields.get(key));
+        let value = self.fields.get(field.name).filter(|_| !words.is_empty()).or(by_key).unwrap_or(&self.id);
+        Some(match field.shape.kind() {
+            Some(Kind::String) => plain_text(value).into(),
+            Some(Kind::Integer | Kind::Number) => plain_text(value).parse().ok().filter(Value::is_number)?,
+            _ => value.clone(),
+        })
+    }
+}
+
+/// The last words of the names by which tools address an object.
+pub(super) const KEYS: [&str; 10] =
+    ["id", "uuid", "uid", "gid", "identifier", "slug", "key", "number", "name", "title"];
+
+/// Whether `subject` is `noun`, or ends in it as `acme note` does.
+pub(super) fn is_about(subject: &str, noun: &str) -> bool {
+    !noun.is_empty() && subject.strip_suffix(noun).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
+}
+
+/// A field that picks an existing object, with no value of the schema's own to go by.
+pub(super) fn is_reference(field: &Field) -> bool {
+    let is_id = stems(field.name).last().is_some_and(|last| KEYS[..5].contains(&last.as_str()));
+    is_id && field.shape.choices().is_empty() && field.shape.keyword("default").is_none()
+}
+
+/// A tool that is told to wait would hold up the drive for its whole default.
+fn is_time_span(field: &Field) -> bool {
+    Words::of(field.name).is_any(&["duration", "delay", "sleep", "wait", "second"])
+        && matches!(field.shape.kind(), Some(Kind::Integer | Kind::Number))
+}
+
+fn shortest(field: &Field) -> Option<Value> {
+    [Value::from(0.1), Value::from(1)].into_iter().find(|span| field.shape.accepts(span))
+}

@@ -1,0 +1,57 @@
+//! The fields, buttons and links of the open page.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Browser;
+use crate::trace::Stop;
+
+/// Something on the page that a person could see and use. It is good until the next [`Browser::controls`].
+#[derive(Debug, Clone, Default, Deserialize)]
+pub(crate) struct Control {
+    pub index: usize,
+    /// An input's `type`, or `select`, `textarea`, `submit`, `button` or `link`.
+    pub kind: String,
+    /// Its `name`, or else its `id`.
+    pub name: String,
+    /// The words on it or beside it.
+    pub label: String,
+    pub placeholder: String,
+    pub autocomplete: String,
+    pub value: String,
+    pub required: bool,
+    pub checked: bool,
+    pub disabled: bool,
+    /// The values of a `select`.
+    pub options: Vec<String>,
+    pub href: Option<String>,
+    /// Controls of one form have the same number.
+    pub form: Option<usize>,
+}
+
+impl Browser {
+    /// The visible controls in document order. Fields hidden as traps for bots are left out.
+    pub async fn controls(&self) -> Result<Vec<Control>, Stop> {
+        serde_json::from_value(self.ask("controls()").await?).map_err(Stop::internal)
+    }
+
+    /// Types `value` over what a field holds, or picks it in a `select`.
+    pub async fn fill(&self, control: &Control, value: &str) -> Result<(), Stop> {
+        if self.ask(&format!("prepare({}, {})", control.index, json!(value))).await? == true {
+            self.tab()?.cdp.call("Input.insertText", json!({"text": value})).await?;
+        }
+        Ok(())
+    }
+
+    /// Clicks, and waits for what that sets off.
+    pub async fn click(&self, control: &Control) -> Result<(), Stop> {
+        let point = self.ask(&format!("aim({})", control.index)).await?;
+        if point.is_object() {
+            for stage in ["mousePressed", "mouseReleased"] {
+                let mouse = json!({"type": stage, "x": point["x"], "y": point["y"], "button": "left", "clickCount": 1});
+                self.tab()?.cdp.call("Input.dispatchMouseEvent", mouse).await?;
+            }
+        }
+        self.settle().await
+    }
+}

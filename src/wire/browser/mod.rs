@@ -1,0 +1,255 @@
+//! Headless Chromium with no route to the network: the gate sends each of its requests for it.
+//!
+//! A [`Browser`] is one process with a fresh profile and one tab, and lives within one step. So a hung page or
+//! a crash costs that step only.
+
+mod cdp;
+mod controls;
+mod process;
+mod relay;
+mod state;
+mod tab;
+mod tunnel;
+mod webmcp;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use url::Url;
+
+use self::cdp::Cdp;
+pub(crate) use self::controls::Control;
+use self::process::Process;
+pub(crate) use self::process::find_chromium;
+use self::relay::Relay;
+pub(crate) use self::state::BrowserState;
+use self::tab::{Seen, Tab, text};
+use super::{Effect, Gate};
+use crate::trace::{Body, Cause, Exchange, Kind, Purpose, Screenshot, Seq, Stop};
+
+/// A page has settled when it has loaded and sent nothing for this long.
+const QUIET: Duration = Duration::from_millis(400);
+/// How long a loaded page that never goes quiet is waited for.
+const LONGEST_CHATTER: Duration = Duration::from_secs(8);
+/// Chromium's own work is not held to a request limit shorter than this.
+const LEAST_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BrowserError {
+    #[error("No Chromium or Chrome was found")]
+    NotFound,
+    #[error("The browser did not start: {0}")]
+    Launch(String),
+    #[error("The browser or its page crashed")]
+    Crashed,
+    #[error("The page did not respond for {} seconds", .0.as_secs())]
+    Hung(Duration),
+    #[error("The page refused a command: {0}")]
+    Refused(String),
+}
+
+impl From<BrowserError> for Stop {
+    fn from(error: BrowserError) -> Self {
+        let cause = match error {
+            BrowserError::NotFound | BrowserError::Launch(_) => Cause::NoBrowser,
+            BrowserError::Crashed => Cause::Internal,
+            BrowserError::Hung(_) => Cause::TimedOut,
+            BrowserError::Refused(_) => Cause::Stuck,
+        };
+        Self::new(cause, format!("{error}."))
+    }
+}
+
+/// End it with [`Browser::close`]. Dropping it kills the process instead.
+pub(crate) struct Browser {
+    cdp: Cdp,
+    relay: Arc<Relay>,
+    seen: watch::Sender<Seen>,
+    tab: Option<Tab>,
+    preludes: Vec<String>,
+    process: Process,
+}
+
+impl Browser {
+    /// Starts a browser whose pages may only read, until [`Self::allow_writes`].
+    pub async fn launch(gate: &Gate) -> Result<Self, Stop> {
+        let relay = Relay::new(gate.clone());
+        let started = async {
+            let (proxy, proxy_key) = tunnel::listen(&relay).await.map_err(Stop::internal)?;
+            let (process, address) = Process::start(proxy, &proxy_key).await?;
+            Ok::<_, Stop>((process, Cdp::connect(&address, patience(gate)).await?))
+        };
+        let (process, (cdp, events)) = started.await.inspect_err(|_| drop(relay.stop()))?;
+        let seen = watch::Sender::default();
+        relay.spawn(tab::follow(cdp.clone(), events, seen.clone(), relay.clone()));
+        let browser = Self { cdp, relay, seen, tab: None, preludes: Vec::new(), process };
+        // On the browser's own target this also catches popups, cross-site frames and service workers.
+        browser.cdp.call("Fetch.enable", json!({})).await?;
+        browser.cdp.call("Browser.setDownloadBehavior", json!({"behavior": "deny"})).await?;
+        Ok(browser)
+    }
+
+    /// Opens `url` in a new tab, in place of the last, and waits for it to settle.
+    /// Returns the exchange that brought the document, after redirects; `None` if it ended at a caught address.
+    pub async fn goto(&mut self, url: &Url) -> Result<Option<Exchange>, Stop> {
+        self.relay.gate.scope().admit_name(&self.relay.gate.mapped(url), super::Reach::Linked)?;
+        if let Some(last) = self.tab.take() {
+            self.cdp.tell("Target.closeTarget", json!({"targetId": last.frame})).await;
+        }
+        self.relay.traffic().page = Default::default();
+        let tab = self.tab.insert(Tab::open(&self.cdp, &self.seen, self.preludes.clone()).await?);
+        let navigated = tab.cdp.call("Page.navigate", json!({"url": url})).await?;
+        if navigated.get("errorText").is_none() {
+            self.settle().await?;
+        }
+        if self.caught().is_some() {
+            return Ok(None);
+        }
+        let document =
+            self.document().ok_or_else(|| Stop::stuck(format!("The browser did not open {url}.")))??;
+        match (document.inconclusive(), navigated["errorText"].as_str()) {
+            (Some(stop), _) if document.failure.is_some() => Err(stop),
+            (_, Some(error)) if document.succeeded() => {
+                Err(Stop::stuck(format!("{url} is no page ({error}).")))
+            }
+            _ => Ok(Some(document)),
+        }
+    }
+
+    /// What came of the tab's latest navigation.
+    fn document(&self) -> Option<Result<Exchange, Stop>> {
+        let (frame, traffic) = (&self.tab.as_ref()?.frame, self.relay.traffic());
+        traffic.page.documents.iter().rfind(|(of, _)| of == frame).map(|(_, outcome)| outcome.clone())
+    }
+
+    /// Waits until the page has loaded and gone quiet, or has had its time.
+    pub async fn settle(&self) -> Result<(), Stop> {
+        let started = Instant::now();
+        let mut loaded = None;
+        tokio::time::sleep(QUIET).await;
+        while started.elapsed() < self.patience() && !self.seen.borrow().crashed {
+            if self.seen.borrow().loading {
+                loaded = None;
+            } else if self.relay.traffic().page.has_been_quiet_for(QUIET)
+                || loaded.get_or_insert_with(Instant::now).elapsed() > LONGEST_CHATTER
+            {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        // A page that is stuck in a script looks quiet too.
+        self.ask("url()").await.map(drop)
+    }
+
+    /// Why the open page may not have shown all it has: it is still loading, or a script did not arrive.
+    pub fn shortfall(&self) -> Option<Stop> {
+        let still_loading = || Stop::new(Cause::TimedOut, "The page did not finish loading.");
+        self.relay.traffic().page.missing_script.clone().or(self.seen.borrow().loading.then(still_loading))
+    }
+
+    pub async fn url(&self) -> Result<Url, Stop> {
+        text(&self.ask("url()").await?).parse().map_err(Stop::internal)
+    }
+
+    /// The document as its scripts have left it.
+    pub async fn html(&self) -> Result<String, Stop> {
+        Ok(text(&self.ask("html()").await?))
+    }
+
+    /// The text that a person would see.
+    pub async fn text(&self) -> Result<String, Stop> {
+        Ok(text(&self.ask("text()").await?))
+    }
+
+    /// Records a picture of the page, with known secrets and filled fields blacked out.
+    pub async fn screenshot(&self) -> Result<Seq, Stop> {
+        let gate = &self.relay.gate;
+        let passages: Vec<String> =
+            serde_json::from_value(self.ask("texts()").await?).map_err(Stop::internal)?;
+        let is_secret = |index: &usize| gate.secrets().scrub(&passages[*index]) != passages[*index];
+        self.ask(&format!("mask({})", Value::from_iter((0..passages.len()).filter(is_secret)))).await?;
+        let picture = self.tab()?.cdp.call("Page.captureScreenshot", json!({"format": "png"})).await?;
+        self.ask("unmask()").await?;
+        let png = Body::new(STANDARD.decode(text(&picture["data"])).map_err(Stop::internal)?);
+        Ok(gate.record(Kind::Screenshot(Screenshot { url: self.url().await?, png })))
+    }
+
+    /// Sends the page's writing requests as calls with this purpose and effect, for which the gate checks consent.
+    pub fn allow_writes(&self, purpose: Purpose, effect: Effect) {
+        let mut traffic = self.relay.traffic();
+        (traffic.writes, traffic.private) = (Some((purpose, effect)), true);
+    }
+
+    pub fn hold_writes(&self) {
+        self.relay.traffic().writes = None;
+    }
+
+    /// Stops any request for this origin and path, such as an OAuth redirect, and keeps it for [`Self::caught`].
+    pub fn catch(&self, address: &Url) {
+        let mut traffic = self.relay.traffic();
+        (traffic.catching, traffic.caught) = (Some(address.clone()), None);
+    }
+
+    pub fn caught(&self) -> Option<Url> {
+        self.relay.traffic().caught.clone()
+    }
+
+    /// What was sent since the last [`Self::goto`], unscrubbed.
+    pub fn exchanges(&self) -> Vec<Exchange> {
+        self.relay.traffic().page.exchanges.clone()
+    }
+
+    pub async fn close(mut self) {
+        // Waiting for the aborted requests gets them recorded within the step.
+        self.relay.stop().shutdown().await;
+        self.process.end(self.cdp.tell("Browser.close", json!({}))).await;
+    }
+
+    fn tab(&self) -> Result<&Tab, Stop> {
+        match &self.tab {
+            Some(_) if self.seen.borrow().crashed => Err(BrowserError::Crashed.into()),
+            Some(tab) => Ok(tab),
+            None => Err(Stop::internal("no page is open")),
+        }
+    }
+
+    /// Calls a function of `scripts/page.js`. A page that navigates meanwhile loses the call, so it is tried again.
+    async fn ask(&self, call: &str) -> Result<Value, Stop> {
+        match self.tab()?.ask(call).await {
+            Err(BrowserError::Refused(_)) => {
+                tokio::time::sleep(QUIET).await;
+                Ok(self.tab()?.ask(call).await?)
+            }
+            answer => Ok(answer?),
+        }
+    }
+
+    async fn wait_for<T>(
+        &self,
+        time: Duration,
+        pick: impl Fn(&Seen) -> Option<T>,
+    ) -> Result<T, BrowserError> {
+        let mut changes = self.seen.subscribe();
+        let changed = changes.wait_for(|seen| seen.crashed || pick(seen).is_some());
+        let seen = tokio::time::timeout(time, changed).await.map_err(|_| BrowserError::Hung(time))?;
+        seen.ok().and_then(|seen| pick(&seen)).ok_or(BrowserError::Crashed)
+    }
+
+    fn patience(&self) -> Duration {
+        patience(&self.relay.gate)
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        self.relay.stop();
+    }
+}
+
+fn patience(gate: &Gate) -> Duration {
+    gate.limits().request_time().clamp(LEAST_PATIENCE, Duration::from_secs(60 * 60))
+}

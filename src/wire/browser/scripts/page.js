@@ -1,0 +1,148 @@
+// Reads and handles a page for roadtest. It runs in an isolated world, where the page's scripts cannot see it.
+globalThis.roadtest ??= (() => {
+  const BUTTON_TYPES = ["submit", "button", "image", "reset"];
+  let listed = [];
+  let passages = [];
+  let masks = [];
+
+  // Every element, through open shadow roots and same-origin frames.
+  function* elements(root = document) {
+    for (const element of root.querySelectorAll("*")) {
+      yield element;
+      const inner = element.shadowRoot ?? element.contentDocument;
+      if (inner) yield* elements(inner);
+    }
+  }
+
+  // A field that is transparent, tiny or moved off the page is a trap for bots, not part of the form.
+  function isVisible(element) {
+    const box = element.getBoundingClientRect();
+    const view = element.ownerDocument.defaultView;
+    const onPage = box.right + view.scrollX > 0 && box.bottom + view.scrollY > 0;
+    const drawn = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+    return drawn && onPage && box.width > 1 && box.height > 1 && !element.closest('[aria-hidden="true"]');
+  }
+
+  // Styled checkboxes hide the input and show only its label.
+  function face(element) {
+    const labels = ["checkbox", "radio"].includes(element.type) ? [...element.labels] : [];
+    return [element, ...labels].find(isVisible);
+  }
+
+  function kind(element) {
+    if (element.matches("a[href]")) return "link";
+    if (element.matches('button[role="checkbox"]')) return "checkbox";
+    if (element.matches('button, [role="button"]')) return element.type === "submit" ? "submit" : "button";
+    if (element.matches("select, textarea")) return element.localName;
+    if (!element.matches("input")) return null;
+    return element.type === "image" ? "submit" : element.type;
+  }
+
+  function label(element) {
+    const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
+    const sources = [...(element.labels ?? []), ...ids.map((id) => element.getRootNode().getElementById(id))];
+    const own = BUTTON_TYPES.includes(element.type) ? element.innerText || element.value : element.innerText;
+    const named = sources.map((source) => source?.innerText ?? "").join(" ").trim();
+    const text = named || element.getAttribute("aria-label") || (element.matches("select") ? "" : own);
+    return (text || element.title || "").replace(/\s+/g, " ").trim();
+  }
+
+  function controls() {
+    listed = [...elements()].filter((element) => kind(element) && face(element));
+    const formOf = (element) => element.form ?? element.closest("form");
+    const forms = [...new Set(listed.map(formOf).filter(Boolean))];
+    return listed.map((element, index) => ({
+      index,
+      kind: kind(element),
+      name: element.getAttribute("name") || element.id,
+      label: label(element),
+      placeholder: element.getAttribute("placeholder") ?? "",
+      autocomplete: element.getAttribute("autocomplete") ?? "",
+      value: element.matches("input, textarea, select") ? element.value : "",
+      required: element.matches('[required], [aria-required="true"]'),
+      checked: element.matches(':checked, [aria-checked="true"]'),
+      disabled: element.matches(":disabled"),
+      options: [...(element.options ?? [])].filter((option) => !option.disabled).map((option) => option.value),
+      href: element.matches("a[href]") ? String(element.href) : null,
+      form: formOf(element) ? forms.indexOf(formOf(element)) : null,
+    }));
+  }
+
+  function control(index) {
+    if (!listed[index]?.isConnected) throw new Error("the control is no longer on the page");
+    return listed[index];
+  }
+
+  // Sets what cannot be typed. Otherwise selects the field's text and returns true: typing replaces it.
+  function prepare(index, value) {
+    const element = control(index);
+    element.focus();
+    if (!element.matches('select, [type="date"], [type="time"], [type="range"], [type="color"]')) {
+      element.select();
+      return true;
+    }
+    element.value = value;
+    for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true }));
+    return false;
+  }
+
+  // The point at which a mouse would click. Where something covers it, clicks by script and returns null.
+  function aim(index) {
+    const element = control(index);
+    element.scrollIntoView({ block: "center", behavior: "instant" });
+    const box = element.getBoundingClientRect();
+    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    if (element.contains(document.elementFromPoint(x, y))) return { x, y };
+    element.click();
+    return null;
+  }
+
+  // The page's text, block by block, so that a secret split over several spans is seen whole.
+  function texts() {
+    const blocks = new Map();
+    for (const element of elements()) {
+      if (![...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim())) continue;
+      let block = element;
+      while (block.parentElement && getComputedStyle(block).display.startsWith("inline")) block = block.parentElement;
+      blocks.set(block, [...(blocks.get(block) ?? []), element]);
+    }
+    passages = [...blocks.values()];
+    return passages.map((parts) => parts.map((part) => part.textContent).join(""));
+  }
+
+  // Blacks out the given passages, and whatever may show a secret that is not in the text.
+  // An animation changes how an element is drawn without touching the DOM or needing the page's CSP.
+  function mask(indexes) {
+    const mayShowSecret = (element) =>
+      element.matches('canvas, img[src^="data:"], img[src^="blob:"]') ||
+      (element.matches("iframe") && !element.contentDocument) ||
+      (element.matches("input, textarea") && element.value && !BUTTON_TYPES.includes(element.type));
+    const hidden = [...indexes.flatMap((index) => passages[index]), ...elements().filter(mayShowSecret)];
+    const black = { filter: "brightness(0)", backgroundColor: "black" };
+    masks = hidden.map((element) => element.animate([black, black], { duration: 1e9 }));
+  }
+
+  // Sends the form of a declarative tool, if it still waits for a person.
+  function submit(tool) {
+    const form = elements().find((element) => element.getAttribute("toolname") === tool);
+    if (form && !form.hasAttribute("toolautosubmit")) form.requestSubmit();
+  }
+
+  return {
+    submit,
+    controls,
+    prepare,
+    aim,
+    texts,
+    mask,
+    unmask: () => masks.forEach((animation) => animation.cancel()),
+    html: () => "<!doctype html>" + (document.documentElement?.outerHTML ?? ""),
+    text: () => document.body?.innerText ?? "",
+    url: () => location.href,
+    storage: () => ({
+      origin: location.origin,
+      localStorage: Object.entries(localStorage).map(([name, value]) => ({ name, value })),
+    }),
+    support: () => ({ secure: isSecureContext, native: "modelContext" in document }),
+  };
+})();

@@ -1,0 +1,81 @@
+//! A signed-in browser's cookies and local storage, in the JSON form of Playwright's `storageState`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Browser;
+use crate::trace::Stop;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct BrowserState {
+    pub cookies: Vec<Cookie>,
+    #[serde(default)]
+    pub origins: Vec<Storage>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Cookie {
+    pub name: String,
+    pub value: String,
+    pub domain: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// Seconds since 1970, or -1 for a session cookie.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires: Option<f64>,
+    #[serde(default)]
+    pub http_only: bool,
+    #[serde(default)]
+    pub secure: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub same_site: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Storage {
+    pub origin: String,
+    pub local_storage: Vec<Item>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Item {
+    pub name: String,
+    pub value: String,
+}
+
+impl Storage {
+    /// A script that puts the items back, without undoing what the page has changed since.
+    fn restorer(&self) -> String {
+        let (origin, items) = (json!(self.origin), json!(self.local_storage));
+        format!(
+            "if (location.origin === {origin}) for (const {{ name, value }} of {items}) \
+             if (localStorage.getItem(name) === null) localStorage.setItem(name, value);"
+        )
+    }
+}
+
+impl Browser {
+    /// Signs the browser in, from the next page on.
+    pub async fn load_state(&mut self, state: &BrowserState) -> Result<(), Stop> {
+        let stored = state.origins.iter().flat_map(|storage| &storage.local_storage).map(|item| &item.value);
+        for value in state.cookies.iter().map(|cookie| &cookie.value).chain(stored) {
+            let secrets = self.relay.gate.secrets();
+            secrets.sniff(value);
+            secrets.sniff(&format!("token={value}"));
+        }
+        self.relay.traffic().private = true;
+        self.cdp.call("Storage.setCookies", json!({"cookies": state.cookies})).await?;
+        self.preludes.extend(state.origins.iter().map(Storage::restorer));
+        Ok(())
+    }
+
+    /// Every cookie, and the local storage of the open page.
+    pub async fn save_state(&self) -> Result<BrowserState, Stop> {
+        let mut state = self.cdp.call("Storage.getCookies", json!({})).await?;
+        // An error page has no storage.
+        state["origins"] = Value::from_iter(self.ask("storage()").await.ok());
+        serde_json::from_value(state).map_err(Stop::internal)
+    }
+}

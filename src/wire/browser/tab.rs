@@ -1,0 +1,136 @@
+//! The open tab, and what the browser's events say about it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, watch};
+
+use super::BrowserError;
+use super::cdp::{Cdp, Event};
+use super::relay::Relay;
+use super::webmcp::Registry;
+
+const PAGE_SCRIPT: &str = include_str!("scripts/page.js");
+
+/// What is known of the open tab. It starts afresh with each one.
+#[derive(Debug, Default)]
+pub(super) struct Seen {
+    /// The tab's target id, which is also the id of its main frame.
+    pub frame: String,
+    /// The sessions of the tab and of its cross-site frames.
+    pub sessions: Vec<String>,
+    /// Scripts that run in each frame before the page's own.
+    pub preludes: Vec<String>,
+    pub loading: bool,
+    pub crashed: bool,
+    pub tools: Registry,
+    /// `WebMCP.toolResponded` by invocation.
+    pub responses: HashMap<String, Value>,
+}
+
+#[derive(Debug)]
+pub(super) struct Tab {
+    pub cdp: Cdp,
+    pub frame: String,
+}
+
+impl Tab {
+    pub async fn open(
+        browser: &Cdp,
+        seen: &watch::Sender<Seen>,
+        preludes: Vec<String>,
+    ) -> Result<Self, BrowserError> {
+        let target = browser.call("Target.createTarget", json!({"url": "about:blank"})).await?;
+        let frame = text(&target["targetId"]);
+        let attached =
+            browser.call("Target.attachToTarget", json!({"targetId": frame, "flatten": true})).await?;
+        let session = text(&attached["sessionId"]);
+        let cdp = browser.session(&session);
+        seen.send_replace(Seen {
+            frame: frame.clone(),
+            sessions: vec![session],
+            preludes: preludes.clone(),
+            ..Seen::default()
+        });
+        prepare(&cdp, &preludes).await?;
+        Ok(Self { cdp, frame })
+    }
+
+    /// Calls a function of `scripts/page.js`, such as `text()`.
+    pub async fn ask(&self, call: &str) -> Result<Value, BrowserError> {
+        let world = json!({"frameId": self.frame, "worldName": "roadtest"});
+        let world = self.cdp.call("Page.createIsolatedWorld", world).await?;
+        self.cdp.evaluate(&world["executionContextId"], &format!("{PAGE_SCRIPT}\nroadtest.{call}")).await
+    }
+}
+
+/// Readies a tab or a cross-site frame before any of its scripts run.
+async fn prepare(cdp: &Cdp, preludes: &[String]) -> Result<(), BrowserError> {
+    for domain in ["Page.enable", "Runtime.enable", "Inspector.enable"] {
+        cdp.call(domain, json!({})).await?;
+    }
+    // Older browsers lack this domain, and are still good for reading pages.
+    cdp.tell("WebMCP.enable", json!({})).await;
+    if !preludes.is_empty() {
+        cdp.call("Runtime.addBinding", json!({"name": "roadtestReport"})).await?;
+    }
+    for source in preludes {
+        cdp.call("Page.addScriptToEvaluateOnNewDocument", json!({"source": source})).await?;
+    }
+    let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "iframe"}]});
+    cdp.call("Target.setAutoAttach", frames).await.map(drop)
+}
+
+/// Handles the browser's events until it closes.
+pub(super) async fn follow(
+    browser: Cdp,
+    mut events: mpsc::UnboundedReceiver<Event>,
+    seen: watch::Sender<Seen>,
+    relay: Arc<Relay>,
+) {
+    while let Some(Event { method, params, session }) = events.recv().await {
+        if method == "Fetch.requestPaused" {
+            relay.carry(browser.clone(), params);
+        } else if let Some(session) = session.filter(|session| seen.borrow().sessions.contains(session)) {
+            seen.send_modify(|seen| seen.take_in(&browser, &session, &method, params));
+        }
+    }
+    seen.send_modify(|seen| seen.crashed = true);
+}
+
+impl Seen {
+    fn take_in(&mut self, browser: &Cdp, session: &str, method: &str, params: Value) {
+        let is_main_frame = params["frameId"] == self.frame.as_str();
+        match method {
+            "Page.frameStartedLoading" if is_main_frame => self.loading = true,
+            "Page.frameStoppedLoading" if is_main_frame => self.loading = false,
+            "Inspector.targetCrashed" if self.sessions.first().is_some_and(|tab| tab == session) => {
+                self.crashed = true;
+            }
+            "Page.javascriptDialogOpening" => {
+                // A question is answered with no: nobody has agreed to what it asks.
+                let accept = json!({"accept": params["type"] == "beforeunload"});
+                let cdp = browser.session(session);
+                tokio::spawn(async move { cdp.tell("Page.handleJavaScriptDialog", accept).await });
+            }
+            "Target.attachedToTarget" => {
+                let session = text(&params["sessionId"]);
+                let (cdp, preludes) = (browser.session(&session), self.preludes.clone());
+                self.sessions.push(session);
+                tokio::spawn(async move {
+                    prepare(&cdp, &preludes).await.ok();
+                    cdp.tell("Runtime.runIfWaitingForDebugger", json!({})).await;
+                });
+            }
+            "WebMCP.toolResponded" => {
+                self.responses.insert(text(&params["invocationId"]), params);
+            }
+            _ => self.tools.take_in(session, method, &params),
+        }
+    }
+}
+
+pub(super) fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
