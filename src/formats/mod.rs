@@ -7,6 +7,7 @@ pub(crate) mod api_error;
 pub(crate) mod ard;
 pub(crate) mod asks;
 pub(crate) mod assistant;
+pub(crate) mod billing;
 pub(crate) mod challenge;
 pub(crate) mod cli_help;
 pub(crate) mod data;

@@ -1,0 +1,270 @@
+//! The routes and tools by which a customer pays the vendor, told apart from a product whose own work is billing.
+
+use serde_json::Value;
+
+use super::data;
+use super::openapi::{Operation, path_variables};
+use super::payment::Money;
+use super::prose::pattern;
+use super::words::Words;
+
+/// What a route or tool does for the caller's own account with the vendor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Billing {
+    ListPlans,
+    /// Starts a plan, or buys credits.
+    Buy,
+    Cancel,
+    ReadSpending,
+    ListReceipts,
+    ReadCap,
+    SetCap,
+    /// Anything else about the plan or the means of payment.
+    Other,
+}
+
+const OWN: &[&str] = &["billing", "account", "me", "my", "self", "current"];
+const HOLDERS: &[&str] =
+    &["account", "org", "organization", "team", "workspace", "user", "subscription", "plan"];
+const SOMEBODY_ELSE: &[&str] = &["customer", "subscriber", "payer", "merchant", "cardholder", "member"];
+const MONEY: &[&str] = &[
+    "billing", "billed", "plan", "tier", "price", "pay", "paid", "payment", "credit", "upgrade", "checkout",
+    "renew",
+];
+const FOR_SALE: &[&str] =
+    &["subscription", "subscribe", "plan", "upgrade", "checkout", "purchase", "top up", "credit"];
+const CAPS: &[&str] = &[
+    "spend cap",
+    "spending cap",
+    "spend limit",
+    "spending limit",
+    "usage cap",
+    "usage limit",
+    "billing limit",
+    "cost limit",
+    "hard limit",
+    "budget",
+];
+const SPENDING: &[&str] = &["usage", "balance", "spend", "spending", "billing", "credit", "cost", "quota"];
+
+impl Billing {
+    pub fn of(operation: &Operation) -> Option<Self> {
+        let fixed: Vec<_> =
+            operation.path.split('/').filter(|part| !part.is_empty() && !part.contains('{')).collect();
+        let told = format!("{} {} {}", operation.summary, operation.description, operation.tags.join(" "));
+        let all = Words::of(&format!("{} {told} {}", operation.path, input_names(operation).join(" ")));
+        let last = Words::of(fixed.last()?);
+        // In `/subscription/cancel` the thing is named by the part before the verb.
+        let is_verb = last.is_any(&["cancel", "buy", "create", "set", "update", "current"]);
+        let subject =
+            if is_verb { Words::of(&fixed[fixed.len().saturating_sub(2)..].join(" ")) } else { last };
+
+        let is_single = matches!(subject.as_slice(), [word, ..] if !word.ends_with('s') || word == "credits");
+        let is_own = Words::of(&fixed.join(" ")).has_any(OWN)
+            || pattern!(r"\b(your|current|authenticated)\b( \w+)? (plan|subscription|account|usage|balance)")
+                .is_match(&told)
+            || (is_single
+                && fixed.iter().filter(|part| !pattern!(r"^(api|v\d.*)$").is_match(part)).count()
+                    <= 1 + usize::from(is_verb));
+        let is_within_reach =
+            path_variables(&operation.path).iter().all(|name| is_holder(&operation.path, name));
+        if !is_own || !is_within_reach || all.has_any(SOMEBODY_ELSE) {
+            return None;
+        }
+        Self::by_name(&operation.method, &subject, &all)
+    }
+
+    /// An MCP tool has no path, so only a name that is about money counts.
+    pub fn of_tool(name: &str, description: &str, is_read_only: bool) -> Option<Self> {
+        let (subject, all) = (Words::of(name), Words::of(&format!("{name} {description}")));
+        let reads = is_read_only || subject.has_any(&["get", "list", "read", "show", "check"]);
+        Self::by_name(if reads { "GET" } else { "POST" }, &subject, &all)
+            .filter(|_| !all.has_any(SOMEBODY_ELSE))
+    }
+
+    fn by_name(method: &str, subject: &Words, all: &Words) -> Option<Self> {
+        let is_limit = subject.is_any(&["limit", "cap"]) && all.has_any(&["spend", "spending", "billing"]);
+        let is_cap = (subject.has_any(CAPS) || is_limit) && !subject.has_any(&["alert", "notification"]);
+        let is_for_sale = subject.has_any(FOR_SALE) && all.has_any(MONEY);
+        let ends_it = method == "DELETE" || subject.has_any(&["cancel", "downgrade"]);
+        Some(match method {
+            "GET" if is_cap => Self::ReadCap,
+            "GET" if subject.has_any(&["receipt", "invoice", "transaction"]) && all.has_any(MONEY) => {
+                Self::ListReceipts
+            }
+            "GET"
+                if subject
+                    .as_slice()
+                    .iter()
+                    .any(|word| ["plans", "prices", "tiers"].contains(&word.as_str())) =>
+            {
+                Self::ListPlans
+            }
+            "GET" if subject.has_any(SPENDING) && !all.has_any(&["disk", "cpu", "memory"]) => {
+                Self::ReadSpending
+            }
+            "POST" | "PUT" | "PATCH" if is_cap => Self::SetCap,
+            _ if method != "GET"
+                && ends_it
+                && (is_for_sale || subject.has_any(&["billing", "downgrade"])) =>
+            {
+                Self::Cancel
+            }
+            "POST" | "PUT" | "PATCH" if is_for_sale => Self::Buy,
+            _ if is_for_sale
+                || is_cap
+                || all.has("billing") && subject.has_any(&["portal", "payment method", "card"]) =>
+            {
+                Self::Other
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// Whether an operation is about the caller's own plan, payments or cap. Only the pay phase may change these.
+pub(crate) fn is_own_billing(operation: &Operation) -> bool {
+    Billing::of(operation).is_some()
+}
+
+/// Whether a path variable names the account or its subscription, by its own name or by the part before it.
+fn is_holder(path: &str, variable: &str) -> bool {
+    let before = path.split(&format!("/{{{variable}}}")).next().and_then(|start| start.rsplit('/').next());
+    Words::of(&format!("{variable} {}", before.unwrap_or_default())).has_any(HOLDERS)
+}
+
+fn input_names(operation: &Operation) -> Vec<String> {
+    let body = operation.request_content().and_then(|content| content.schema.as_ref());
+    let fields =
+        body.map(|schema| schema.shape().property_names().into_iter().map(String::from).collect::<Vec<_>>());
+    operation
+        .parameters
+        .iter()
+        .map(|parameter| parameter.name.clone())
+        .chain(fields.unwrap_or_default())
+        .collect()
+}
+
+/// The offers in an operation's `x-payment-info`, which MPP defines.
+pub(crate) fn published_offers(operation: &Operation) -> Vec<&Value> {
+    let Some(info) = operation.place.value().get("x-payment-info") else { return Vec::new() };
+    info["offers"].as_array().map_or_else(|| vec![info], |offers| offers.iter().collect())
+}
+
+/// A plan in a list of plans.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Plan {
+    pub id: Value,
+    pub price: Money,
+}
+
+/// The cheapest plan in an answer that costs anything.
+pub(crate) fn cheapest_paid_plan(answer: &Value) -> Option<Plan> {
+    let plans = data::walk(answer).filter_map(|(_, plan)| {
+        let id = ["id", "slug", "code", "name"].iter().find_map(|name| plan.get(name))?;
+        Some(Plan { id: id.clone(), price: price_of(plan)? })
+    });
+    plans.filter(|plan| plan.price > Money::ZERO).min_by_key(|plan| plan.price)
+}
+
+/// A bare amount may be in cents, but is read as dollars: the ceiling must not be passed on a guess.
+fn price_of(plan: &Value) -> Option<Money> {
+    plan.as_object()?.iter().find_map(|(name, value)| {
+        let name = Words::of(name);
+        match value.as_u64() {
+            _ if !name.has_any(&["price", "amount", "cost"]) || name.has("id") => None,
+            Some(cents) if name.has_any(&["cent", "unit amount"]) => Money::from_units(cents.into(), 2),
+            _ => Money::from_json(value).or_else(|| price_of(value)),
+        }
+    })
+}
+
+/// The value in an answer that identifies a receipt, an invoice or a transaction.
+pub(crate) fn receipt_in(answer: &Value) -> Option<String> {
+    let mut filled = data::walk(answer)
+        .filter(|(_, value)| value.is_number() || value.as_str().is_some_and(|it| !it.is_empty()));
+    filled.find(|(pointer, _)| names_receipt(pointer)).map(|(_, value)| data::plain_text(value))
+}
+
+/// Takes a field's name or its JSON pointer.
+pub(crate) fn names_receipt(name: &str) -> bool {
+    pattern!(r"(receipt|invoice|transaction|charge|payment_?intent|\btx)[_/-]?(id|url|hash|number|reference)?$|payment[_/]?id$")
+        .is_match(name)
+}
+
+/// The address in an answer at which a person is to pay in a browser.
+pub(crate) fn checkout_page_in(answer: &Value) -> Option<&str> {
+    data::walk(answer).find_map(|(pointer, value)| {
+        value.as_str().filter(|text| text.starts_with("http") && names_checkout_page(&pointer))
+    })
+}
+
+pub(crate) fn names_checkout_page(name: &str) -> bool {
+    pattern!(
+        r"(checkout|payment|redirect|approval|confirmation|portal|session)[_/-]?(url|link|page)$|^/?url$"
+    )
+    .is_match(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::formats::openapi::Spec;
+
+    fn role(route: &str, summary: &str) -> Option<Billing> {
+        let (method, path) = route.split_once(' ').unwrap();
+        let document = json!({ "openapi": "3.1.0", "paths": { path: { method.to_lowercase(): { "summary": summary } } } });
+        Billing::of(&Spec::new("https://shop.example/".parse().unwrap(), document).unwrap().operations()[0])
+    }
+
+    #[test]
+    fn the_callers_own_routes_are_recognised() {
+        let cases = [
+            ("POST /v1/billing/subscription", "", Billing::Buy),
+            ("POST /api/v2/credits", "Top up", Billing::Buy),
+            ("POST /subscription/cancel", "Cancel the plan", Billing::Cancel),
+            ("DELETE /orgs/{org}/billing/subscriptions/{id}", "", Billing::Cancel),
+            ("GET /v1/usage", "", Billing::ReadSpending),
+            ("GET /account/plans", "", Billing::ListPlans),
+            ("PATCH /me/spendLimit", "", Billing::SetCap),
+            ("GET /billing/invoices", "", Billing::ListReceipts),
+        ];
+        for (route, summary, wanted) in cases {
+            assert_eq!(role(route, summary), Some(wanted), "{route}");
+        }
+    }
+
+    #[test]
+    fn core_work_that_only_sounds_like_billing_is_left_alone() {
+        let cases = [
+            ("POST /v1/subscriptions", "Start a paid plan"),
+            ("DELETE /v1/billing/subscriptions/{id}", "Cancel a customer's subscription"),
+            ("DELETE /repos/{owner}/{repo}/subscription", "Stop watching, on any plan"),
+            ("DELETE /me/subscription", "Stop the newsletter"),
+            ("POST /v1/plans", "Create a travel plan"),
+            ("POST /billing/budget-alerts", ""),
+            ("GET /projects/{id}/budget", ""),
+        ];
+        for (route, summary) in cases {
+            assert_eq!(role(route, summary), None, "{route}");
+        }
+    }
+
+    #[test]
+    fn the_cheapest_paid_plan_is_found_whatever_its_unit() {
+        let plans = json!({ "plans": [
+            { "id": "free", "price": 0 }, { "id": "team", "price": { "amount": "20.00" } }, { "id": 7, "price_cents": 900 },
+        ]});
+        assert_eq!(cheapest_paid_plan(&plans), Some(Plan { id: json!(7), price: "9".parse().unwrap() }));
+    }
+
+    #[test]
+    fn receipts_and_checkout_pages_are_found_by_name() {
+        assert_eq!(receipt_in(&json!({ "id": "s1", "invoice": { "id": "in_1" } })).as_deref(), Some("in_1"));
+        assert_eq!(receipt_in(&json!({ "id": "s1", "receipt_id": null })), None);
+        assert!(checkout_page_in(&json!({ "checkoutUrl": "https://pay.example/" })).is_some());
+        assert!(checkout_page_in(&json!({ "receipt_url": "https://pay.example/" })).is_none());
+    }
+}
