@@ -7,7 +7,7 @@ use anyhow::Context;
 use clap::ValueEnum;
 
 use super::flags::DriveFlags;
-use super::{Exit, Failure, drive, output};
+use super::{Exit, Failure, drive, job, output};
 use crate::demo;
 use crate::drive::DriveFile;
 use crate::drive::file::{Address, CliSettings, InboxSettings, Parsed};
@@ -53,7 +53,7 @@ pub(super) async fn run(args: Args) -> Result<Exit, Failure> {
     if args.serve {
         let product = start(args.flags.smtp_listen).await?;
         output::print(&format!("{}\n", product.url()))?;
-        tokio::signal::ctrl_c().await.context("cannot wait for Ctrl-C")?;
+        job::stop_signal().await;
         return Ok(Exit::Met);
     }
 

@@ -1,6 +1,8 @@
 //! The flags that shape a drive, shared by every command that drives.
 
+use std::collections::BTreeSet;
 use std::net::{IpAddr, SocketAddr};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use super::output::OutputFlags;
@@ -74,6 +76,15 @@ pub(super) struct DriveFlags {
     /// The product's command line, to run in the sandbox
     #[arg(long, value_name = "PROGRAM", help_heading = "Paying and running code")]
     cli: Option<PathBuf>,
+    /// Repeat the live journey this many times, and report how reliably it works
+    #[arg(long, value_name = "N", help_heading = "Repeating")]
+    attempts: Option<NonZeroU32>,
+    /// The pause between attempts
+    #[arg(long, value_name = "SECONDS", help_heading = "Repeating")]
+    gap: Option<u64>,
+    /// Use one account for all attempts, where sign-ups are limited
+    #[arg(long, help_heading = "Repeating")]
+    reuse_identity: bool,
 
     #[command(flatten)]
     pub output: OutputFlags,
@@ -81,7 +92,17 @@ pub(super) struct DriveFlags {
 
 impl DriveFlags {
     /// Lays the flags over a drive file, and plans the drive.
-    pub fn plan(&self, mut drive: DriveFile) -> Result<Plan, InputError> {
+    pub fn plan(&self, drive: DriveFile) -> Result<Plan, InputError> {
+        self.plan_for(drive, self.only.clone(), &BTreeSet::new())
+    }
+
+    /// Plans for the results in `only`. The scenarios named in `also` run whatever they measure.
+    pub fn plan_for(
+        &self,
+        mut drive: DriveFile,
+        only: Vec<String>,
+        also: &BTreeSet<String>,
+    ) -> Result<Plan, InputError> {
         let flags = self.clone();
         drive.allow.extend(flags.allow);
         drive.scenarios.extend(flags.scenario);
@@ -112,8 +133,15 @@ impl DriveFlags {
             drive.cli.get_or_insert_default().program = program;
         }
 
-        Plan::new(drive, flags.only, |measure| {
-            self.only.iter().any(|wanted| grade::overlaps(wanted, measure))
+        drive.repeat.attempts = flags.attempts.unwrap_or(drive.repeat.attempts);
+        drive.repeat.gap_seconds = flags.gap.unwrap_or(drive.repeat.gap_seconds);
+        drive.repeat.reuse_identity |= flags.reuse_identity;
+
+        let wanted: Vec<_> =
+            grade::rules().filter(|rule| only.iter().any(|name| rule.answers_to(name))).collect();
+        let is_wanted = |measure: &String| wanted.iter().any(|rule| rule.answers_to(measure));
+        Plan::new(drive, only, |scenario| {
+            also.contains(&scenario.name) || scenario.measures.iter().any(is_wanted)
         })
     }
 }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::output::OutputFlags;
 use super::{Exit, Failure};
-use crate::trace::Trace;
+use crate::report;
+use crate::trace::StoredRun;
 
 #[derive(clap::Args)]
 #[command(mut_arg("out", |out| out.help("The folder to write the reports in [default: RUN]")))]
@@ -15,7 +16,11 @@ pub(super) struct Args {
     output: OutputFlags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let trace = Trace::open(&args.run).map_err(Failure::input)?;
-    args.output.conclude(&trace, args.output.out.as_ref().unwrap_or(&args.run))
+pub(super) fn run(Args { run, output }: &Args) -> Result<Exit, Failure> {
+    let gate = output.gate.load(None)?;
+    let stored = StoredRun::open(run).map_err(Failure::input)?;
+    let report = report::grade(&stored).map_err(Failure::input)?;
+    let folder = output.out.as_ref().unwrap_or(run);
+    report::write(&report, &stored, &output.format, folder)?;
+    output.show(&report, &gate.rule_on(&report), folder)
 }

@@ -1,17 +1,26 @@
 //! The command line: a file per command, progress, and exit codes.
 
+mod batch;
 mod demo;
+mod diff;
 mod drive;
 mod exit;
+mod explain;
 mod flags;
+mod gate;
 mod grade;
+mod job;
 mod output;
 mod progress;
+mod retest;
+mod schema;
+mod table;
+mod verify;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 use self::exit::{Exit, Failure};
@@ -44,6 +53,20 @@ enum Command {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Drive again what did not pass, and compare
+    Retest(retest::Args),
+    /// Compare two runs; exits with 1 if anything regressed
+    Diff(diff::Args),
+    /// Print a league table of runs
+    Table(table::Args),
+    /// Check that a run is as its auditor sealed it, and that its report follows from its trace
+    Verify(verify::Args),
+    /// Say how a criterion is graded, and how to pass it
+    Explain(explain::Args),
+    /// Print the JSON Schema of drive files, scenarios or report.json
+    Schema(schema::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
@@ -67,8 +90,22 @@ impl Command {
             Self::Grade(args) => grade::run(&args),
             Self::SandboxRelay => std::process::exit(crate::wire::sandbox::relay().await?),
             Self::DemoCli { arguments } => std::process::exit(crate::demo::run_cli(arguments).await),
+            Self::Retest(args) => retest::run(args).await,
+            Self::Diff(args) => diff::run(&args),
+            Self::Table(args) => table::run(&args),
+            Self::Verify(args) => verify::run(&args),
+            Self::Explain(args) => explain::run(&args),
+            Self::Schema(args) => schema::run(&args),
+            Self::Completions { shell } => print_completions(shell),
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<Exit, Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "roadtest", &mut script);
+    output::print(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::Met)
 }
 
 fn start_logging(verbose: bool) {

@@ -1,14 +1,14 @@
-//! What becomes of a trace: its reports, what is printed, and the exit code.
+//! What becomes of a trace: its reports, and what is printed.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use super::gate::{GateFlags, Ruling};
 use super::{Exit, Failure};
-use crate::grade::{self, Class, Report, RuleResult, Verdict};
-use crate::report;
-use crate::trace::{Ending, Trace};
+use crate::grade::Report;
+use crate::report::{self, Format, Terminal, plain};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Results")]
@@ -16,58 +16,37 @@ pub(super) struct OutputFlags {
     /// The folder to write in [default: reports/<product>/<time>]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Further reports to write
+    #[arg(long, value_delimiter = ',')]
+    pub format: Vec<Format>,
     /// Print report.json instead of the summary
     #[arg(long)]
     pub json: bool,
-    /// Which failed results make the exit code 1
-    #[arg(long, value_name = "WHAT", default_value = "core")]
-    fail_on: FailOn,
-    /// Gate on the strict verdicts
-    #[arg(long)]
-    strict: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum FailOn {
-    /// A core criterion fails
-    Core,
-    /// Any of the standard's criteria fails
-    Any,
-    Never,
+    #[command(flatten)]
+    pub gate: GateFlags,
 }
 
 impl OutputFlags {
-    /// Grades `trace`, writes its reports into `folder`, prints the result and applies the gate.
-    pub fn conclude(&self, trace: &Trace, folder: &Path) -> Result<Exit, Failure> {
-        let report = grade::grade(trace);
-        report::write_all(&report, trace, folder)
-            .with_context(|| format!("cannot write the reports in {}", folder.display()))?;
-        print(&if self.json {
-            report::json(&report)
-        } else {
-            report::terminal(&report, folder, wants_colour())
-        })?;
-        Ok(self.exit(&report))
-    }
-
-    fn exit(&self, report: &Report) -> Exit {
-        let blocks = |result: &RuleResult| {
-            let verdict = if self.strict { result.strict_verdict } else { result.verdict };
-            verdict == Verdict::Fail
-                && (self.fail_on == FailOn::Any
-                    || self.fail_on == FailOn::Core && result.class == Class::Core)
-        };
-        match report.ending {
-            Some(Ending::Interrupted) => Exit::Interrupted,
-            Some(Ending::Unreachable | Ending::AccessRefused) => Exit::NoResult,
-            _ if report.criteria().iter().any(blocks) => Exit::NotMet,
-            _ => Exit::Met,
+    /// Prints the results to stdout and the gate's notes to stderr.
+    pub fn show(&self, report: &Report, ruling: &Ruling, folder: &Path) -> Result<Exit, Failure> {
+        let mut page = terminal();
+        page.report(report);
+        if let Some(comparison) = &ruling.comparison {
+            page.comparison(comparison);
         }
+        page.text += &format!("\nReport: {}\n", folder.join(Format::Html.file_name()).display());
+        print(&if self.json { report::json(report) } else { page.text })?;
+        tell(&ruling.notes);
+        Ok(ruling.exit)
     }
 }
 
-pub(super) fn wants_colour() -> bool {
-    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none()
+pub(super) fn terminal() -> Terminal {
+    Terminal::new(io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+}
+
+pub(super) fn tell(notes: &[String]) {
+    notes.iter().for_each(|note| eprintln!("{}", plain(note)));
 }
 
 /// Writes to stdout. A reader that has gone, as `head` does, is no failure.

@@ -24,6 +24,11 @@ impl Display {
 
     pub fn show(&self, progress: &Progress<'_>) {
         let line = match progress {
+            Progress::Attempt(1) => return,
+            Progress::Attempt(attempt) => {
+                self.0.set_position(0);
+                return self.0.suspend(|| eprintln!("attempt {attempt}"));
+            }
             Progress::Started(scenario) => return self.0.set_message(plain(&scenario.about)),
             Progress::Ended(scenario, None) => format!("done     {}", scenario.about),
             Progress::Ended(scenario, Some(stop)) => format!("skipped  {}: {}", scenario.about, stop.reason),

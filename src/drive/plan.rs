@@ -5,22 +5,25 @@ use std::collections::BTreeSet;
 use super::DriveFile;
 use super::file::{InputError, nearest};
 use super::scenario::{Scenario, builtin};
-use crate::trace::Stop;
+use crate::trace::{Stop, StoredRun};
 
 pub(crate) struct Plan {
     pub drive: DriveFile,
-    /// What `--only` named. Empty for a whole drive.
+    /// The results that the drive is limited to. Empty for a whole drive.
     pub only: Vec<String>,
     /// Each wave ends before the next begins; the scenarios of one wave run side by side.
     pub waves: Vec<Vec<Scenario>>,
+    pub left_out: Vec<Scenario>,
+    /// The run that a retest takes its other results from.
+    pub earlier: Option<StoredRun>,
 }
 
 impl Plan {
-    /// With `only`, it keeps the scenarios that measure something `is_wanted`, and those that they rest on.
+    /// With `only`, it keeps the scenarios that are wanted, and those that they rest on.
     pub fn new(
         drive: DriveFile,
         only: Vec<String>,
-        is_wanted: impl Fn(&str) -> bool,
+        is_wanted: impl Fn(&Scenario) -> bool,
     ) -> Result<Self, InputError> {
         let mut scenarios = builtin();
         for path in &drive.scenarios {
@@ -29,10 +32,8 @@ impl Plan {
             scenarios.push(scenario);
         }
         check_references(&scenarios)?;
-        if !only.is_empty() {
-            scenarios = selected(scenarios, is_wanted);
-        }
-        Ok(Self { drive, only, waves: waves(scenarios)? })
+        let left_out = if only.is_empty() { Vec::new() } else { leave_out(&mut scenarios, is_wanted) };
+        Ok(Self { drive, only, waves: waves(scenarios)?, left_out, earlier: None })
     }
 
     pub fn scenarios(&self) -> impl Iterator<Item = &Scenario> {
@@ -65,17 +66,15 @@ fn check_references(scenarios: &[Scenario]) -> Result<(), InputError> {
     Ok(())
 }
 
-fn selected(mut scenarios: Vec<Scenario>, is_wanted: impl Fn(&str) -> bool) -> Vec<Scenario> {
-    let wanted = |scenario: &&Scenario| scenario.measures.iter().any(|measure| is_wanted(measure));
-    let mut pending: Vec<_> = scenarios.iter().filter(wanted).collect();
+fn leave_out(scenarios: &mut Vec<Scenario>, is_wanted: impl Fn(&Scenario) -> bool) -> Vec<Scenario> {
+    let mut pending: Vec<_> = scenarios.iter().filter(|scenario| is_wanted(scenario)).collect();
     let mut kept = BTreeSet::new();
     while let Some(scenario) = pending.pop() {
         if kept.insert(scenario.name.clone()) {
             pending.extend(scenarios.iter().filter(|other| scenario.rests_on(other)));
         }
     }
-    scenarios.retain(|scenario| scenario.phase.tidies() || kept.contains(&scenario.name));
-    scenarios
+    scenarios.extract_if(.., |scenario| !scenario.phase.tidies() && !kept.contains(&scenario.name)).collect()
 }
 
 fn waves(mut waiting: Vec<Scenario>) -> Result<Vec<Vec<Scenario>>, InputError> {
@@ -132,12 +131,8 @@ mod tests {
 
     #[test]
     fn a_selection_keeps_what_it_rests_on_and_the_tidying() {
-        let all = scenarios(&[
-            "spec, gives: [spec]",
-            "crud, needs: [spec], measures: [A]",
-            "other",
-            "bye, phase: delete",
-        ]);
-        assert_eq!(names(&selected(all, |measure| measure == "A")), "spec+crud+bye");
+        let mut all =
+            scenarios(&["spec, gives: [spec]", "crud, needs: [spec]", "other", "bye, phase: delete"]);
+        assert_eq!(names(&leave_out(&mut all, |scenario| scenario.name == "crud")), "other");
     }
 }

@@ -1,55 +1,103 @@
-//! Runs a plan's scenarios, and tidies up even when the drive is cut short.
+//! Runs a plan's scenarios, attempt by attempt, and tidies up even when the drive is cut short.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ops::RangeBounds;
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::join_all;
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use super::scenario::{Need, Scenario};
+use super::scenario::{Need, Phase, Scenario};
 use super::steps::Walk;
 use super::{Plan, Session};
-use crate::trace::{Cause, Ending, Kind, Stop};
+use crate::trace::{Cause, End, Ending, Kind, Stop};
 
 /// Room for a few rate-limit waits, after the attempt's own time is up.
 const TIDYING_TIME: Duration = Duration::from_secs(5 * 60);
 
 /// What the drive is doing, for whoever watches.
 pub(crate) enum Progress<'p> {
+    Attempt(u32),
     Started(&'p Scenario),
     /// With the reason, if it did not run to its end.
     Ended(&'p Scenario, Option<&'p Stop>),
 }
 
+#[derive(Clone)]
 pub(super) struct Runner<'r> {
-    pub plan: &'r Plan,
-    pub session: &'r Session,
-    pub watch: &'r dyn Fn(Progress<'_>),
+    plan: &'r Plan,
+    session: Session,
+    watch: &'r dyn Fn(Progress<'_>),
+    interrupt: &'r CancellationToken,
     /// Why a scenario that would have given something stopped. Those that need it inherit the reason.
-    pub withheld: RefCell<BTreeMap<Need, Stop>>,
+    withheld: RefCell<BTreeMap<Need, Stop>>,
+    more_attempts_follow: bool,
 }
 
-impl Runner<'_> {
-    pub async fn run(&self, interrupt: &CancellationToken) -> Ending {
-        let limit = Duration::from_secs(self.session.gate.limits().attempt_seconds);
-        let ending = tokio::select! {
-            () = self.run_waves(false) => Ending::Finished,
-            () = tokio::time::sleep(limit) => Ending::OutOfTime,
-            () = interrupt.cancelled() => Ending::Interrupted,
-        };
-        match tokio::time::timeout(TIDYING_TIME, self.run_waves(true)).await {
-            Err(_) if ending == Ending::Finished => Ending::OutOfTime,
-            _ => ending,
+impl<'r> Runner<'r> {
+    pub fn new(
+        plan: &'r Plan,
+        session: Session,
+        watch: &'r dyn Fn(Progress<'_>),
+        interrupt: &'r CancellationToken,
+    ) -> Self {
+        Self { plan, session, watch, interrupt, withheld: RefCell::default(), more_attempts_follow: false }
+    }
+
+    /// Runs once what the attempts share, then each attempt from a copy of what that found.
+    pub async fn run(self) {
+        let repeat = &self.plan.drive.repeat;
+        let first_own = if repeat.reuse_identity { Phase::Work } else { Phase::GetIn };
+        let (limit, started) =
+            (Duration::from_secs(self.session.gate.limits().attempt_seconds), Instant::now());
+        let ending = self.bounded(limit, self.run_phases(..first_own)).await;
+        if ending != Ending::Finished {
+            return self.finish(ending).await;
+        }
+        let (mut time_left, mut gap) = (limit.saturating_sub(started.elapsed()), Duration::ZERO);
+        for attempt in 1..=repeat.attempts.get() {
+            (self.watch)(Progress::Attempt(attempt));
+            let more_attempts_follow = attempt < repeat.attempts.get();
+            let runner =
+                Self { session: self.session.for_attempt(attempt), more_attempts_follow, ..self.clone() };
+            let journey = sleep(gap).then(|()| runner.run_phases(first_own..Phase::Remove));
+            let ending = runner.bounded(time_left.saturating_add(gap), journey).await;
+            runner.finish(ending).await;
+            if ending == Ending::Interrupted {
+                return;
+            }
+            (time_left, gap) = (limit, Duration::from_secs(repeat.gap_seconds));
         }
     }
 
-    async fn run_waves(&self, tidying: bool) {
+    async fn bounded(&self, limit: Duration, work: impl Future<Output = ()>) -> Ending {
+        match self.interrupt.run_until_cancelled(timeout(limit, work)).await {
+            Some(Ok(())) => Ending::Finished,
+            Some(Err(_)) => Ending::OutOfTime,
+            None => Ending::Interrupted,
+        }
+    }
+
+    async fn finish(mut self, ending: Ending) {
+        self.more_attempts_follow &= ending != Ending::Interrupted;
+        let ending = match timeout(TIDYING_TIME, self.run_phases(Phase::Remove..)).await {
+            Err(_) if ending == Ending::Finished => Ending::OutOfTime,
+            _ => ending,
+        };
+        let recorder = self.session.gate.recorder().clone();
+        // Dropping the session closes what is still open, so that it is recorded before the end.
+        drop(self);
+        recorder.record(Kind::End(End { ending }));
+    }
+
+    async fn run_phases(&self, phases: impl RangeBounds<Phase>) {
         for wave in &self.plan.waves {
-            let due = wave.iter().filter(|scenario| scenario.phase.tidies() == tidying);
+            let due = wave.iter().filter(|scenario| phases.contains(&scenario.phase));
             join_all(due.map(|scenario| self.run_scenario(scenario))).await;
         }
     }
@@ -66,7 +114,7 @@ impl Runner<'_> {
                 outcome.unwrap_or_else(|_| Err(Stop::internal("a step panicked"))).err()
             }
         };
-        let closing = Held::new(self.session, scenario);
+        let closing = Held::new(&self.session, scenario);
         if let Some(stop) = &stop {
             closing.0.skip(&scenario.measures, stop.clone());
             for need in &scenario.gives {
@@ -79,20 +127,23 @@ impl Runner<'_> {
     }
 
     fn obstacle(&self, scenario: &Scenario) -> Option<Stop> {
-        self.plan.lacks_consent(scenario).or_else(|| {
+        let ends_shared_identity = self.plan.drive.repeat.reuse_identity && scenario.phase >= Phase::Revoke;
+        let is_too_early =
+            self.more_attempts_follow && (scenario.phase == Phase::Burst || ends_shared_identity);
+        let unmet_need = || {
             let need = scenario.needs.iter().find(|need| !self.session.has(**need))?;
             Some(self.withheld.borrow().get(need).cloned().unwrap_or_else(|| need.unmet()))
-        })
+        };
+        let too_early =
+            || is_too_early.then(|| Stop::new(Cause::NotSelected, "It runs in the last attempt only."));
+        self.plan.lacks_consent(scenario).or_else(too_early).or_else(unmet_need)
     }
 
     async fn run_steps(&self, scenario: &Scenario) -> Result<(), Stop> {
-        let mut walk = Walk::new(self.session, None);
+        let mut walk = Walk::new(&self.session, None);
         for step in &scenario.steps {
-            if !walk.take(&Held::new(self.session, scenario).0, step).await? {
-                return Err(Stop::new(
-                    Cause::Stuck,
-                    format!("The step `{}` did not get what it expected.", step.name),
-                ));
+            if !walk.take(&Held::new(&self.session, scenario).0, step).await? {
+                return Err(Stop::stuck(format!("The step `{}` did not get what it expected.", step.name)));
             }
         }
         Ok(())

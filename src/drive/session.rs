@@ -20,7 +20,8 @@ pub(crate) struct Session {
 }
 
 /// What scenarios hand on to later ones.
-#[derive(Default)]
+/// Each attempt starts from a clone, so nothing in it may be both shared and mutable.
+#[derive(Clone, Default)]
 pub(crate) struct Knowledge {
     provided: RefCell<BTreeSet<Need>>,
 
@@ -62,12 +63,21 @@ impl Session {
         self.gate.record(Kind::Skipped(Skipped { measures, stop }));
     }
 
+    pub(super) fn for_attempt(&self, attempt: u32) -> Self {
+        Self {
+            gate: self.gate.for_attempt(attempt),
+            known: Rc::new(Knowledge::clone(&self.known)),
+            ..self.clone()
+        }
+    }
+
     pub(super) fn for_step(&self, scenario: &str) -> Self {
         Self { gate: self.gate.for_step(scenario), ..self.clone() }
     }
 }
 
 /// A value that one scenario sets and others read. Reading clones, so put large values in an `Rc`.
+#[derive(Clone)]
 pub(crate) struct Slot<T>(RefCell<Option<T>>);
 
 impl<T> Default for Slot<T> {

@@ -11,6 +11,7 @@ use url::Url;
 
 use super::file::{HostAccess, InputError};
 use super::runner::{Progress, Runner};
+use super::scenario::Scenario;
 use super::{DriveFile, Plan, Session};
 use crate::trace::{End, Ending, FORMAT, Kind, Planned, Purpose, Recorder, Secrets, Start};
 use crate::wire::identity::{Key, directory};
@@ -30,16 +31,17 @@ pub(crate) enum SetupError {
 }
 
 /// Drives the product and leaves its trace in `folder`. Once `interrupt` fires, it only tidies up.
+/// Gives the digest of the trace's last line.
 pub(crate) async fn run(
     plan: &Plan,
+    key: &Key,
     folder: &Path,
     watch: &dyn Fn(Progress<'_>),
     interrupt: &CancellationToken,
-) -> Result<Ending, SetupError> {
+) -> Result<String, SetupError> {
     let drive = &plan.drive;
     let run_id = random::hex::<8>();
-    let (mut settings, is_loopback) = gate_settings(drive, &run_id).await?;
-    let key = settings.signer.key.clone();
+    let (mut settings, is_loopback) = gate_settings(drive, key, &run_id).await?;
     let own_directory = match settings.signer.agent.is_none() && is_loopback {
         true => Some(
             Listener::on_loopback(directory::router(key.clone()))
@@ -54,23 +56,19 @@ pub(crate) async fn run(
     let start = start_event(plan, &settings, run_id);
     let recorder = create_trace(folder)?;
     let gate = Gate::new(settings, recorder.clone()).map_err(|error| InputError(format!("{error:#}")))?;
+    if let Some(earlier) = &plan.earlier {
+        recorder.carry_over(earlier).context("cannot carry the earlier run over")?;
+    }
     recorder.record(Kind::Start(Box::new(start)));
 
     let session = Session { gate, drive: Rc::new(drive.clone()), known: Rc::default() };
-    let ending = match interrupt.run_until_cancelled(knock(&session)).await {
-        None => Ending::Interrupted,
-        Some(Err(ending)) => ending,
-        Some(Ok(())) => {
-            Runner { plan, session: &session, watch, withheld: Default::default() }.run(interrupt).await
-        }
-    };
-    // Dropping the session closes what is still open, so that it is recorded before the seal.
-    drop(session);
-    recorder.record(Kind::End(End { ending }));
-    recorder
+    match interrupt.run_until_cancelled(knock(&session)).await.unwrap_or(Err(Ending::Interrupted)) {
+        Ok(()) => Runner::new(plan, session, watch, interrupt).run().await,
+        Err(ending) => drop(recorder.record(Kind::End(End { ending }))),
+    }
+    Ok(recorder
         .seal(key.signing_key())
-        .with_context(|| format!("cannot write the trace in {}", folder.display()))?;
-    Ok(ending)
+        .with_context(|| format!("cannot write the trace in {}", folder.display()))?)
 }
 
 fn create_trace(folder: &Path) -> Result<Recorder, InputError> {
@@ -84,7 +82,7 @@ fn create_trace(folder: &Path) -> Result<Recorder, InputError> {
 }
 
 /// Also says whether the target is on loopback.
-async fn gate_settings(drive: &DriveFile, run_id: &str) -> Result<(Settings, bool), SetupError> {
+async fn gate_settings(drive: &DriveFile, key: &Key, run_id: &str) -> Result<(Settings, bool), SetupError> {
     let resolver = Resolver::new(drive.resolve.clone());
     let origin_map: Vec<_> =
         drive.map_origin.iter().map(|(from, to)| (from.0.clone(), to.0.clone())).collect();
@@ -100,7 +98,7 @@ async fn gate_settings(drive: &DriveFile, run_id: &str) -> Result<(Settings, boo
         consent: drive.allow.clone(),
         limits: drive.limits.clone(),
         signer: Signer {
-            key: Key::load()?,
+            key: key.clone(),
             agent: drive.signature.agent.as_ref().map(|agent| agent.0.clone()),
             form: drive.signature.form,
         },
@@ -157,9 +155,10 @@ fn access(given: &HostAccess, target: &Url) -> Option<Access> {
 
 fn start_event(plan: &Plan, settings: &Settings, run_id: String) -> Start {
     let drive = &plan.drive;
-    let planned = plan
-        .scenarios()
-        .map(|scenario| Planned { scenario: scenario.name.clone(), measures: scenario.measures.clone() });
+    let planned = |scenario: &Scenario| Planned {
+        scenario: scenario.name.clone(),
+        measures: scenario.measures.clone(),
+    };
     Start {
         format: FORMAT,
         roadtest: env!("CARGO_PKG_VERSION").to_owned(),
@@ -173,7 +172,10 @@ fn start_event(plan: &Plan, settings: &Settings, run_id: String) -> Start {
         limits: drive.limits.clone(),
         signature_agent: settings.signer.agent.clone(),
         only: plan.only.clone(),
-        planned: planned.collect(),
+        planned: plan.scenarios().map(planned).collect(),
+        left_out: plan.left_out.iter().map(planned).collect(),
+        hints: drive.hints.by_name(),
+        from_drive_file: drive.is_from_file,
     }
 }
 

@@ -194,8 +194,21 @@ impl Finding {
         }
     }
 
-    pub fn all_evidence(&self) -> BTreeSet<Seq> {
-        self.clauses.iter().flat_map(|clause| &clause.evidence).chain(&self.evidence).copied().collect()
+    /// Each cited event once, those of unmet clauses first.
+    pub fn all_evidence(&self) -> Vec<Seq> {
+        let of_clauses = |unmet| {
+            self.clauses
+                .iter()
+                .filter(move |clause| clause.is_unmet() == unmet)
+                .flat_map(|clause| &clause.evidence)
+        };
+        let mut seen = BTreeSet::new();
+        of_clauses(true)
+            .chain(&self.evidence)
+            .chain(of_clauses(false))
+            .copied()
+            .filter(|seq| seen.insert(*seq))
+            .collect()
     }
 }
 

@@ -1,10 +1,12 @@
 //! Turns a trace into verdicts. A pure function: no network, no clock, no model.
 
 mod agentdrives;
+mod attempts;
 mod companions;
 mod finding;
 mod journey;
 mod registry;
+mod reliability;
 mod results;
 mod score;
 mod views;
@@ -12,34 +14,25 @@ mod wording;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub(crate) use self::agentdrives::market;
+pub(crate) use self::attempts::Grader;
 pub(crate) use self::finding::{Basis, Clause, ClauseState, Finding, Verdict};
 pub(crate) use self::journey::{Checkpoint, MarkState};
 pub(crate) use self::registry::{
     Class, RULE_SETS, Rule, RuleSet, Section, Selected, overlaps, rules, selectors,
 };
+pub(crate) use self::reliability::{Rate, Reliability};
 pub(crate) use self::results::*;
 pub(crate) use self::score::Score;
 use self::views::Views;
 pub(crate) use self::wording::{counted, listed};
-use crate::trace::{Cause, Stop, Trace};
-
-pub(crate) fn grade(trace: &Trace) -> Report {
-    let views = Views::new(trace);
-    let rule_sets = RULE_SETS.iter().map(|set| {
-        let results: Vec<_> = set.rules().map(|rule| RuleResult::new(rule, judge(rule, &views))).collect();
-        (
-            set.id.to_owned(),
-            RuleSetResult { title: set.title.to_owned(), score: (set.score)(&results), results },
-        )
-    });
-    Report::new(trace, journey::retrace(&views), rule_sets.collect())
-}
+use crate::trace::Stop;
 
 /// Grades one rule, and holds it to what is true of all: no verdict from half a look, and none without evidence.
 fn judge(rule: Selected, views: &Views<'_>) -> Finding {
     let only = &views.trace.start().only;
     if !only.is_empty() && !only.iter().any(|selector| rule.answers_to(selector)) {
-        return Finding::not_measured(Stop::new(Cause::NotSelected, "It was left out by --only."));
+        return Finding::not_measured(Stop::not_selected());
     }
     if let Some(stop) = views.cut_short(rule) {
         return Finding::not_measured(stop);

@@ -6,8 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::journey::{CoreCapability, Journey, Level, Mark};
-use super::{Basis, Checkpoint, Class, Clause, Finding, MarkState, Score, Selected, Verdict, agentdrives};
-use crate::trace::{Cause, Consent, Ending, EntryState, Seq, Thing, Trace};
+use super::{
+    Basis, Checkpoint, Class, Clause, Finding, MarkState, RULE_SETS, Reliability, Score, Selected, Verdict,
+    agentdrives,
+};
+use crate::trace::{Cause, Consent, Ending, EntryState, LedgerNote, Seq, Start, Thing};
 
 /// The format of `report.json`. Fields are added within a format, never changed or dropped.
 const FORMAT: u32 = 1;
@@ -32,6 +35,8 @@ pub(crate) struct Report {
     pub capabilities: Vec<CoreCapability>,
     /// What the drive made, and what became of it.
     pub ledger: Vec<Made>,
+    /// Null unless the drive made several attempts.
+    pub reliability: Option<Reliability>,
     pub rule_sets: BTreeMap<String, RuleSetResult>,
 }
 
@@ -52,8 +57,8 @@ pub(crate) struct RuleResult {
     pub strict_verdict: Verdict,
     pub basis: Basis,
     pub summary: String,
-    /// The `seq` of each event that the verdict rests on.
-    pub evidence: BTreeSet<Seq>,
+    /// The `seq` of each event that the verdict rests on. Those that show a fault come first.
+    pub evidence: Vec<Seq>,
     pub clauses: Vec<Clause>,
     /// Why it is not measured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -64,6 +69,12 @@ pub(crate) struct RuleResult {
     /// What would make it pass. Absent when it passes, strictly too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
+    /// How many attempts gave each verdict, if they differed. `verdict` is the most frequent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub varied: Option<BTreeMap<Verdict, usize>>,
+    /// A retest took it over from the earlier run.
+    #[serde(default)]
+    pub carried: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -77,33 +88,43 @@ pub(crate) struct Made {
 }
 
 impl Report {
-    pub(super) fn new(trace: &Trace, journey: Journey, rule_sets: BTreeMap<String, RuleSetResult>) -> Self {
-        let start = trace.start();
-        let attempted = trace.ledger().into_iter().filter(|(_, note)| note.state != EntryState::NotMade);
-        let ledger = attempted.map(|(evidence, note)| Made {
-            thing: note.thing,
-            label: note.label.clone(),
-            ids: note.ids.clone(),
-            state: note.state,
-            evidence,
-        });
+    /// What the attempts add up to is left for the caller to fill in.
+    pub(super) fn new(start: &Start, journey: Journey, rule_sets: BTreeMap<String, RuleSetResult>) -> Self {
         Self {
             format: FORMAT,
             roadtest: env!("CARGO_PKG_VERSION").to_owned(),
             product: start.product.clone(),
             target: start.target.to_string(),
-            started_at: format!("{:.0}", start.started_at),
-            duration_ms: trace.events().last().map_or(0, |event| event.at_ms),
-            requests: trace.exchanges().count(),
+            started_at: format!("{:.3}", start.started_at),
+            duration_ms: 0,
+            requests: 0,
             consent: start.consent.clone(),
-            ending: trace.ending(),
-            level: journey.level,
+            ending: None,
+            level: journey.level(),
             checkpoints: journey.marks.iter().map(|mark| (mark.checkpoint, mark.state)).collect(),
+            capabilities: journey.capabilities().to_vec(),
             journey: journey.marks,
-            capabilities: journey.capabilities,
-            ledger: ledger.collect(),
+            ledger: Vec::new(),
+            reliability: None,
             rule_sets,
         }
+    }
+
+    /// The rule sets in the registry's order, each with its id.
+    pub fn sets(&self) -> impl Iterator<Item = (&'static str, &RuleSetResult)> {
+        RULE_SETS.iter().filter_map(|set| Some((set.id, self.rule_sets.get(set.id)?)))
+    }
+
+    /// Every result, with its rule set's id.
+    pub fn results(&self) -> impl Iterator<Item = (&'static str, &RuleResult)> {
+        self.sets().flat_map(|(id, set)| set.results.iter().map(move |result| (id, result)))
+    }
+
+    /// The standard's criteria that fall short, the most valuable fix first.
+    pub fn fixes(&self) -> Vec<&RuleResult> {
+        let mut fixes: Vec<_> = self.criteria().iter().filter(|result| result.points_lost() > 0.0).collect();
+        fixes.sort_by(|a, b| b.points_lost().total_cmp(&a.points_lost()));
+        fixes
     }
 
     /// The results for the 77 criteria of the standard.
@@ -113,6 +134,20 @@ impl Report {
 
     pub fn left_behind(&self) -> impl Iterator<Item = &Made> {
         self.ledger.iter().filter(|made| made.state != EntryState::Removed)
+    }
+}
+
+impl RuleSetResult {
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.results.iter().filter(|result| result.verdict == verdict).count()
+    }
+}
+
+impl Made {
+    /// `None` for what the product refused to make.
+    pub(super) fn new(evidence: Seq, note: &LedgerNote) -> Option<Self> {
+        let LedgerNote { thing, label, ids, state, .. } = note.clone();
+        (state != EntryState::NotMade).then_some(Self { thing, label, ids, state, evidence })
     }
 }
 
@@ -136,6 +171,16 @@ impl RuleResult {
             advice: falls_short.then(|| rule.advice.to_owned()),
             summary: finding.summary,
             clauses: finding.clauses,
+            varied: None,
+            carried: false,
         }
+    }
+
+    pub fn was_selected(&self) -> bool {
+        self.cause != Some(Cause::NotSelected)
+    }
+
+    pub fn verdict_by(&self, strict: bool) -> Verdict {
+        if strict { self.strict_verdict } else { self.verdict }
     }
 }

@@ -1,20 +1,106 @@
 //! Results as plain data, to each format that people and programs read.
 
+mod attestation;
+mod compare;
+mod curl;
+mod har;
+mod html;
+mod junit;
+mod markdown;
+pub(crate) mod reference;
+mod sarif;
+pub(crate) mod table;
 mod terminal;
 
+use std::fs;
 use std::path::Path;
-use std::{fs, io};
 
-pub(crate) use self::terminal::{plain, terminal};
-use crate::grade::Report;
-use crate::trace::Trace;
+use anyhow::{Context, Result};
+use serde::Serialize;
 
-pub(crate) fn json(report: &Report) -> String {
-    serde_json::to_string_pretty(report).expect("a report is plain data") + "\n"
+pub(crate) use self::attestation::Attestation;
+pub(crate) use self::compare::{Change, Comparison, Shift};
+pub(crate) use self::terminal::{Terminal, plain};
+use crate::grade::{Grader, Report};
+use crate::trace::StoredRun;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// report.json, always written
+    Json,
+    /// report.html, always written
+    Html,
+    /// report.md, for a pull request or a coding agent
+    Markdown,
+    /// junit.xml
+    Junit,
+    /// report.sarif
+    Sarif,
+    /// trace.har
+    Har,
 }
 
-/// Writes the reports that every run folder has.
-pub(crate) fn write_all(report: &Report, _trace: &Trace, folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    fs::write(folder.join("report.json"), json(report))
+impl Format {
+    pub const ALWAYS: [Self; 2] = [Self::Json, Self::Html];
+
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Json => "report.json",
+            Self::Html => "report.html",
+            Self::Markdown => "report.md",
+            Self::Junit => "junit.xml",
+            Self::Sarif => "report.sarif",
+            Self::Har => "trace.har",
+        }
+    }
+
+    pub fn render(self, report: &Report, run: &StoredRun) -> Result<String> {
+        match self {
+            Self::Json => Ok(json(report)),
+            Self::Html => html::report(report, run),
+            Self::Markdown => Ok(markdown::report(report)),
+            Self::Junit => Ok(junit::report(report)?),
+            Self::Sarif => Ok(json(&sarif::report(report))),
+            Self::Har => har::log(run).map(|log| json(&log)),
+        }
+    }
+}
+
+pub(crate) fn grade(run: &StoredRun) -> Result<Report> {
+    let mut grader = Grader::default();
+    run.each_attempt(|trace| grader.add(trace))?;
+    grader.report().context("the trace holds no drive")
+}
+
+/// Reads a stored report: `path` is a run folder or a report.json.
+pub(crate) fn read(path: &Path) -> Result<Report> {
+    let file = if path.is_dir() { path.join(Format::Json.file_name()) } else { path.to_owned() };
+    let bytes = fs::read(&file)
+        .with_context(|| format!("cannot read {}; give a run folder or a report.json", file.display()))?;
+    serde_json::from_slice(&bytes)
+        .with_context(|| format!("{} is not a report; write it again with `roadtest grade`", file.display()))
+}
+
+/// Writes the reports that every run folder has, and `extra`.
+pub(crate) fn write(report: &Report, run: &StoredRun, extra: &[Format], folder: &Path) -> Result<()> {
+    let mut written = Format::ALWAYS.iter().chain(extra).map(|format| {
+        fs::create_dir_all(folder)?;
+        Ok(fs::write(folder.join(format.file_name()), format.render(report, run)?)?)
+    });
+    written
+        .try_for_each(|outcome: Result<()>| outcome)
+        .with_context(|| format!("cannot write the reports in {}", folder.display()))
+}
+
+pub(crate) fn json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("results are plain data") + "\n"
+}
+
+/// `not_measured` as `not measured`.
+fn words(name: impl ToString) -> String {
+    name.to_string().replace('_', " ")
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
 }

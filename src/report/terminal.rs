@@ -1,11 +1,17 @@
-//! The summary that a command prints.
+//! The summaries that commands print.
 
 use std::fmt::Write;
-use std::path::Path;
 
 use clap::builder::styling::{AnsiColor, Style};
 
-use crate::grade::{MarkState, RULE_SETS, Report, RuleResult, Verdict};
+use super::{Comparison, Shift, percent, words};
+use crate::grade::{MarkState, Rate, Reliability, Report, RuleResult, Verdict};
+
+const GOOD: Style = AnsiColor::Green.on_default();
+const MIXED: Style = AnsiColor::Yellow.on_default();
+const BAD: Style = AnsiColor::Red.on_default();
+const QUIET: Style = Style::new().dimmed();
+const HEADING: Style = Style::new().bold();
 
 /// Text from a product, made safe for one line of a terminal: no escape codes, no reordering marks.
 pub(crate) fn plain(text: &str) -> String {
@@ -17,77 +23,157 @@ pub(crate) fn plain(text: &str) -> String {
     )
 }
 
-pub(crate) fn terminal(report: &Report, folder: &Path, colour: bool) -> String {
-    let mut page = Page { text: String::new(), colour };
-    for set in RULE_SETS.iter().filter_map(|set| report.rule_sets.get(set.id)) {
-        page.line(Style::new().bold(), &format!("\n{}", set.title), "");
-        set.results.iter().for_each(|result| page.result(result));
-        if let Some(score) = &set.score {
-            page.line(Style::new().bold(), &format!("  {}%", score.percent), &format!(" ({})", score.note));
-        }
-    }
-    page.journey(report);
-    for made in report.left_behind() {
-        page.line(
-            AnsiColor::Yellow.on_default(),
-            "Left behind:",
-            &format!(" {} {}", made.label, made.ids.join(" ")),
-        );
-    }
-    page.line(Style::new(), "\nReport:", &format!(" {}", folder.join("report.html").display()));
-    page.text
-}
-
-struct Page {
-    text: String,
+pub(crate) struct Terminal {
+    pub text: String,
     colour: bool,
 }
 
-impl Page {
+impl Terminal {
+    pub fn new(colour: bool) -> Self {
+        Self { text: String::new(), colour }
+    }
+
+    /// Every verdict, then the journey and the level: the end is what stays on the screen.
+    pub fn report(&mut self, report: &Report) {
+        for (_, set) in report.sets() {
+            let driven = set.results.iter().filter(|result| result.was_selected() && !result.carried);
+            if driven.clone().next().is_none() {
+                continue;
+            }
+            self.heading(&set.title);
+            driven.for_each(|result| self.result(result));
+            if let Some(score) = &set.score {
+                self.line(HEADING, &format!("  {}%", score.percent), &format!(" ({})", score.note));
+            }
+        }
+        if let Some(reliability) = &report.reliability {
+            self.reliability(reliability);
+        }
+        self.journey(report);
+        for made in report.left_behind() {
+            self.line(MIXED, "Left behind:", &format!(" {} {}", made.label, made.ids.join(" ")));
+        }
+    }
+
+    pub fn comparison(&mut self, comparison: &Comparison) {
+        self.heading("Changes");
+        for change in comparison.changes.iter().filter(|change| change.change != Shift::Unchanged) {
+            let style = match change.change {
+                Shift::Regressed => BAD,
+                Shift::Fixed | Shift::Improved => GOOD,
+                _ => MIXED,
+            };
+            let rest = format!(
+                " {:<8} {}: {} to {}",
+                change.id,
+                change.title,
+                words(change.before),
+                words(change.after)
+            );
+            self.line(style, &format!("  {:<16}", words(change.change)), &rest);
+        }
+        for change in comparison
+            .with(Shift::Unchanged)
+            .filter(|change| matches!(change.after, Verdict::Fail | Verdict::Partly))
+        {
+            self.line(
+                QUIET,
+                "  unchanged       ",
+                &format!(" {:<8} {}: {}", change.id, change.title, change.after),
+            );
+        }
+        let counts = [Shift::Fixed, Shift::Regressed, Shift::Unchanged]
+            .map(|shift| format!("{} {shift}", comparison.with(shift).count()));
+        let levels = format!("; level {} to {}", comparison.level_before, comparison.level_after);
+        self.line(HEADING, &counts.join(", "), &levels);
+    }
+
     /// `lead` is ours and gets the style; `rest` may quote the product.
     fn line(&mut self, style: Style, lead: &str, rest: &str) {
         let style = if self.colour { style } else { Style::new() };
-        let _ = writeln!(self.text, "{style}{lead}{style:#}{}", plain(rest).trim_end());
+        let _ = writeln!(self.text, "{style}{}{style:#}{}", plain(lead), plain(rest).trim_end());
+    }
+
+    fn heading(&mut self, title: &str) {
+        self.text.push('\n');
+        self.line(HEADING, title, "");
     }
 
     fn result(&mut self, result: &RuleResult) {
         let style = match result.verdict {
-            Verdict::Pass => AnsiColor::Green.on_default(),
-            Verdict::Partly => AnsiColor::Yellow.on_default(),
-            Verdict::Fail => AnsiColor::Red.on_default(),
-            Verdict::NotApplicable | Verdict::NotMeasured => Style::new().dimmed(),
+            Verdict::Pass => GOOD,
+            Verdict::Partly => MIXED,
+            Verdict::Fail => BAD,
+            Verdict::NotApplicable | Verdict::NotMeasured => QUIET,
         };
+        let varied = if result.varied.is_some() { " (varied between attempts)" } else { "" };
         let why = match result.verdict {
             Verdict::Pass => String::new(),
             _ => format!(": {} {}", result.summary, result.remedy.as_deref().unwrap_or_default()),
         };
-        let verdict = result.verdict.to_string().replace('_', " ");
-        self.line(style, &format!("  {verdict:<14}"), &format!(" {:<8} {}{why}", result.id, result.title));
+        self.line(
+            style,
+            &format!("  {:<14}", words(result.verdict)),
+            &format!(" {:<8} {}{varied}{why}", result.id, result.title),
+        );
+    }
+
+    fn reliability(&mut self, reliability: &Reliability) {
+        self.heading(&format!("Reliability over {} attempts", reliability.attempts));
+        reliability.checkpoints.iter().chain(&reliability.tasks).for_each(|rate| self.rate(rate));
+        for group in &reliability.failures {
+            let (style, whose) = if group.ours { (QUIET, "not measured") } else { (BAD, "failed") };
+            self.line(
+                style,
+                &format!("  {} {whose}", group.count),
+                &format!(" {}: {}", group.name, group.cause),
+            );
+        }
+    }
+
+    fn rate(&mut self, rate: &Rate) {
+        let (Some(share), Some([low, high])) = (rate.pass_rate, rate.interval) else { return };
+        let mut rest = format!(
+            " {}: {} of {}, 95% interval {} to {}",
+            rate.name,
+            rate.passed,
+            rate.passed + rate.failed,
+            percent(low),
+            percent(high)
+        );
+        if let Some((k, chance)) = rate.pass_k.last_key_value() {
+            let _ = write!(rest, ", pass^{k} {}", percent(*chance));
+        }
+        for (percentile, ms) in &rate.latency_ms {
+            let _ = write!(rest, ", {percentile} {ms} ms");
+        }
+        self.line(if rate.failed == 0 { GOOD } else { MIXED }, &format!("  {:>4}", percent(share)), &rest);
     }
 
     fn journey(&mut self, report: &Report) {
-        self.line(Style::new().bold(), "\nJourney", "");
+        self.heading("Journey");
         for mark in &report.journey {
             let style = match mark.state {
-                MarkState::Yes => AnsiColor::Green.on_default(),
-                MarkState::Part => AnsiColor::Yellow.on_default(),
-                MarkState::No => AnsiColor::Red.on_default(),
-                MarkState::NotApplicable | MarkState::NotReached => Style::new().dimmed(),
+                MarkState::Yes => GOOD,
+                MarkState::Part => MIXED,
+                MarkState::No => BAD,
+                MarkState::NotApplicable | MarkState::NotReached => QUIET,
             };
-            let (state, checkpoint) = (mark.state.to_string().replace('_', " "), mark.checkpoint.to_string());
-            let remedy = mark.remedy.as_deref().unwrap_or_default();
-            self.line(
-                style,
-                &format!("  {state:<14}"),
-                &format!(" {checkpoint:<12} {} {remedy}", mark.summary),
+            let rest = format!(
+                " {:<12} {} {}",
+                mark.checkpoint.to_string(),
+                mark.summary,
+                mark.remedy.as_deref().unwrap_or_default()
             );
+            self.line(style, &format!("  {:<14}", words(mark.state)), &rest);
         }
-        let level = &report.level;
-        let stop = level.stop.map(|stop| format!(", stopped at {stop}")).unwrap_or_default();
-        self.line(
-            Style::new().bold(),
-            &format!("\n{}", level.headline()),
-            &format!(" for {}{stop}", report.product),
-        );
+        self.text.push('\n');
+        self.level(report);
+    }
+
+    /// The headline alone, as a batch prints it for each product.
+    pub fn level(&mut self, report: &Report) {
+        let stop = report.level.stop.map(|stop| format!(", stopped at {stop}")).unwrap_or_default();
+        self.line(HEADING, &report.level.headline(), &format!(" ({}{stop})", report.product));
     }
 }

@@ -1,25 +1,32 @@
 //! The record of a drive: its event types, and how they are scrubbed, written, read and sealed.
 
+mod audit;
 mod body;
 mod event;
 mod reader;
 mod seal;
 mod secrets;
 mod site;
+mod stored;
 mod writer;
 
+pub(crate) use audit::Audit;
 pub(crate) use body::Body;
 pub(crate) use event::*;
 pub(crate) use reader::{Trace, events_of};
 pub(crate) use seal::Seal;
 pub(crate) use secrets::{Placeholder, SecretKind, Secrets};
 pub(crate) use site::{Document, Presence, Site, is_mcp_address};
+pub(crate) use stored::StoredRun;
 pub(crate) use writer::Recorder;
 
 /// The trace format that this build writes. It reads this one and every earlier one.
 pub(crate) const FORMAT: u32 = 1;
 pub(crate) const TRACE_FILE: &str = "trace.jsonl";
 pub(crate) const BODIES_FOLDER: &str = "bodies";
+
+/// The `attempt` of what is done once for all attempts.
+pub(crate) const SHARED: u32 = 0;
 
 /// An event's number. Verdicts cite these.
 pub(crate) type Seq = u64;

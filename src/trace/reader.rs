@@ -1,12 +1,6 @@
-//! A stored trace in memory: all that grading may look at.
+//! One attempt of a drive in memory, with what all attempts share: all that a rule may look at.
 
-use std::collections::HashMap;
-use std::path::Path;
-use std::{fs, io};
-
-use anyhow::{Context, Result, bail};
-use bytes::Bytes;
-use serde_json::Value;
+use anyhow::{Result, bail};
 
 use super::*;
 
@@ -18,34 +12,6 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
-    /// Reads the run folder `run`. A last line that was cut off, as by a kill, is left out.
-    pub fn open(run: &Path) -> Result<Self> {
-        let path = run.join(TRACE_FILE);
-        let text = fs::read(&path).with_context(|| {
-            format!("cannot read {}; give the run folder that a drive wrote", path.display())
-        })?;
-        let mut lines = text.split_inclusive(|byte| *byte == b'\n').peekable();
-        check_format(lines.peek().copied().unwrap_or_default())
-            .with_context(|| path.display().to_string())?;
-
-        let mut bodies = HashMap::new();
-        let mut read_body = |name: &str| stored_body(run, name, &mut bodies);
-        let mut events = Vec::new();
-        for (index, line) in lines.enumerate() {
-            let place =
-                || format!("{} line {} is damaged; get a whole copy of the run", path.display(), index + 1);
-            let mut event: Event = match serde_json::from_slice(line) {
-                Err(_) if !line.ends_with(b"\n") => break,
-                parsed => parsed.with_context(place)?,
-            };
-            for body in event.kind.bodies_mut() {
-                body.load(&mut read_body).with_context(place)?;
-            }
-            events.push(event);
-        }
-        Self::from_events(events)
-    }
-
     pub fn from_events(mut events: Vec<Event>) -> Result<Self> {
         events.sort_by_key(|event| event.seq);
         for event in &mut events {
@@ -78,6 +44,19 @@ impl Trace {
 
     pub fn event(&self, seq: Seq) -> Option<&Event> {
         self.events.binary_search_by_key(&seq, |event| event.seq).ok().map(|index| &self.events[index])
+    }
+
+    /// Whether the event was recorded once for all attempts.
+    pub fn is_shared(&self, seq: Seq) -> bool {
+        self.event(seq).is_some_and(|event| event.attempt == SHARED)
+    }
+
+    /// The time from the first request of the event's attempt to the event.
+    pub fn ms_into_attempt(&self, seq: Seq) -> u64 {
+        let Some(event) = self.event(seq) else { return 0 };
+        let alike =
+            self.exchanges().filter(|exchange| self.is_shared(exchange.seq) == (event.attempt == SHARED));
+        event.at_ms.saturating_sub(alike.map(|exchange| exchange.sent_ms).min().unwrap_or(event.at_ms))
     }
 
     /// The events of one kind with their numbers; see [`events_of`].
@@ -132,28 +111,4 @@ fn link_mcp_calls(events: &mut [Event]) {
             call.exchange = Some(Exchange::clone(exchange));
         }
     }
-}
-
-fn check_format(first_line: &[u8]) -> Result<()> {
-    let first: Option<Value> = serde_json::from_slice(first_line).ok();
-    match first.and_then(|first| first["format"].as_u64()) {
-        None => bail!("this is not a roadtest trace: its first line states no format"),
-        Some(format) if format > FORMAT.into() => {
-            bail!("the trace has format {format} and this roadtest reads up to {FORMAT}; upgrade roadtest")
-        }
-        Some(_) => Ok(()),
-    }
-}
-
-fn stored_body(run: &Path, name: &str, loaded: &mut HashMap<String, Bytes>) -> io::Result<Bytes> {
-    // A trace may come from a stranger: its names must not lead out of the folder.
-    if !name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(io::Error::other(format!("{name:?} is not a body's digest")));
-    }
-    if let Some(bytes) = loaded.get(name) {
-        return Ok(bytes.clone());
-    }
-    let path = run.join(BODIES_FOLDER).join(name);
-    let bytes = fs::read(&path).map_err(|error| io::Error::other(format!("{}: {error}", path.display())))?;
-    Ok(loaded.entry(name.to_owned()).or_insert(bytes.into()).clone())
 }

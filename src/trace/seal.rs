@@ -1,9 +1,11 @@
-//! The auditor's signature over a trace. Lines are chained and name their bodies by digest, so it covers all.
+//! The auditor's signature. Lines are chained and name their bodies by digest, so one covers a whole trace.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
-use ed25519_dalek::{Signer, SigningKey};
+use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
+
+use super::Seq;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Seal {
@@ -13,16 +15,37 @@ pub(crate) struct Seal {
 }
 
 impl Seal {
-    /// Signs the chain that ends in the line with the digest `head`.
-    pub(super) fn over(head: &str, key: &SigningKey) -> Self {
+    /// Signs a statement. The prefix keeps a seal from passing for a request signature, which the same key makes.
+    pub fn over(statement: &str, key: &SigningKey) -> Self {
         Self {
             key: BASE64.encode(key.verifying_key().as_bytes()),
-            signature: BASE64.encode(key.sign(&message(head)).to_bytes()),
+            signature: BASE64.encode(key.sign(message(statement).as_bytes()).to_bytes()),
         }
+    }
+
+    pub fn holds(&self, statement: &str) -> bool {
+        let check = || {
+            let key = VerifyingKey::try_from(&BASE64.decode(&self.key).ok()?[..]).ok()?;
+            let signature = Signature::from_slice(&BASE64.decode(&self.signature).ok()?).ok()?;
+            key.verify_strict(message(statement).as_bytes(), &signature).ok()
+        };
+        check().is_some()
+    }
+
+    /// `head` is the digest of the line before the seal's own event, which has this number and time.
+    pub(super) fn over_trace(head: &str, seq: Seq, at_ms: u64, key: &SigningKey) -> Self {
+        Self::over(&trace_statement(head, seq, at_ms), key)
+    }
+
+    pub(super) fn holds_for_trace(&self, head: &str, seq: Seq, at_ms: u64) -> bool {
+        self.holds(&trace_statement(head, seq, at_ms))
     }
 }
 
-/// The prefix keeps a seal from ever passing for a request signature, which the same key makes.
-fn message(head: &str) -> Vec<u8> {
-    format!("roadtest trace seal\n{head}").into_bytes()
+fn trace_statement(head: &str, seq: Seq, at_ms: u64) -> String {
+    format!("trace {head} {seq} {at_ms}")
+}
+
+fn message(statement: &str) -> String {
+    format!("roadtest seal\n{statement}")
 }

@@ -12,7 +12,7 @@ use ed25519_dalek::SigningKey;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{BODIES_FOLDER, Event, Kind, Seal, Secrets, Seq, TRACE_FILE, digest};
+use super::{BODIES_FOLDER, Event, Kind, SHARED, Seal, Secrets, Seq, StoredRun, TRACE_FILE, digest};
 
 /// A handle on the trace. Clones share it.
 #[derive(Clone)]
@@ -55,7 +55,26 @@ impl Recorder {
             sealed: false,
         };
         let shared = Arc::new(Shared { started: Instant::now(), secrets, output: Mutex::new(output) });
-        Ok(Self { shared, attempt: 1, scenario: None, holding: Arc::default() })
+        Ok(Self { shared, attempt: SHARED, scenario: None, holding: Arc::default() })
+    }
+
+    /// Begins the trace with the events of an earlier run, which keep their numbers.
+    pub fn carry_over(&self, earlier: &StoredRun) -> anyhow::Result<()> {
+        let mut output = self.output();
+        for event in earlier.events(|_| true)? {
+            let event = Event { carried: true, ..event? };
+            output.last_seq = event.seq;
+            output.write(event, self.secrets())?;
+        }
+        Ok(())
+    }
+
+    pub fn for_attempt(&self, attempt: u32) -> Self {
+        Self { attempt, ..self.clone() }
+    }
+
+    pub fn attempt(&self) -> u32 {
+        self.attempt
     }
 
     /// A handle whose events are held until [`Self::release`].
@@ -91,8 +110,8 @@ impl Recorder {
         self.output().failure.is_some()
     }
 
-    /// Writes what is still held and signs the chain. Later events are dropped.
-    pub fn seal(&self, key: &SigningKey) -> io::Result<()> {
+    /// Writes what is still held and signs the chain. Later events are dropped. Gives the last line's digest.
+    pub fn seal(&self, key: &SigningKey) -> io::Result<String> {
         let mut output = self.output();
         for (_, holding) in &output.waiting {
             holding.store(false, Ordering::Relaxed);
@@ -102,16 +121,16 @@ impl Recorder {
         if let Some(failure) = output.failure.take() {
             return Err(failure);
         }
-        let seal = Kind::Seal(Seal::over(&output.head, key));
-        let event = self.numbered(&mut output, seal);
+        let mut event = self.numbered(&mut output, Kind::Done);
+        event.kind = Kind::Seal(Seal::over_trace(&output.head, event.seq, event.at_ms, key));
         output.append(serde_json::to_value(event)?)?;
-        output.file.sync_all()
+        output.file.sync_all().map(|()| output.head.clone())
     }
 
     fn numbered(&self, output: &mut Output, kind: Kind) -> Event {
         output.last_seq += 1;
         let (attempt, scenario) = (self.attempt, self.scenario.clone());
-        Event { seq: output.last_seq, at_ms: self.elapsed_ms(), attempt, scenario, kind }
+        Event { seq: output.last_seq, at_ms: self.elapsed_ms(), attempt, carried: false, scenario, kind }
     }
 
     fn output(&self) -> MutexGuard<'_, Output> {

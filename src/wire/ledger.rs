@@ -9,7 +9,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Call, Credential, Effect, state};
-use crate::trace::{EntryId, EntryState, Kind, LedgerNote, Purpose, Recorder, Stop, Thing};
+use crate::trace::{EntryId, EntryState, Kind, LedgerNote, Purpose, Recorder, SHARED, Stop, Thing};
 
 /// A ledger entry. The private file has one line for each change of one.
 #[derive(Clone, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub(crate) struct Entry {
     #[serde(flatten)]
     pub note: LedgerNote,
     pub removal: Option<Removal>,
+    #[serde(skip)]
+    attempt: u32,
 }
 
 /// The call that removes a thing, kept so that it can be sent even after a crash.
@@ -84,7 +86,7 @@ impl Ledger<'_> {
             state: EntryState::Intended,
             ids: Vec::new(),
         };
-        let entry = Entry { note, removal: None };
+        let entry = Entry { note, removal: None, attempt: self.recorder.attempt() };
         self.write(&entry)?;
         entries.push(entry);
         Ok(id)
@@ -111,10 +113,11 @@ impl Ledger<'_> {
         self.lock().iter().find(|entry| entry.note.entry == id).cloned()
     }
 
-    /// The things of one kind that still exist, newest first: children before their parents.
+    /// This attempt's things of one kind that still exist, newest first: children before their parents.
     pub fn existing(&self, thing: Thing) -> Vec<Entry> {
         let exists = |entry: &&Entry| entry.note.thing == thing && entry.note.state == EntryState::Made;
-        self.lock().iter().rev().filter(exists).cloned().collect()
+        let is_own = |entry: &&Entry| [SHARED, self.recorder.attempt()].contains(&entry.attempt);
+        self.lock().iter().rev().filter(is_own).filter(exists).cloned().collect()
     }
 
     fn change(&self, id: EntryId, change: impl FnOnce(&mut Entry)) -> Result<(), Stop> {

@@ -8,6 +8,7 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -42,12 +43,16 @@ pub(crate) struct DriveFile {
     pub hints: Hints,
     #[serde(default)]
     pub limits: Limits,
+    #[serde(default)]
+    pub repeat: Repeat,
     /// Leave Chromium out.
     #[serde(default)]
     pub no_browser: bool,
     /// Scenario files to run beside the built-in ones.
     #[serde(default)]
     pub scenarios: Vec<PathBuf>,
+    #[serde(skip)]
+    pub is_from_file: bool,
 
     // Reaching the product
     /// What opens a protected staging site.
@@ -92,6 +97,23 @@ pub(crate) struct DriveFile {
     pub sandbox: SandboxSettings,
 }
 
+/// Repeats the live journey, to measure how reliably it works.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Repeat {
+    pub attempts: NonZeroU32,
+    /// The pause between two attempts.
+    pub gap_seconds: u64,
+    /// Get in once and use that account in every attempt, where sign-ups are limited.
+    pub reuse_identity: bool,
+}
+
+impl Default for Repeat {
+    fn default() -> Self {
+        Self { attempts: NonZeroU32::MIN, gap_seconds: 0, reuse_identity: false }
+    }
+}
+
 /// Addresses that the drive would otherwise have to find.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -99,6 +121,20 @@ pub(crate) struct Hints {
     pub docs: Option<Address>,
     pub openapi: Option<Address>,
     pub mcp: Option<Address>,
+}
+
+impl Hints {
+    const NAMES: [&str; 3] = ["docs", "openapi", "mcp"];
+
+    pub fn by_name(&self) -> BTreeMap<String, Url> {
+        let named = Self::NAMES.into_iter().zip([&self.docs, &self.openapi, &self.mcp]);
+        named.filter_map(|(name, hint)| Some((name.to_owned(), hint.clone()?.0))).collect()
+    }
+
+    pub fn from_names(hints: &BTreeMap<String, Url>) -> Self {
+        let [docs, openapi, mcp] = Self::NAMES.map(|name| hints.get(name).cloned().map(Address));
+        Self { docs, openapi, mcp }
+    }
 }
 
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -203,6 +239,7 @@ impl DriveFile {
         let source = Source::read(path)?;
         let mut drive: Self = source.parse()?;
         drive.check().map_err(|mistake| source.locate(mistake))?;
+        drive.is_from_file = true;
         let folder = path.parent().unwrap_or(path);
         for relative in drive.scenarios.iter_mut().chain(&mut drive.ca_file) {
             *relative = folder.join(&relative);

@@ -8,10 +8,12 @@ mod find;
 mod get_in;
 mod leave;
 mod limits;
+mod market;
 mod mcp;
 mod pay;
 mod protocols;
 
+pub(crate) use self::market::market;
 use super::{Class, RuleResult, RuleSet, Score, Verdict};
 
 pub(super) const RULE_SET: RuleSet = RuleSet {

@@ -8,7 +8,7 @@ use super::money::Money;
 use super::work::Work;
 use super::{Checkpoint, Mark, MarkState};
 
-pub(super) const TOP: u8 = 5;
+const TOP: u8 = 5;
 
 /// Each level's name, and what it takes to climb from it.
 const LADDER: [(&str, &str); 6] = [
@@ -43,7 +43,7 @@ impl Level {
         )
     }
 
-    pub(super) fn of(standing: Standing, work: &Work, money: &Money, marks: &[Mark]) -> Self {
+    pub(super) fn of(standing: Standing, work: Option<&Work>, money: Option<&Money>, marks: &[Mark]) -> Self {
         let first_short = |checkpoints: &[Checkpoint]| {
             let is_short = |mark: &&Mark| !matches!(mark.state, MarkState::Yes | MarkState::NotApplicable);
             marks
@@ -61,15 +61,24 @@ impl Level {
             Standing::Unseen => (0, true, first_short(&[Checkpoint::Docs]).or(at_the_door)),
             Standing::NeedsPerson => (1, false, at_the_door),
             Standing::NotTried => (1, true, at_the_door),
-            Standing::InAlone if !work.reaches(50) => (2, work.is_held_back(), Some(Checkpoint::FirstAction)),
-            Standing::InAlone if !work.reaches(80) => (3, work.is_held_back(), Some(Checkpoint::FirstAction)),
-            Standing::InAlone if money.left_a_plan_running => {
-                (3, money.cancel.cause.is_some(), Some(Checkpoint::Cancel))
-            }
-            Standing::InAlone if !money.paid_its_way => (4, money.pay.cause.is_some(), Some(Checkpoint::Pay)),
-            Standing::InAlone => (TOP, false, None),
+            Standing::InAlone => inside(work, money),
         };
         let (name, next) = LADDER[usize::from(value)];
         Self { value, name: name.to_owned(), at_least, stop, next: (value < TOP).then(|| next.to_owned()) }
+    }
+}
+
+/// The level, whether it is a floor, and the stop, for a drive that got in alone.
+fn inside(work: Option<&Work>, money: Option<&Money>) -> (u8, bool, Option<Checkpoint>) {
+    match (work, money) {
+        (None, _) => (2, true, Some(Checkpoint::FirstAction)),
+        (Some(work), _) if !work.reaches(50) => (2, work.is_held_back(), Some(Checkpoint::FirstAction)),
+        (Some(work), _) if !work.reaches(80) => (3, work.is_held_back(), Some(Checkpoint::FirstAction)),
+        (_, None) => (4, true, Some(Checkpoint::Pay)),
+        (_, Some(money)) if money.left_a_plan_running => {
+            (3, money.cancel.cause.is_some(), Some(Checkpoint::Cancel))
+        }
+        (_, Some(money)) if !money.paid_its_way => (4, money.pay.cause.is_some(), Some(Checkpoint::Pay)),
+        _ => (TOP, false, None),
     }
 }

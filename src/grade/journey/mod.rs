@@ -9,8 +9,11 @@ mod work;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::entry::Standing;
 pub(crate) use self::level::Level;
+use self::money::Money;
 pub(crate) use self::work::CoreCapability;
+use self::work::Work;
 use super::Views;
 use crate::trace::{Cause, Seq, Stop};
 
@@ -59,6 +62,17 @@ pub(crate) struct Mark {
 }
 
 impl Checkpoint {
+    /// The criteria whose scenarios take the drive through it.
+    fn criteria(self) -> &'static [&'static str] {
+        match self {
+            Self::Docs => &["FIND-04"],
+            Self::Signup | Self::Verify | Self::Credentials | Self::FirstCall => &["IN-01"],
+            Self::FirstAction => &["API-05", "MCP-02"],
+            Self::Pay | Self::Cancel => &["PAY-02", "PAY-03"],
+            Self::Delete => &["IN-01", "LEAVE-02"],
+        }
+    }
+
     fn mark(
         self,
         state: MarkState,
@@ -78,32 +92,62 @@ impl Checkpoint {
     }
 }
 
+/// One attempt's journey. A part that the drive left out or broke off is `None`.
 pub(super) struct Journey {
-    pub level: Level,
     pub marks: Vec<Mark>,
-    pub capabilities: Vec<CoreCapability>,
+    standing: Option<Standing>,
+    work: Option<Work>,
+    money: Option<Money>,
 }
 
-pub(super) fn retrace(views: &Views<'_>) -> Journey {
-    let entry = entry::retrace(views);
-    let work = work::retrace(views);
-    let money = money::retrace(views);
-    let mut marks =
-        vec![docs::mark(views), work.first_action.clone(), money.pay.clone(), money.cancel.clone()];
-    marks.extend(entry.marks);
-    marks.sort_by_key(|mark| mark.checkpoint);
+impl Journey {
+    pub fn retrace(views: &Views<'_>) -> Self {
+        let (entry, work, money) = (entry::retrace(views), work::retrace(views), money::retrace(views));
+        let mut marks =
+            vec![docs::mark(views), work.first_action.clone(), money.pay.clone(), money.cancel.clone()];
+        marks.extend(entry.marks);
+        marks.sort_by_key(|mark| mark.checkpoint);
 
-    // After half a drive, what it did not do says nothing about the product.
-    let is_partial = !views.trace.start().only.is_empty();
-    let cut = views
-        .broken_off()
-        .or(is_partial.then(|| Stop::new(Cause::NotSelected, "The drive was limited by --only.")));
-    if let Some(stop) = &cut {
-        for mark in marks.iter_mut().filter(|mark| !matches!(mark.state, MarkState::Yes | MarkState::Part)) {
-            *mark = mark.checkpoint.not_reached(stop.clone());
+        // After half a look, what was not done says nothing about the product.
+        let gap =
+            |checkpoint: Checkpoint| checkpoint.criteria().iter().find_map(|id| views.not_wholly_driven(id));
+        for mark in marks.iter_mut().filter(|mark| mark.state != MarkState::Yes) {
+            if let Some(stop) = gap(mark.checkpoint) {
+                *mark = mark.checkpoint.not_reached(stop);
+            }
+        }
+        let is_whole = |checkpoint| gap(checkpoint).is_none();
+        Self {
+            marks,
+            standing: Some(entry.standing)
+                .filter(|standing| *standing == Standing::InAlone || is_whole(Checkpoint::FirstCall)),
+            work: is_whole(Checkpoint::FirstAction).then_some(work),
+            money: is_whole(Checkpoint::Pay).then_some(money),
         }
     }
-    let mut level = Level::of(entry.standing, &work, &money, &marks);
-    level.at_least |= cut.is_some() && level.value < level::TOP;
-    Journey { level, marks, capabilities: work.capabilities }
+
+    /// Fills what a retest left out from the run before it.
+    pub fn carry_over(&mut self, earlier: Self) {
+        for (mark, earlier) in self.marks.iter_mut().zip(earlier.marks) {
+            if mark.cause == Some(Cause::NotSelected) {
+                *mark = earlier;
+            }
+        }
+        self.standing = self.standing.or(earlier.standing);
+        self.work = self.work.take().or(earlier.work);
+        self.money = self.money.take().or(earlier.money);
+    }
+
+    pub fn level(&self) -> Level {
+        Level::of(
+            self.standing.unwrap_or(Standing::Unseen),
+            self.work.as_ref(),
+            self.money.as_ref(),
+            &self.marks,
+        )
+    }
+
+    pub fn capabilities(&self) -> &[CoreCapability] {
+        self.work.as_ref().map_or(&[], |work| &work.capabilities)
+    }
 }

@@ -1,7 +1,7 @@
 //! What the drive left out, and why.
 
 use super::Views;
-use crate::grade::{Selected, overlaps};
+use crate::grade::{Selected, overlaps, rules};
 use crate::trace::{Cause, Ending, Kind, Planned, Stop, events_of};
 
 impl<'t> Views<'t> {
@@ -32,8 +32,16 @@ impl<'t> Views<'t> {
             .map(|s| s.stop.clone())
     }
 
+    /// Set if any scenario that measures `id` was left out or broke off.
+    pub(in crate::grade) fn not_wholly_driven(&self, id: &str) -> Option<Stop> {
+        let rule = rules().find(|rule| rule.rule.id == id)?;
+        let mut left_out = self.trace.start().left_out.iter().flat_map(|planned| &planned.measures);
+        let is_left_out = left_out.any(|measure| rule.answers_to(measure));
+        is_left_out.then(Stop::not_selected).or_else(|| self.cut_short(rule))
+    }
+
     /// Why the drive as a whole did not reach its end.
-    pub(in crate::grade) fn broken_off(&self) -> Option<Stop> {
+    fn broken_off(&self) -> Option<Stop> {
         Some(match self.trace.ending() {
             Some(Ending::Finished) => return None,
             None | Some(Ending::Interrupted) => Stop::new(Cause::Interrupted, "The drive was interrupted."),

@@ -33,8 +33,11 @@ pub(crate) struct Event {
     pub seq: Seq,
     /// Milliseconds from the start of the drive to the moment of recording.
     pub at_ms: u64,
-    /// Which repetition of the journey this belongs to, from 1.
+    /// Which repetition of the journey this belongs to, from 1. 0 for what they all share.
     pub attempt: u32,
+    /// A retest took it over from an earlier run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub carried: bool,
     /// For people who read the trace. No verdict depends on it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scenario: Option<String>,
@@ -82,7 +85,7 @@ pub(crate) enum Kind {
 
 impl Kind {
     /// Every body in the event. One that is left out here is neither scrubbed nor stored.
-    pub(super) fn bodies_mut(&mut self) -> Vec<&mut Body> {
+    pub fn bodies_mut(&mut self) -> Vec<&mut Body> {
         match self {
             Self::Http(exchange) => {
                 let Exchange { request, response, .. } = exchange.as_mut();

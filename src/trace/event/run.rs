@@ -1,6 +1,6 @@
 //! The first and last events: what the drive was allowed to do, and how it ended.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,15 @@ pub(crate) struct Start {
     #[serde(default)]
     pub only: Vec<String>,
     pub planned: Vec<Planned>,
+    /// The scenarios that `only` dropped.
+    #[serde(default)]
+    pub left_out: Vec<Planned>,
+    /// The addresses that the user gave, by their flag's name.
+    #[serde(default)]
+    pub hints: BTreeMap<String, Url>,
+    /// The drive had settings that the trace does not hold, such as tasks or credentials.
+    #[serde(default)]
+    pub from_drive_file: bool,
 }
 
 /// A scenario that the drive set out to run. Without a `done` event, it was cut short.

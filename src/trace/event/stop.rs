@@ -90,6 +90,10 @@ impl Stop {
             .with_remedy(format!("Pass --allow {consent}."))
     }
 
+    pub fn not_selected() -> Self {
+        Self::new(Cause::NotSelected, "It was left out by --only.")
+    }
+
     pub fn stuck(reason: impl Into<String>) -> Self {
         Self::new(Cause::Stuck, reason)
     }

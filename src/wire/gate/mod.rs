@@ -44,6 +44,7 @@ pub(crate) struct Settings {
 pub(crate) struct Gate {
     shared: Arc<Shared>,
     recorder: Recorder,
+    documents: Arc<Mutex<HashMap<DocumentKey, Document>>>,
 }
 
 struct Shared {
@@ -51,7 +52,6 @@ struct Shared {
     clients: Clients,
     pacing: Pacing,
     book: Book,
-    documents: Mutex<HashMap<DocumentKey, Document>>,
 }
 
 /// The address and the `Accept` header.
@@ -64,14 +64,24 @@ impl Gate {
             clients: Clients::new(&settings)?,
             pacing: Pacing::new(&settings.limits),
             book: Book::new(settings.ledger_file.clone()),
-            documents: Mutex::default(),
             settings,
         };
-        Ok(Self { shared: Arc::new(shared), recorder })
+        Ok(Self { shared: Arc::new(shared), recorder, documents: Arc::default() })
     }
 
     pub fn for_step(&self, scenario: &str) -> Self {
-        Self { shared: self.shared.clone(), recorder: self.recorder.for_step(scenario) }
+        Self { recorder: self.recorder.for_step(scenario), ..self.clone() }
+    }
+
+    /// An attempt is graded apart from the others, so it shares only the documents that are read by now.
+    pub fn for_attempt(&self, attempt: u32) -> Self {
+        let mut documents = self.documents.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        documents.retain(|_, document| document.initialized());
+        Self {
+            recorder: self.recorder.for_attempt(attempt),
+            documents: Arc::new(documents.into()),
+            ..self.clone()
+        }
     }
 
     /// Sends `call`, following redirects and waiting out a short rate limit, and gives the last exchange.
@@ -87,14 +97,8 @@ impl Gate {
         call.public = true;
         call.url.set_fragment(None);
         let key = (call.url.clone(), call.headers.get(http::header::ACCEPT).cloned());
-        let once = self
-            .shared
-            .documents
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key)
-            .or_default()
-            .clone();
+        let once =
+            self.documents.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         once.get_or_init(|| self.send(call)).await.clone()
     }
 

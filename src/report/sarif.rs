@@ -1,0 +1,49 @@
+//! SARIF 2.1.0: a result for each fail and partly, located at the trace line that shows it.
+
+use serde_json::{Value, json};
+
+use crate::grade::{Class, Report, RuleResult, Verdict, rules};
+use crate::trace::TRACE_FILE;
+
+pub(super) fn report(report: &Report) -> Value {
+    let described = rules().map(|entry| {
+        json!({
+            "id": format!("{}/{}", entry.set.id, entry.rule.id),
+            "shortDescription": {"text": entry.rule.title},
+            "fullDescription": {"text": entry.rule.method},
+            "help": {"text": entry.rule.advice},
+        })
+    });
+    let findings = report.results().filter_map(|(rule_set, result)| finding(report, rule_set, result));
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": "roadtest", "version": report.roadtest, "rules": described.collect::<Vec<_>>()}},
+            "results": findings.collect::<Vec<_>>(),
+            "properties": {"target": report.target, "level": report.level.value},
+        }],
+    })
+}
+
+fn finding(report: &Report, rule_set: &str, result: &RuleResult) -> Option<Value> {
+    let level = match (result.verdict, result.class) {
+        (Verdict::Fail, Class::Core) => "error",
+        (Verdict::Fail, Class::Recommended) | (Verdict::Partly, Class::Core) => "warning",
+        (Verdict::Fail | Verdict::Partly, _) => "note",
+        _ => return None,
+    };
+    // SARIF messages have a syntax for links and placeholders, which a product's words must not reach.
+    let message = result.summary.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
+    let rule = format!("{rule_set}/{}", result.id);
+    // An event's number is its line.
+    let region = json!({"startLine": result.evidence.first().unwrap_or(&1)});
+    Some(json!({
+        "ruleId": rule,
+        "level": level,
+        "message": {"text": message.replace('{', "{{").replace('}', "}}")},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": TRACE_FILE}, "region": region}}],
+        "partialFingerprints": {"criterion/v1": format!("{} {rule}", report.product)},
+        "properties": {"verdict": result.verdict, "evidence": result.evidence},
+    }))
+}
