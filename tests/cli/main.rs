@@ -7,6 +7,7 @@ mod support;
 mod drive_files;
 
 // Reading the site
+mod find;
 
 // Getting in and leaving
 
