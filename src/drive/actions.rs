@@ -32,6 +32,16 @@ const ACTIONS: &[Action] = actions! {
     // Getting in and leaving
 
     // The API
+    "do_core_work" => super::api::do_core_work,
+    "retry_creates" => super::api::retry_creates,
+    "repeat_core_work" => super::api::repeat_core_work,
+    "call_safe_reads" => super::api::call_safe_reads,
+    "provoke_errors" => super::api::provoke_errors,
+    "misuse_credentials" => super::api::misuse_credentials,
+    "burst" => super::api::burst,
+    "try_test_mode" => super::api::try_test_mode,
+    "follow_job" => super::api::follow_job,
+    "find_graphql" => super::api::find_graphql,
     "run_tasks" => super::steps::run_tasks,
     "remove_objects" => super::steps::remove_objects,
 

@@ -32,6 +32,7 @@ pub(crate) struct Knowledge {
     /// What work is done with. Empty for a keyless product.
     pub credential: Slot<Credential>,
     // The API
+    pub api: super::api::ApiKnowledge,
 
     // MCP and the browser
     pub mcp: Slot<super::mcp::Server>,

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::data::{self, last_key};
 use super::openapi::Operation;
+use super::schema::Meaning;
 use super::words::Words;
 
 const RUNNING: &[&str] = &[
@@ -94,6 +95,15 @@ pub(crate) fn starts_job(operation: &Operation) -> bool {
 /// Whether its path ends in a word for a job.
 pub(crate) fn names_job(operation: &Operation) -> bool {
     Words::of(operation.path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()).has_any(JOB_NOUNS)
+}
+
+/// The field of a job's request that takes an address to call at its end.
+pub(crate) fn webhook_field(operation: &Operation) -> Option<&str> {
+    let shape = operation.request_content()?.schema.as_ref()?.shape();
+    let mut fields = shape.properties().filter(|(name, field)| Meaning::of(name, field) == Meaning::Url);
+    fields
+        .find(|(name, _)| Words::of(name).has_any(&["webhook", "callback", "notify", "notification"]))
+        .map(|(name, _)| name)
 }
 
 /// The address at which an answer's body says that the job can be followed.

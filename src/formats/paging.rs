@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::data::{self, last_key, plain_text};
+use super::schema::Kind;
 use super::words::Words;
 
 /// What a query parameter does for paging.
@@ -96,11 +97,15 @@ pub(crate) fn is_list_key(key: &str) -> bool {
 }
 
 /// Whether `key` says something about a page, rather than being its content.
-pub(crate) fn describes_page(key: &str) -> bool {
+pub(crate) fn describes_page(key: &str, kind: Option<Kind>) -> bool {
+    let is_count = Words::of(key).is_any(&["total", "total count"]) && kind != Some(Kind::Object);
+    points_on(key) || is_count || Words::of(key).is_any(&["pagination", "page info"])
+}
+
+/// Whether `key` says where the next page is, or whether there is one.
+pub(crate) fn points_on(key: &str) -> bool {
     let key = Words::of(key);
-    key.is_any(NEXT_KEYS)
-        || key.is_any(MORE_KEYS)
-        || key.is_any(&["total", "total count", "pagination", "page info"])
+    key.is_any(NEXT_KEYS) || key.is_any(MORE_KEYS)
 }
 
 /// The items of one page.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::data::{self, last_key, plain_text};
+use super::data::{last_key, plain_text};
 use super::words::{self, Words};
 
 pub(crate) const ID_WORDS: [&str; 5] = ["id", "uuid", "uid", "sid", "gid"];
@@ -15,15 +15,18 @@ pub(crate) struct Record<'v> {
 }
 
 impl<'v> Record<'v> {
-    /// The answer itself, or what it wraps under a key such as `data` or the noun.
+    /// The answer itself, or what it wraps under a key such as `data`, the noun, or its only key.
     pub fn in_answer(answer: &'v Value, noun: &'v str) -> Self {
         let outer =
             Self { fields: answer.as_array().and_then(|items| items.first()).unwrap_or(answer), noun };
-        let wraps = |key: &str| {
-            Words::of(key).is_any(&["data", "result", "item", "object"]) || words::same(key, noun)
+        let unwrapped = |record: &Self| {
+            let is_alone = record.members().count() == 1;
+            let (_, fields) = record
+                .members()
+                .find(|(key, value)| value.is_object() && (is_alone || is_envelope(key, noun)))?;
+            record.plain_id().is_none().then_some(Self { fields, noun })
         };
-        let inner = outer.members().find(|(key, value)| value.is_object() && wraps(key));
-        inner.filter(|_| outer.plain_id().is_none()).map_or(outer, |(_, fields)| Self { fields, noun })
+        std::iter::successors(Some(outer), unwrapped).last().unwrap_or(outer)
     }
 
     pub fn noun(&self) -> &'v str {
@@ -55,11 +58,17 @@ impl<'v> Record<'v> {
             .or_else(|| self.members().find(|(key, _)| words::same(key, name)).map(|(_, value)| value))
     }
 
-    /// The nearest field called `name` at any depth, since an answer may nest fields otherwise than a request.
-    pub fn find(&self, name: &str) -> Option<&'v Value> {
-        data::walk(self.fields)
-            .find(|(pointer, _)| words::same(&last_key(pointer), name))
-            .map(|(_, value)| value)
+    /// The field that a request had at `pointer`. The request may have had an envelope that the record lacks.
+    pub fn counterpart(&self, pointer: &str) -> Option<&'v Value> {
+        let keys: Vec<String> = pointer.split('/').skip(1).map(last_key).collect();
+        let is_envelope = |key: &String| is_envelope(key, self.noun) || key == "input";
+        let step = |fields: &'v Value, key: &String| match key.parse::<usize>() {
+            Ok(index) => fields.get(index),
+            Err(_) => Self { fields, ..*self }.field(key),
+        };
+        let envelopes =
+            keys.iter().take_while(|key| is_envelope(key)).count().min(keys.len().saturating_sub(1));
+        (0..=envelopes).find_map(|skipped| keys[skipped..].iter().try_fold(self.fields, step))
     }
 
     pub fn has_id_of(&self, other: &Record) -> bool {
@@ -69,6 +78,10 @@ impl<'v> Record<'v> {
     fn members(&self) -> impl Iterator<Item = (&'v String, &'v Value)> + use<'v> {
         self.fields.as_object().into_iter().flatten()
     }
+}
+
+fn is_envelope(key: &str, noun: &str) -> bool {
+    Words::of(key).is_any(&["data", "result", "item", "object"]) || words::same(key, noun)
 }
 
 fn is_scalar(value: &Value) -> bool {

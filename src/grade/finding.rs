@@ -170,6 +170,12 @@ impl Finding {
         self
     }
 
+    /// Cites more events, such as the controls beside a clause's own.
+    pub fn citing(mut self, evidence: impl IntoIterator<Item = Seq>) -> Self {
+        self.evidence.extend(evidence);
+        self
+    }
+
     /// Adds a clause that only the strict verdict asks for.
     pub fn strict(self, clause: Clause) -> Self {
         self.with([Clause { strict: true, ..clause }])

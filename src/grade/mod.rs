@@ -9,6 +9,7 @@ mod registry;
 mod reliability;
 mod results;
 mod score;
+mod tally;
 mod views;
 mod wording;
 
@@ -24,6 +25,7 @@ pub(crate) use self::registry::{
 pub(crate) use self::reliability::{Rate, Reliability};
 pub(crate) use self::results::*;
 pub(crate) use self::score::Score;
+use self::tally::Tally;
 use self::views::Views;
 pub(crate) use self::wording::{counted, listed};
 use crate::trace::Stop;

@@ -3,6 +3,7 @@
 pub(crate) mod browser;
 mod call;
 mod credential;
+mod events;
 mod gate;
 pub(crate) mod identity;
 pub(crate) mod inbox;
@@ -18,6 +19,7 @@ pub(crate) mod wallet;
 
 pub(crate) use call::{Call, Effect, Reach};
 pub(crate) use credential::{Credential, Placement};
+pub(crate) use events::{Events, receive_webhooks};
 pub(crate) use gate::{Access, Gate, Settings, Transfer};
 pub(crate) use identity::Signer;
 pub(crate) use listener::Listener;

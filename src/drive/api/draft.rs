@@ -7,7 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::formats::data::plain_text;
-use crate::formats::openapi::{Location, Operation, Parameter, fill_path};
+use crate::formats::openapi::{Location, Operation, Parameter, fill_path, path_variables};
 use crate::formats::schema::{Generator, Shape};
 use crate::formats::words::Words;
 use crate::trace::{Purpose, Stop};
@@ -83,6 +83,34 @@ impl Draft {
         draft
     }
 
+    /// A call that a written step sent, as one of `operation` if the spec has that.
+    pub fn from_call(call: &Call, operation: Option<&Operation>) -> Self {
+        let mut draft =
+            Self::bare(call.method.clone(), call.url.clone(), serde_json::from_slice(&call.body).ok());
+        draft.base.set_query(None);
+        draft.query = call.url.query_pairs().into_owned().collect();
+        let own_headers = call
+            .headers
+            .iter()
+            .filter(|(name, _)| !matches!(name.as_str(), "content-type" | "idempotency-key"));
+        draft.headers = own_headers
+            .filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.to_owned())))
+            .collect();
+        let server = operation.and_then(|operation| {
+            operation.servers.iter().find(|server| call.url.path().starts_with(server.path()))
+        });
+        if let (Some(operation), Some(server)) = (operation, server) {
+            draft.base.set_path(server.path());
+            draft.path = operation.path_values(&call.url).into_iter().flatten().collect();
+            draft.operation = Some(operation.clone());
+        }
+        draft
+    }
+
+    pub fn at_server(self, server: Url) -> Self {
+        Self { base: server, ..self }
+    }
+
     /// Gives a parameter its value, in place of any that it had.
     pub fn set(&mut self, parameter: &Parameter, value: &Value) {
         let texts: Vec<String> = value
@@ -147,6 +175,26 @@ impl Draft {
         {
             members.shift_remove(name.as_ref());
         }
+    }
+
+    /// The same call about another object. `None` if `id` is not a whole segment or value of this one's address.
+    pub fn with_id_replaced(&self, id: &str, other: &str) -> Option<Self> {
+        let mut draft = self.clone();
+        let in_template = self.operation.as_ref().and_then(|operation| path_variables(&operation.path).pop());
+        let in_path = in_template.and_then(|name| draft.path.get_mut(name)).filter(|value| *value == id);
+        if let Some(value) =
+            in_path.or(draft.query.iter_mut().map(|(_, value)| value).find(|value| *value == id))
+        {
+            *value = other.to_owned();
+        } else {
+            let parent = self
+                .base
+                .path()
+                .strip_suffix(id)
+                .filter(|parent| parent.ends_with('/') && self.operation.is_none())?;
+            draft.base.set_path(&format!("{parent}{other}"));
+        }
+        Some(draft)
     }
 
     pub fn body_shape(&self) -> Shape<'_> {

@@ -1,8 +1,34 @@
 //! Work on an HTTP API: the planner, and the probes of errors and limits.
 
+mod burst;
+mod credentials;
 mod draft;
+mod graphql;
+mod jobs;
+mod lifecycle;
+mod object;
+mod planner;
+mod provoke;
+mod reads;
 mod repair;
+mod resources;
+mod retries;
+mod risk;
+mod routes;
+mod test_mode;
+mod work;
+mod written;
 
-pub(crate) use self::draft::Draft;
-#[allow(unused_imports)]
-pub(crate) use self::repair::send_repairing;
+pub(super) use self::burst::burst;
+pub(super) use self::credentials::misuse_credentials;
+pub(super) use self::draft::Draft;
+pub(super) use self::graphql::find_graphql;
+pub(super) use self::jobs::follow_job;
+pub(super) use self::planner::{ApiKnowledge, list_capability, planned_draft, spec_of};
+pub(super) use self::provoke::provoke_errors;
+pub(super) use self::reads::call_safe_reads;
+pub(super) use self::repair::send_repairing;
+pub(super) use self::retries::{retry_creates, with_new_key};
+pub(super) use self::test_mode::try_test_mode;
+pub(super) use self::work::{RUNS, do_core_work, repeat_core_work};
+pub(super) use self::written::learn_from;

@@ -25,10 +25,14 @@ pub(crate) async fn send_repairing(
     build: impl Fn(&Draft) -> Result<Call, Stop>,
 ) -> Result<Exchange, Stop> {
     let mut answer = gate.send(build(draft)?).await?;
+    let mut last_error = None;
     for _ in 0..MAX_REPAIRS {
-        if !refusal(&answer).is_some_and(|error| draft.repair(&error, values)) {
+        // The same complaint twice means that the mending does not reach its cause.
+        let error = refusal(&answer).filter(|error| last_error.as_ref() != Some(error));
+        if !error.as_ref().is_some_and(|error| draft.repair(error, values)) {
             break;
         }
+        last_error = error;
         let mut call = build(draft)?;
         call.why.repairs = Some(answer.seq);
         answer = gate.send(call).await?;
@@ -121,6 +125,14 @@ impl Draft {
     /// For prose in no known form: adds the schema's fields that it mentions, or else makes anew those of wrong type.
     fn mend_mentioned(&mut self, error: &ApiError, values: &mut Generator) {
         let original = self.clone();
+        let parameters = original.operation.iter().flat_map(|operation| &operation.parameters);
+        for parameter in
+            parameters.filter(|it| it.required && it.location == Location::Query && error.mentions(&it.name))
+        {
+            if original.query.iter().all(|(name, _)| *name != parameter.name) {
+                self.set(parameter, &values.named(&parameter.name, &parameter.schema.shape(), None));
+            }
+        }
         for (name, shape) in original.body_shape().properties().filter(|(name, _)| error.mentions(name)) {
             if !original.field(&[name]).is_some_and(|value| shape.accepts(value)) && !shape.flag("readOnly") {
                 self.set_field(&[name], values.named(name, &shape, None));

@@ -1,5 +1,6 @@
 //! Drive files: the target, hints, consent, credentials and the user's own tasks.
 
+mod arazzo;
 mod code;
 mod pay;
 mod services;
@@ -86,6 +87,11 @@ pub(crate) struct DriveFile {
     /// The product's core work, in the user's own steps.
     #[serde(default)]
     pub tasks: Vec<Task>,
+    /// Arazzo files, whose workflows become further tasks.
+    #[serde(default)]
+    pub arazzo: Vec<arazzo::ArazzoImport>,
+    /// Where the product can deliver webhooks. A loopback target needs none.
+    pub webhook: Option<WebhookSettings>,
     // MCP and the browser
 
     // Paying and running code
@@ -226,6 +232,17 @@ pub(crate) struct SignatureSettings {
 pub(crate) struct Task {
     pub name: String,
     pub steps: Vec<Step>,
+    /// Run it a single time: neither repeated nor retried.
+    #[serde(default)]
+    pub once: bool,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WebhookSettings {
+    pub listen: SocketAddr,
+    /// The address at which the product reaches `listen`, such as a tunnel's.
+    pub url: Option<Address>,
 }
 
 impl DriveFile {
@@ -238,9 +255,12 @@ impl DriveFile {
     pub fn load(path: &Path) -> Result<Self, InputError> {
         let source = Source::read(path)?;
         let mut drive: Self = source.parse()?;
-        drive.check().map_err(|mistake| source.locate(mistake))?;
         drive.is_from_file = true;
         let folder = path.parent().unwrap_or(path);
+        for import in &drive.arazzo {
+            drive.tasks.extend(import.tasks(folder)?);
+        }
+        drive.check().map_err(|mistake| source.locate(mistake))?;
         for relative in drive.scenarios.iter_mut().chain(&mut drive.ca_file) {
             *relative = folder.join(&relative);
         }
@@ -263,7 +283,7 @@ impl DriveFile {
 
     fn check(&self) -> Result<(), Mistake> {
         let mut names = BTreeSet::new();
-        for Task { name, steps } in &self.tasks {
+        for Task { name, steps, .. } in &self.tasks {
             if !names.insert(name) {
                 let mistake =
                     Mistake::new(format!("two tasks are named `{name}`"), "give each task its own name");

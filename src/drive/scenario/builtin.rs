@@ -21,6 +21,11 @@ const FILES: &[(&str, &str)] = files! {
 
     // The API
     "tasks",
+    "api-work",
+    "api-jobs",
+    "api-errors",
+    "find-graphql",
+    "burst",
     "remove-objects",
 
     // MCP and the browser

@@ -12,6 +12,8 @@ use super::expect::Expect;
 use super::template;
 use crate::drive::actions::Action;
 use crate::drive::file::{Mistake, Parsed, nearest};
+use crate::formats::graphql;
+use crate::formats::words::Words;
 
 /// A step has exactly one of the kinds that [`Step::kinds`] lists.
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -23,6 +25,8 @@ pub(crate) struct Step {
     pub action: Option<Parsed<Action>>,
     /// Sends an HTTP request.
     pub request: Option<RequestStep>,
+    /// Calls an operation of the OpenAPI document.
+    pub operation: Option<OperationStep>,
 
     /// What the call does to the product. By default it follows from the method.
     pub does: Option<Does>,
@@ -42,6 +46,7 @@ pub(crate) struct Step {
 pub(crate) enum StepKind<'s> {
     Action(&'s Action),
     Request(&'s RequestStep),
+    Operation(&'s OperationStep),
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +61,24 @@ pub(crate) struct RequestStep {
     pub headers: BTreeMap<String, String>,
     pub json: Option<Value>,
     pub form: Option<BTreeMap<String, String>>,
+    /// Send it without the drive's credential.
+    #[serde(default)]
+    pub anonymous: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct OperationStep {
+    /// Its `operationId`, or its method and path, as in `GET /notes/{id}`.
+    pub name: String,
+    /// By name, wherever the spec puts them. Required ones outside the path are made up if left out.
+    #[serde(default)]
+    pub parameters: BTreeMap<String, Value>,
+    /// Headers that the spec does not declare.
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    /// The body. Without it, one is made up from the schema.
+    pub json: Option<Value>,
     /// Send it without the drive's credential.
     #[serde(default)]
     pub anonymous: bool,
@@ -109,6 +132,20 @@ impl Does {
             _ => Self::Read,
         }
     }
+
+    /// A query reads. A mutation is judged by its name, and creates unless that says otherwise.
+    fn in_graphql(document: &str) -> Self {
+        let names = Words::of(&graphql::mutations(document).join(" "));
+        if names.as_slice().is_empty() {
+            Self::Read
+        } else if names.has_any(&["delete", "remove", "destroy", "purge", "clear", "drop"]) {
+            Self::Delete
+        } else if names.has_any(&["update", "edit", "set", "rename", "change", "archive", "close", "move"]) {
+            Self::Update
+        } else {
+            Self::Create
+        }
+    }
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -119,13 +156,16 @@ pub(crate) struct Poll {
 }
 
 impl Step {
-    const KIND_NAMES: &str = "`request` or `action`";
+    const KIND_NAMES: &str = "`request`, `operation` or `action`";
 
     /// Each kind that is written, with the values in it that may hold `{{variables}}`.
     fn kinds(&self) -> Vec<(StepKind<'_>, Value)> {
         let kinds = [
             self.action.as_ref().map(|action| (StepKind::Action(action), Value::Null)),
             self.request.as_ref().map(|request| (StepKind::Request(request), serde_json::json!(request))),
+            self.operation
+                .as_ref()
+                .map(|operation| (StepKind::Operation(operation), serde_json::json!(operation))),
         ];
         kinds.into_iter().flatten().collect()
     }
@@ -138,7 +178,16 @@ impl Step {
     /// What it does, as far as the file alone tells.
     pub fn stated_effect(&self) -> Option<Does> {
         let method = self.request.as_ref().map(|request| request.method.unwrap_or(Verb::Get).into());
-        self.does.or(method.as_ref().map(Does::by))
+        self.does.or(self.graphql_effect()).or(method.as_ref().map(Does::by))
+    }
+
+    fn graphql_effect(&self) -> Option<Does> {
+        let body = self
+            .request
+            .as_ref()
+            .and_then(|request| request.json.as_ref())
+            .or(self.operation.as_ref().and_then(|it| it.json.as_ref()));
+        Some(Does::in_graphql(graphql::query_in(body?)?))
     }
 
     fn check<'s>(&'s self, known: &mut BTreeSet<&'s str>) -> Result<(), Mistake> {
@@ -148,6 +197,13 @@ impl Step {
                 format!("give it one of {}", Self::KIND_NAMES),
             ));
         };
+        if self.does == Some(Does::Read) && self.graphql_effect().is_some_and(|does| does != Does::Read) {
+            return Err(Mistake::new(
+                "a GraphQL mutation is a write",
+                "leave out `does`, or name the kind of write",
+            )
+            .at("does"));
+        }
         if self.poll.is_some() && self.stated_effect().is_some_and(|does| does != Does::Read) {
             return Err(Mistake::new("only a read can be repeated", "poll in a step of its own").at("poll"));
         }

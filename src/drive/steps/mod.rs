@@ -1,8 +1,10 @@
 //! Runs written steps: those of scenario files and those of the user's tasks.
 
 mod objects;
+mod operation;
 mod request;
 mod tasks;
+mod twins;
 
 use std::time::Duration;
 
@@ -36,11 +38,20 @@ pub(super) struct Walk<'w> {
     pub capability: Option<&'w str>,
     /// The `check` event of each step so far.
     pub checks: Vec<Seq>,
+    /// Each create is sent again under its idempotency key.
+    retries_creates: bool,
+    twins: std::cell::RefCell<Vec<twins::Twin>>,
 }
 
 impl<'w> Walk<'w> {
     pub fn new(session: &Session, capability: Option<&'w str>) -> Self {
-        Self { variables: Variables::new(session.target()), capability, checks: Vec::new() }
+        Self {
+            variables: Variables::new(session.target()),
+            capability,
+            checks: Vec::new(),
+            retries_creates: false,
+            twins: Default::default(),
+        }
     }
 
     /// Runs one step. `false` means that its expectations were not met, so later steps cannot run.
@@ -51,6 +62,7 @@ impl<'w> Walk<'w> {
             let answer = match step.kind() {
                 StepKind::Action(action) => return (action.run)(session).await.map(|()| true),
                 StepKind::Request(request) => request::send(session, self, step, request).await?,
+                StepKind::Operation(operation) => operation::send(session, self, step, operation).await?,
             };
             let mismatches = self.examine(session, step, &answer);
             let pause = step.poll.map(|poll| Duration::from_millis(poll.every_ms).max(SHORTEST_POLL));

@@ -61,7 +61,7 @@ pub(super) fn settle(
 }
 
 /// A new object is known by what its step captures, and after a PUT by the end of its address.
-fn ids(step: &Step, call: &Call, answer: &Value) -> Vec<String> {
+pub(super) fn ids(step: &Step, call: &Call, answer: &Value) -> Vec<String> {
     let captured = step.capture.values().filter_map(|path| path.query(answer).first());
     let put_at = call
         .url
@@ -81,11 +81,7 @@ pub(crate) async fn remove_objects(session: &Session) -> Result<(), Stop> {
     for object in ledger.existing(Thing::Object) {
         let (entry, Some(removal)) = (object.note.entry, object.removal) else { continue };
         // A refusal is in the trace, and must not keep the other objects from going.
-        if session
-            .gate
-            .send(removal.call(entry, Purpose::Delete)?)
-            .await
-            .is_ok_and(|answer| answer.succeeded())
+        if session.gate.send(removal.call(entry, Purpose::Delete)?).await.is_ok_and(|answer| answer.worked())
         {
             ledger.removed(entry)?;
         }

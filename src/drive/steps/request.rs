@@ -3,9 +3,9 @@
 use http::Method;
 use serde_json::Value;
 
-use super::{Answer, Walk, objects};
-use crate::drive::Session;
+use super::{Answer, Walk, objects, twins};
 use crate::drive::scenario::{Does, RequestStep, Step, Verb};
+use crate::drive::{Session, api};
 use crate::trace::{Purpose, Stop};
 use crate::wire::Call;
 
@@ -46,15 +46,34 @@ pub(super) async fn send_call(
     step: &Step,
     call: Call,
 ) -> Result<Answer, Stop> {
-    let does = step.does.unwrap_or(Does::by(&call.method));
-    let call = objects::accounted_for(session, walk, step, does, call)?;
+    let does = step.stated_effect().unwrap_or(Does::by(&call.method));
+    if step.poll.is_some() && does != Does::Read {
+        return Err(Stop::stuck(format!("The step `{}` writes, so it cannot be polled.", step.name))
+            .with_remedy("Poll in a step of its own."));
+    }
+    let mut call = objects::accounted_for(session, walk, step, does, call)?;
+    let spec = api::spec_of(session);
+    let operation = spec.as_ref().and_then(|spec| spec.operation_for(call.method.as_str(), &call.url));
+    call.why.operation = operation.map(|operation| operation.label());
+    let retries = walk.retries_creates && does == Does::Create;
+    if retries {
+        call = api::with_new_key(call, operation);
+    }
     let exchange = session.gate.send(call.clone()).await?;
     let answer = Answer {
         seq: exchange.seq,
         status: exchange.status(),
-        worked: exchange.succeeded() && exchange.failure.is_none(),
+        worked: exchange.worked(),
         value: exchange.json().cloned().unwrap_or_else(|| Value::from(exchange.text())),
     };
     objects::settle(session, step, does, &call, &answer)?;
+    if answer.worked {
+        api::learn_from(session, &call, &exchange)?;
+        match does {
+            Does::Create if retries => twins::retry(session, walk, step, &call, &exchange).await?,
+            Does::Delete => twins::remove(session, walk, &call).await?,
+            _ => {}
+        }
+    }
     Ok(answer)
 }

@@ -2,28 +2,54 @@
 
 use super::Walk;
 use crate::drive::Session;
+use crate::drive::api::{RUNS, list_capability, spec_of};
 use crate::drive::file::Task;
-use crate::drive::scenario::Does;
-use crate::trace::{Capability, CapabilitySource, Kind, Stop, TaskRun};
+use crate::drive::scenario::{Does, Step};
+use crate::trace::{CapabilitySource, Kind, Stop, TaskRun};
 
 pub(crate) async fn run_tasks(session: &Session) -> Result<(), Stop> {
     let mut outcome = Ok(());
     for task in &session.drive.tasks {
-        let writes = task.steps.iter().any(|step| step.stated_effect() == Some(Does::Create));
-        let capability = Capability { name: task.name.clone(), source: CapabilitySource::Task, writes };
-        session.gate.record(Kind::Capability(capability));
+        let writes = task.steps.iter().any(|step| creates(session, step));
+        list_capability(session, &task.name, CapabilitySource::Task, writes);
         // One task that the gate stops does not cost the others their turn.
-        outcome = outcome.and(run_task(session, task).await);
+        outcome = outcome.and(repeat(session, task, writes).await);
     }
     outcome
 }
 
-async fn run_task(session: &Session, task: &Task) -> Result<(), Stop> {
+fn creates(session: &Session, step: &Step) -> bool {
+    let by_spec =
+        || Some(Does::by(&spec_of(session)?.operation(&step.operation.as_ref()?.name)?.method.parse().ok()?));
+    step.stated_effect().or_else(by_spec) == Some(Does::Create)
+}
+
+async fn repeat(session: &Session, task: &Task, writes: bool) -> Result<(), Stop> {
+    let mut has_completed = false;
+    for _ in 0..if task.once { 1 } else { RUNS } {
+        has_completed |= run(session, task).await?;
+    }
+    if writes && has_completed && !task.once { run_with_retries(session, task).await } else { Ok(()) }
+}
+
+async fn run(session: &Session, task: &Task) -> Result<bool, Stop> {
     let mut walk = Walk::new(session, Some(&task.name));
     let mut completed = true;
     for step in &task.steps {
         completed = completed && walk.take(session, step).await?;
     }
     session.gate.record(Kind::TaskRun(TaskRun { task: task.name.clone(), checks: walk.checks, completed }));
+    Ok(completed)
+}
+
+/// One more run, in which each create is sent twice. It is not counted, since a twin may upset an expectation.
+async fn run_with_retries(session: &Session, task: &Task) -> Result<(), Stop> {
+    let mut walk = Walk { retries_creates: true, ..Walk::new(session, Some(&task.name)) };
+    for step in &task.steps {
+        let is_met = walk.take(session, step).await?;
+        if !is_met && step.capture.len() + step.capture_secret.len() > 0 {
+            break;
+        }
+    }
     Ok(())
 }

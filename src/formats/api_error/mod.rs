@@ -124,7 +124,10 @@ pub(crate) fn hides_in_success(body: &Value) -> bool {
     if member(&["id", "uuid"]).is_some() || member(&["data", "result"]).is_some_and(has_content) {
         return false;
     }
-    member(&["ok", "success"]).is_some_and(|flag| *flag == false)
+    let is_error_status = |value: &Value| value.as_u64().is_some_and(|status| (400..600).contains(&status));
+    let has_status = |keys| member(keys).is_some_and(is_error_status);
+    (has_status(&["status", "status code"]) || has_status(&["code"])) && member(MESSAGE_KEYS).is_some()
+        || member(&["ok", "success"]).is_some_and(|flag| *flag == false)
         || member(&["status"])
             .is_some_and(|status| pattern!("^(error|fail|failure)$").is_match(&plain_text(status)))
         || member(&["error", "error code", "error message"]).is_some_and(has_content)

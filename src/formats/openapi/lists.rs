@@ -41,7 +41,7 @@ fn holds_list(shape: &Shape, noun: &str, says_list: bool) -> bool {
     if noun.starts_with('{') || names.iter().any(|name| Words::of(name).is_any(&["id", "uuid"])) {
         return false;
     }
-    let paged = says_list || names.iter().any(|name| paging::describes_page(name));
+    let paged = says_list || shape.properties().any(|(name, it)| paging::describes_page(name, it.kind()));
     shape.properties().any(|(name, property)| match property.kind() {
         Some(Kind::Array) => paged || paging::is_list_key(name) || words::same(name, noun),
         Some(Kind::Object) if Words::of(name).is_any(&["data", "result", "embedded"]) => {

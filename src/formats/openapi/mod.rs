@@ -19,6 +19,7 @@ use url::Url;
 pub(crate) use self::operation::{Body, Content, Location, Operation, Parameter, Response};
 #[allow(unused_imports)]
 pub(crate) use self::security::{SchemeKind, SecurityScheme};
+pub(crate) use self::structure::Defect;
 #[allow(unused_imports)]
 pub(crate) use self::template::{fill_path, path_variables};
 use super::schema::{Documents, Node, Place};

@@ -110,6 +110,12 @@ impl Operation {
             .or(content.first())
     }
 
+    /// Whether it answers with server-sent events or a WebSocket, and so may never end.
+    pub(crate) fn is_stream(&self) -> bool {
+        let streams = |content: &Content| content.media_type == "text/event-stream";
+        self.responses.iter().any(|response| response.status == "101" || response.content.iter().any(streams))
+    }
+
     /// The path variables' values, if `url` has this operation's path below one of its servers' paths.
     pub(crate) fn path_values(&self, url: &Url) -> Option<Vec<(String, String)>> {
         self.servers.iter().find_map(|server| {
@@ -253,6 +259,9 @@ impl Reader<'_> {
         let content = match schema(place) {
             Some(schema) => {
                 self.swagger_contents("produces", Some(schema), |media| value["examples"].get(media).cloned())
+            }
+            None if self.inherited("produces").is_array() => {
+                self.swagger_contents("produces", None, |_| None)
             }
             None => contents(place),
         };

@@ -35,13 +35,16 @@ impl Field<'_> {
     }
 }
 
+/// The caller's own value for a field, if it has one.
+pub(crate) type Chooser<'a> = dyn Fn(&Field) -> Option<Value> + 'a;
+
 /// Makes values with the required fields, and the optional ones that the caller fills.
 ///
 /// Names differ with the seed, so that two objects do not collide. Mail addresses and URLs are never taken
 /// from examples, which may be somebody's: unless the caller gives its own, they are under `.invalid`.
 pub(crate) struct Generator<'a> {
     rng: Rng,
-    choose: &'a dyn Fn(&Field) -> Option<Value>,
+    choose: &'a Chooser<'a>,
     /// The first attempt follows examples and first branches. Later ones stray at random.
     straying: bool,
     budget: usize,
@@ -53,7 +56,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Asks `choose` first about every field.
-    pub(crate) fn choosing(self, choose: &'a dyn Fn(&Field) -> Option<Value>) -> Self {
+    pub(crate) fn choosing(self, choose: &'a Chooser<'a>) -> Self {
         Self { choose, ..self }
     }
 
@@ -107,13 +110,16 @@ impl<'a> Generator<'a> {
     }
 
     fn scalar(&mut self, kind: Kind, field: &Field, example: Option<&Value>) -> Value {
-        let meaning = Meaning::of(field.name, field.shape);
+        let meaning = Meaning::with_sample(field.name, field.shape, example);
         let made = match kind {
             Kind::Boolean => (self.pick(2) == 1).into(),
             Kind::String => scalars::string(meaning, field.shape, &mut self.rng).into(),
             _ => scalars::number(kind, field.shape, self.pick(8)),
         };
-        let ours_first = kind == Kind::String && meaning.must_be_ours();
+        // Even inside prose, an address or a mention may reach somebody.
+        let names_somebody =
+            example.and_then(Value::as_str).is_some_and(|text| text.contains('@') || text.contains("://"));
+        let ours_first = kind == Kind::String && (meaning.must_be_ours() || names_somebody);
         let usable = |example: &&Value| !self.straying && !ours_first && field.shape.accepts(example);
         example.filter(usable).cloned().unwrap_or(made)
     }

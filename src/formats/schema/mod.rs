@@ -14,7 +14,7 @@ use serde_json::Value;
 
 pub(crate) use self::documents::{Documents, Node, Place};
 #[allow(unused_imports)]
-pub(crate) use self::generate::{Field, Generator};
+pub(crate) use self::generate::{Chooser, Field, Generator};
 #[allow(unused_imports)]
 pub(crate) use self::scalars::Meaning;
 pub(crate) use self::shape::{Kind, Shape};

@@ -28,15 +28,19 @@ pub(crate) enum Meaning {
 
 impl Meaning {
     pub(crate) fn of(name: &str, shape: &Shape) -> Self {
-        let sample =
-            shape.example().or_else(|| shape.keyword("default")).and_then(Value::as_str).unwrap_or_default();
+        Self::with_sample(name, shape, shape.example().or_else(|| shape.keyword("default")))
+    }
+
+    /// `sample` is an example of the field, which may have been given on what holds it.
+    pub(super) fn with_sample(name: &str, shape: &Shape, sample: Option<&Value>) -> Self {
+        let sample = sample.and_then(Value::as_str).unwrap_or_default();
         let last = words::stems(name).pop().unwrap_or_default();
         match (shape.text("format").unwrap_or_default(), last.as_str()) {
             ("email" | "idn-email", _) => Self::Email,
             ("uri" | "url" | "iri" | "uri-reference", _) => Self::Url,
             ("date" | "date-time" | "time" | "uuid" | "byte", _) => Self::Other,
             ("password", _) | (_, "password" | "passwd" | "passphrase") => Self::Password,
-            (_, "email" | "mail") => Self::Email,
+            (_, "email" | "mail" | "cc" | "bcc") => Self::Email,
             (_, "url" | "uri" | "website" | "homepage" | "callback" | "webhook") => Self::Url,
             (_, "phone" | "mobile" | "tel" | "msisdn") => Self::Phone,
             _ if Words::of(name).has("email address") => Self::Email,

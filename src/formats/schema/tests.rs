@@ -40,14 +40,20 @@ fn write_only_fields_are_not_required_of_answers() {
 
 #[test]
 fn the_caller_chooses_first_and_sample_addresses_are_never_used() {
-    let schema = Schema::new(json!({"required": ["to", "plan", "password"], "properties": {
-        "to": {"type": "string", "example": "jane@example.com"},
-        "plan": {"type": "string", "example": "free"},
-        "password": {"type": "string"},
-        "id": {"type": "string"},
-    }}));
+    let schema =
+        Schema::new(json!({"required": ["to", "copies", "text", "plan", "password"], "properties": {
+            "to": {"type": "string", "example": "jane@example.com"},
+            "copies": {"type": "array", "items": {"type": "string"}, "example": ["jack@example.com"]},
+            "text": {"type": "string", "example": "Ask @jill"},
+            "plan": {"type": "string", "example": "free"},
+            "password": {"type": "string"},
+            "id": {"type": "string"},
+        }}));
     let choose = |field: &Field| (field.meaning() == Some(Meaning::Password)).then(|| json!("ours"));
     let value = Generator::new(1).choosing(&choose).value(&schema.shape());
+    assert!(
+        value["copies"][0].as_str().unwrap().ends_with(".invalid") && !value.to_string().contains("jill")
+    );
     assert!(value["to"].as_str().unwrap().ends_with(".invalid"));
     assert_eq!((&value["plan"], &value["password"], value.get("id")), (&json!("free"), &json!("ours"), None));
 }

@@ -56,9 +56,10 @@ pub(super) fn retrace(views: &Views<'_>) -> Work {
 }
 
 fn assess(views: &Views<'_>, listed: &Capability) -> CoreCapability {
-    let runs: Vec<_> = events_of!(views.trace, TaskRun).filter(|(_, run)| run.task == listed.name).collect();
-    let (state, evidence) = match runs.iter().find(|(_, run)| run.completed).or(runs.first()) {
-        Some((seq, run)) => (if run.completed { MarkState::Yes } else { MarkState::No }, vec![*seq]),
+    let runs: Vec<_> =
+        views.runs().into_iter().filter(|run| run.capability == listed.name && run.stop.is_none()).collect();
+    let (state, evidence) = match runs.iter().find(|run| run.passed).or(runs.first()) {
+        Some(run) => (if run.passed { MarkState::Yes } else { MarkState::No }, run.evidence.clone()),
         None => (MarkState::NotReached, Vec::new()),
     };
     CoreCapability { name: listed.name.clone(), source: listed.source, state, evidence }

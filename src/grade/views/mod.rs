@@ -1,9 +1,15 @@
 //! Typed readings of the trace that criteria share. Each is worked out once, when first asked for.
 
+mod api;
+mod runs;
 mod site;
 mod skips;
+mod writes;
 
+pub(super) use self::api::Provoked;
+pub(super) use self::runs::Run;
 pub(super) use self::site::{Docs, Passage, Reading, any_of};
+pub(super) use self::writes::ReadBack;
 use crate::trace::Trace;
 
 /// All that a rule may look at. A view is a `OnceCell` field here, with its method in a file of its own.
@@ -20,7 +26,7 @@ struct Cache<'t> {
     // Getting in and leaving
 
     // The API
-
+    api_calls: std::cell::OnceCell<Vec<&'t crate::trace::Exchange>>,
     // MCP and the browser
 
     // Paying and running code

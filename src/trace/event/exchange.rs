@@ -146,6 +146,13 @@ impl Exchange {
         self.succeeded() && self.failure.is_none() && !self.json().is_some_and(holds_error)
     }
 
+    /// Whether the request was GraphQL and its answer is too, be it data or a refusal.
+    pub fn shows_graphql(&self) -> bool {
+        self.request.body.json().and_then(graphql::query_in).is_some()
+            && self.status() != Some(404)
+            && self.json().is_some_and(graphql::is_result)
+    }
+
     /// The first response header of that name.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers(name).next()
@@ -173,6 +180,18 @@ impl Exchange {
     /// `GET /v1/notes`, for summaries.
     pub fn label(&self) -> String {
         format!("{} {}", self.request.method, self.asked_url().path())
+    }
+
+    /// `GET /v1/notes/{id}` where the spec's operation is known, so that calls of one operation read alike.
+    pub fn operation_label(&self) -> String {
+        let path = self.why.operation.as_ref().and_then(|operation| operation.split_once(' '));
+        path.map_or_else(|| self.label(), |(_, path)| format!("{} {path}", self.request.method))
+    }
+
+    /// `GET /v1/notes/{id} (404)`.
+    pub fn outcome_label(&self) -> String {
+        let status = self.status().map_or_else(|| "no answer".to_owned(), |status| status.to_string());
+        format!("{} ({status})", self.operation_label())
     }
 
     /// Why this exchange says nothing about what was asked: it broke off, or met a 429 or a 5xx.

@@ -6,6 +6,7 @@ mod ledger;
 mod look;
 mod mcp;
 mod payment;
+mod probe;
 mod program;
 mod purpose;
 mod run;
@@ -20,6 +21,7 @@ pub(crate) use self::ledger::*;
 pub(crate) use self::look::*;
 pub(crate) use self::mcp::*;
 pub(crate) use self::payment::*;
+pub(crate) use self::probe::*;
 pub(crate) use self::program::*;
 pub(crate) use self::purpose::*;
 pub(crate) use self::run::*;
@@ -71,6 +73,7 @@ pub(crate) enum Kind {
     Capability(Capability),
     Check(Check),
     TaskRun(TaskRun),
+    Notification(Notification),
     // MCP and the browser
     McpServer(McpServer),
     Mcp(Box<McpCall>),
@@ -99,6 +102,7 @@ impl Kind {
             Self::PageCall(call) => vec![&mut call.output],
             Self::SocketMessage(message) => vec![&mut message.body],
             Self::Screenshot(screenshot) => vec![&mut screenshot.png],
+            Self::Notification(notification) => vec![&mut notification.body],
             _ => Vec::new(),
         }
     }

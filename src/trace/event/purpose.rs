@@ -22,6 +22,32 @@ pub(crate) enum Purpose {
     Update,
     Delete,
     // Probes of the API
+    /// Asks whether an address is a GraphQL API.
+    FindGraphql,
+    /// The create of `control` again, with the same idempotency key and body.
+    Retry,
+    /// The same key as `control`, with another body.
+    ChangedRetry,
+    /// One page of a walk through a list. Its `control` is the page before.
+    Page,
+    /// The call of `control`, broken on purpose.
+    Provoke {
+        fault: super::Fault,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        fields: Vec<String>,
+    },
+    /// A provoked call, mended from its error alone.
+    Recover,
+    StartJob,
+    /// Asks after the job that `control` started.
+    Poll,
+    /// Opens a stream of events.
+    Listen,
+    /// A core call in the product's test mode or sandbox.
+    TestMode,
+    Burst,
+    /// The burst's read again, after waiting out the refusal that is its `control`.
+    AfterLimit,
 
     // MCP and the browser
     /// `server/discover` or `initialize`.

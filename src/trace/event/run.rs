@@ -114,6 +114,8 @@ pub(crate) struct Limits {
     pub per_second: u32,
     /// The most requests in the burst.
     pub burst: usize,
+    /// How long a job is polled.
+    pub job_seconds: u16,
     pub attempt_seconds: u64,
 }
 
@@ -129,6 +131,7 @@ impl Default for Limits {
             in_flight: 6,
             per_second: 10,
             burst: 200,
+            job_seconds: 60,
             attempt_seconds: 15 * 60,
         }
     }

@@ -1,0 +1,212 @@
+//! Starts one long job, polls it to its end, and listens for that end by webhook, SSE and WebSocket.
+
+use std::net::Ipv4Addr;
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::future::join_all;
+use tokio::time::{Instant, sleep, timeout_at};
+use url::Url;
+
+use super::planner::{Planner, spec_of};
+use super::resources::{Resource, is_webhook};
+use super::work::not_made;
+use super::{Draft, risk, send_repairing};
+use crate::drive::Session;
+use crate::formats::data::plain_text;
+use crate::formats::job::{self, JobState};
+use crate::formats::openapi::Operation;
+use crate::formats::record::Record;
+use crate::formats::schema::Meaning;
+use crate::formats::words::Words;
+use crate::trace::{Body, Cause, Channel, Consent, Exchange, Kind, Notification, Purpose, Stop};
+use crate::wire::{Call, Effect, Events, receive_webhooks};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(200);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// How long after a job's end its event may still come.
+const GRACE: Duration = Duration::from_secs(5);
+/// How many streams of each kind are opened.
+const MOST_STREAMS: usize = 2;
+
+pub(crate) async fn follow_job(session: &Session) -> Result<(), Stop> {
+    let spec = spec_of(session);
+    let planner = Planner::new(session, spec.as_deref());
+    let Some((operation, resource)) = planner.harmless_job() else { return Ok(()) };
+    if let Some(resource) = resource {
+        planner.make_ancestors(resource).await?;
+    }
+    let mut draft = planner.draft(operation)?;
+    let mut channels = planner.open_streams().await;
+    match planner.arrange_webhook(&mut draft).await {
+        Ok(webhook) => channels.extend(webhook.map(|events| (Channel::Webhook, events))),
+        Err(stop) => session.skip(&["API-08"], stop),
+    }
+
+    let (start, own_read) = planner.start_job(resource, draft).await?;
+    let stated = start.header("location").or_else(|| job::status_address(start.json()?));
+    let stated = stated.and_then(|address| start.request.url.join(address).ok());
+    let poll = stated.map(|url| Draft::bare(http::Method::GET, url, None)).or(own_read);
+    if let Some(draft) = poll {
+        planner.poll(planner.call(&draft, Purpose::Poll, Effect::Read)?.control(start.seq)).await?;
+    }
+    let noun = resource.map_or("job", |resource| &resource.noun);
+    let id = start.json().and_then(|body| Record::in_answer(body, noun).id()).map(plain_text);
+    let deadline = Instant::now() + GRACE;
+    let waits = channels.into_iter().map(async |(channel, events)| {
+        if let Ok(Some(body)) = timeout_at(deadline, first_end(events, id.as_deref())).await {
+            session.gate.secrets().sniff(&body.text());
+            session.gate.record(Kind::Notification(Notification { job: start.seq, channel, body }));
+        }
+    });
+    join_all(waits).await;
+    Ok(())
+}
+
+/// The first event that is about the job with this id, and does not say that it is still running.
+async fn first_end(events: Events, id: Option<&str>) -> Option<Body> {
+    let is_about_job = |body: &Body| {
+        let mut values = body.json().into_iter().flat_map(crate::formats::data::walk);
+        id.is_some_and(|id| {
+            values.any(|(_, value)| !value.is_object() && !value.is_array() && plain_text(value) == id)
+        })
+    };
+    let is_end =
+        |body: &Body| is_about_job(body) && body.json().and_then(JobState::of) != Some(JobState::Running);
+    events.map(Body::new).filter(|body| std::future::ready(is_end(body))).next().await
+}
+
+impl<'s> Planner<'s> {
+    /// A job that is an object of its own, or else one whose name says that it only computes.
+    fn harmless_job(&self) -> Option<(&'s Operation, Option<&Resource<'s>>)> {
+        let is_safe = |noun: &str, it: &Operation| {
+            job::starts_job(it)
+                && risk::danger_of_making(noun, it).is_none()
+                && !risk::is_privileged(it)
+                && !risk::is_plumbing(noun, it)
+        };
+        let resource = self.resources.iter().find(|it| it.read.is_some() && is_safe(&it.noun, it.create));
+        let computes = |it: &&Operation| {
+            Words::of(it.path.rsplit('/').next().unwrap_or_default()).is_any(&[
+                "export",
+                "report",
+                "render",
+                "conversion",
+            ])
+        };
+        let other = || {
+            self.operations()
+                .iter()
+                .filter(computes)
+                .find(|it| is_safe("job", it) && self.draft(it).is_ok_and(|draft| draft.url().is_ok()))
+        };
+        resource.map(|resource| (resource.create, Some(resource))).or_else(|| Some((other()?, None)))
+    }
+
+    /// Gives the answer, and the read of the job if the spec has one.
+    async fn start_job(
+        &self,
+        resource: Option<&Resource<'s>>,
+        mut draft: Draft,
+    ) -> Result<(Exchange, Option<Draft>), Stop> {
+        let (start, read) = match resource {
+            Some(resource) => {
+                let creation = self.create(resource, draft, |call| call.purpose(Purpose::StartJob)).await?;
+                let read =
+                    resource.read.zip(creation.object).and_then(|(read, job)| self.aimed(read, &job).ok());
+                (creation.answer, read)
+            }
+            None => {
+                let build =
+                    |draft: &Draft| self.call(draft, Purpose::StartJob, Effect::Needs(Consent::Write));
+                (send_repairing(&self.session.gate, &mut draft, &mut self.values(), build).await?, None)
+            }
+        };
+        if start.worked() { Ok((start, read)) } else { Err(not_made("job", &start)) }
+    }
+
+    async fn poll(&self, call: Call) -> Result<(), Stop> {
+        let give_up = Instant::now() + Duration::from_secs(self.session.gate.limits().job_seconds.into());
+        let mut pause = FIRST_PAUSE;
+        loop {
+            let answer = self.send(call.clone()).await?;
+            let is_running = answer.status() == Some(202)
+                || answer.json().and_then(JobState::of) == Some(JobState::Running);
+            if !(answer.worked() && is_running) || Instant::now() + pause > give_up {
+                return Ok(());
+            }
+            sleep(pause).await;
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+    }
+
+    async fn open_streams(&self) -> Vec<(Channel, Events)> {
+        let (gate, mut channels) = (&self.session.gate, Vec::<(Channel, Events)>::new());
+        for operation in self.operations().iter().filter(|it| it.is_stream() && risk::is_harmless_read(it)) {
+            let is_socket = operation.responses.iter().any(|response| response.status == "101");
+            let channel = if is_socket { Channel::WebSocket } else { Channel::Sse };
+            let call =
+                self.draft(operation).and_then(|draft| self.call(&draft, Purpose::Listen, Effect::Read));
+            let Some(call) = call
+                .ok()
+                .filter(|_| channels.iter().filter(|(open, _)| *open == channel).count() < MOST_STREAMS)
+            else {
+                continue;
+            };
+            let call = call.timeout(Duration::from_secs(gate.limits().job_seconds.into()) + GRACE * 2);
+            let opened =
+                if is_socket { gate.socket_events(call).await } else { gate.server_sent_events(call).await };
+            channels.extend(opened.ok().flatten().map(|events| (channel, events)));
+        }
+        channels
+    }
+
+    /// Has the product call a receiver of ours: by a field of the job, or by a webhook made for the purpose.
+    async fn arrange_webhook(&self, job: &mut Draft) -> Result<Option<Events>, Stop> {
+        if let Some(field) = job.operation.as_ref().and_then(job::webhook_field).map(str::to_owned) {
+            let (url, events) = self.receiver().await?;
+            job.set_field(&[field], url.as_str().into());
+            return Ok(Some(events));
+        }
+        let Some(resource) =
+            self.resources.iter().find(|resource| is_webhook(resource) && resource.delete.is_some())
+        else {
+            return Ok(None);
+        };
+        let (url, events) = self.receiver().await?;
+        let mut draft = self.draft_create(resource)?;
+        let template = draft.clone();
+        for (name, shape) in template.body_shape().properties() {
+            let every_choice =
+                shape.items().map(|items| items.choices()).filter(|choices| !choices.is_empty());
+            match (Meaning::of(name, &shape), every_choice) {
+                (Meaning::Url, _) => draft.set_field(&[name], url.as_str().into()),
+                (_, Some(choices)) if Words::of(name).has("event") => {
+                    draft.set_field(&[name], choices.into_iter().cloned().collect())
+                }
+                _ => {}
+            }
+        }
+        let creation = self.create(resource, draft, |call| call).await?;
+        creation.object.map(|_| Some(events)).ok_or_else(|| not_made(&resource.noun, &creation.answer))
+    }
+
+    async fn receiver(&self) -> Result<(Url, Events), Stop> {
+        let is_on_loopback = match self.session.target().host() {
+            Some(url::Host::Ipv4(address)) => address.is_loopback(),
+            Some(url::Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(url::Host::Domain("localhost")),
+        };
+        match &self.session.drive.webhook {
+            Some(webhook) => receive_webhooks(webhook.listen, webhook.url.as_deref()).await,
+            // To any other product, a loopback address would be one of its own machines.
+            None if is_on_loopback => receive_webhooks((Ipv4Addr::LOCALHOST, 0).into(), None).await,
+            None => {
+                Err(Stop::new(Cause::NotMet, "The product cannot reach a webhook receiver of the drive.")
+                    .with_remedy(
+                        "Give `webhook` an address to listen at and its public URL in a drive file.",
+                    ))
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Calls every harmless read whose path the drive can fill, and walks lists page by page.
+
+use futures::StreamExt;
+
+use super::planner::{Planner, list_capability, spec_of};
+use super::resources::{self, MAX_CORE, Resource};
+use super::routes::skeleton;
+use super::{Draft, risk, send_repairing};
+use crate::drive::Session;
+use crate::formats::openapi::{Operation, path_variables};
+use crate::formats::paging::{self, Next, Role};
+use crate::formats::words::Words;
+use crate::formats::{link_header, record};
+use crate::trace::{CapabilitySource, Exchange, Purpose, Stop};
+use crate::wire::Effect;
+
+/// The size of a walked page, small so that a few objects fill several.
+const PAGE_SIZE: u64 = 2;
+const MAX_PAGES: usize = 4;
+/// How many lists are tried in search of one with several pages.
+const MAX_WALKS: usize = 3;
+
+pub(crate) async fn call_safe_reads(session: &Session) -> Result<(), Stop> {
+    let spec = spec_of(session);
+    let planner = Planner::new(session, spec.as_deref());
+    let reads: Vec<&Operation> =
+        planner.operations().iter().filter(|it| risk::is_harmless_read(it) && !it.is_stream()).collect();
+    let drafts: Vec<Result<Draft, Stop>> =
+        reads.iter().map(|operation| planner.draft_read(operation)).collect();
+    if let (false, Some(Err(stop))) = (drafts.iter().any(Result::is_ok), drafts.first()) {
+        return Err(stop.clone());
+    }
+    let drafts: Vec<Draft> = drafts.into_iter().flatten().filter(|draft| draft.url().is_ok()).collect();
+    let core = planner.list_reads_as_core(&drafts);
+    let calls = drafts.into_iter().map(|draft| planner.read(draft, &core));
+    let answers: Vec<_> =
+        futures::stream::iter(calls).buffered(session.gate.limits().in_flight.max(1)).collect().await;
+
+    let is_long = |answer: &Exchange| {
+        answer.json().and_then(paging::items).is_some_and(|items| items.len() as u64 > PAGE_SIZE)
+    };
+    let long = answers.iter().flatten().filter(|answer| is_long(answer));
+    let lists = long.filter_map(|answer| planner.spec?.operation(answer.why.operation.as_deref()?));
+    for list in lists.filter(|list| list.is_list() && list.is_paged()).take(MAX_WALKS) {
+        planner.walk_pages(list).await?;
+    }
+    Ok(())
+}
+
+impl Planner<'_> {
+    /// Asks the API who the drive is, so that paths about an account can name its own.
+    pub(super) async fn learn_identity(&self) {
+        let is_about_caller = |operation: &&Operation| {
+            let last = Words::of(operation.path.rsplit('/').next().unwrap_or_default());
+            let names_caller = matches!(
+                last.as_slice().concat().as_str(),
+                "me" | "whoami" | "user" | "account" | "profile" | "self" | "currentuser"
+            );
+            names_caller
+                && risk::is_harmless_read(operation)
+                && path_variables(&operation.path).is_empty()
+                && !operation.is_list()
+        };
+        let Some(operation) =
+            self.operations().iter().find(is_about_caller).filter(|_| self.credential.is_some())
+        else {
+            return;
+        };
+        let call = self.draft(operation).and_then(|draft| self.call(&draft, Purpose::Read, Effect::Read));
+        if let Ok(call) = call
+            && let Ok(answer) = self.send(call).await
+            && let Some(identity) = answer.json().filter(|_| answer.worked())
+        {
+            self.known().identity.replace(identity.clone());
+        }
+    }
+
+    /// A read of one object is aimed at the drive's own, since its id may go outside the path.
+    fn draft_read(&self, operation: &Operation) -> Result<Draft, Stop> {
+        let is_its_read =
+            |resource: &&Resource| resource.read.is_some_and(|read| std::ptr::eq(read, operation));
+        let noun = self.resources.iter().find(is_its_read).map(|resource| &resource.noun);
+        let own = self.objects().into_iter().find(|object| Some(&object.noun) == noun && object.is_sure);
+        own.map_or_else(|| self.draft(operation), |object| self.aimed(operation, &object))
+    }
+
+    /// Where nothing can be made and the user gave no tasks, the main reads are the core. Gives their labels.
+    fn list_reads_as_core(&self, drafts: &[Draft]) -> Vec<String> {
+        let writes = self
+            .operations()
+            .iter()
+            .any(|it| it.method != "GET" && !risk::is_plumbing(&skeleton(&it.path).join(" "), it));
+        if writes || !self.session.drive.tasks.is_empty() || !resources::core(&self.resources).is_empty() {
+            return Vec::new();
+        }
+        let mut reads: Vec<&Operation> = drafts.iter().filter_map(|draft| draft.operation.as_ref()).collect();
+        reads.retain(|read| !risk::is_housekeeping(read));
+        reads.sort_by_key(|read| !read.is_list());
+        let labels: Vec<String> = reads.into_iter().take(MAX_CORE).map(Operation::label).collect();
+        for name in &labels {
+            list_capability(self.session, name, CapabilitySource::Api, false);
+        }
+        labels
+    }
+
+    async fn read(&self, mut draft: Draft, core: &[String]) -> Result<Exchange, Stop> {
+        let capability = draft.operation.as_ref().map(Operation::label).filter(|label| core.contains(label));
+        let build = |draft: &Draft| {
+            let mut call = self.call(draft, Purpose::Read, Effect::Read)?;
+            call.why.capability.clone_from(&capability);
+            Ok(call)
+        };
+        let answer = send_repairing(&self.session.gate, &mut draft, &mut self.values(), build).await?;
+        for _ in (1..super::RUNS).filter(|_| capability.is_some() && answer.worked()) {
+            self.send(build(&draft)?).await?;
+        }
+        let lists_core = self
+            .core_objects()
+            .iter()
+            .any(|(resource, _)| resource.list.map(Operation::label) == answer.why.operation);
+        self.keep_read(&draft, &answer, capability.is_some() || lists_core);
+        Ok(answer)
+    }
+
+    /// Reads a list in small pages, each call citing the one before it.
+    pub(super) async fn walk_pages(&self, list: &Operation) -> Result<(), Stop> {
+        let (mut draft, Some(limit)) = (self.draft(list)?, list.paging(Role::Limit)) else { return Ok(()) };
+        let least = limit.schema.shape().keyword("minimum").and_then(serde_json::Value::as_u64).unwrap_or(0);
+        draft.set(limit, &PAGE_SIZE.max(least).into());
+        let mut call = self.call(&draft, Purpose::Page, Effect::Read)?;
+        let mut seen = 0;
+        for number in 1..=MAX_PAGES {
+            let page = self.send(call.clone()).await?;
+            let Some(items) =
+                page.json().and_then(paging::items).filter(|items| page.worked() && !items.is_empty())
+            else {
+                break;
+            };
+            seen += items.len();
+            let Some(next) = next_page(list, &draft, &page, number, seen) else { break };
+            // Only the query may change: a link could lead anywhere.
+            call.url.set_query(next.query());
+            call = call.control(page.seq);
+        }
+        Ok(())
+    }
+}
+
+/// The address of the page after `page`, which is the `number`th and brought the count of items to `seen`.
+fn next_page(
+    list: &Operation,
+    first: &Draft,
+    page: &Exchange,
+    number: usize,
+    seen: usize,
+) -> Option<url::Url> {
+    let (here, body) = (&page.request.url, page.json()?);
+    let linked = link_header::links(&page.response.as_ref()?.headers, here)
+        .into_iter()
+        .find(|link| link.has_rel("next"));
+    if let Some(url) = linked.map(|link| link.url).or_else(|| here.join(page.header("next-page")?).ok()) {
+        return Some(url);
+    }
+    let items = paging::items(body)?;
+    let with = |role, value: String| {
+        let mut draft = first.clone();
+        draft.set(list.paging(role)?, &value.into());
+        draft.url().ok()
+    };
+    match Next::of(body) {
+        Some(Next::End) => None,
+        Some(Next::At(place)) if place.starts_with(['/', '?']) || place.contains("://") => {
+            here.join(&place).ok()
+        }
+        Some(Next::At(place)) => {
+            [Role::Cursor, Role::Page, Role::Offset].into_iter().find_map(|role| with(role, place.clone()))
+        }
+        None if (items.len() as u64) < PAGE_SIZE => None,
+        stated => {
+            let first_number = list
+                .paging(Role::Page)
+                .and_then(|page| page.schema.shape().keyword("default")?.as_u64())
+                .unwrap_or(1);
+            let last_id =
+                || Some(crate::formats::data::plain_text(record::Record::in_answer(items.last()?, "").id()?));
+            (with(Role::Offset, seen.to_string()))
+                .or_else(|| with(Role::Page, first_number.saturating_add(number as u64).to_string()))
+                .or_else(|| with(Role::Cursor, last_id().filter(|_| stated.is_some())?))
+        }
+    }
+}

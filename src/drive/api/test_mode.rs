@@ -1,0 +1,68 @@
+//! Repeats a core call in the test mode or sandbox that the spec declares.
+
+use super::planner::{Planner, spec_of};
+use crate::drive::Session;
+use crate::formats::openapi::Location;
+use crate::formats::schema::Kind;
+use crate::formats::words::Words;
+use crate::trace::{Purpose, Stop};
+use crate::wire::{Call, Effect};
+
+const SWITCHES: &[&str] =
+    &["test", "test mode", "x test mode", "sandbox", "x sandbox", "dry run", "x dry run"];
+
+pub(crate) async fn try_test_mode(session: &Session) -> Result<(), Stop> {
+    let spec = spec_of(session);
+    let planner = Planner::new(session, spec.as_deref());
+    planner.create_with_switch().await?;
+    planner.read_from_sandbox().await
+}
+
+impl Planner<'_> {
+    /// Only a create that was harmless anyway is sent, since the product may ignore the switch.
+    async fn create_with_switch(&self) -> Result<(), Stop> {
+        for (resource, first) in self.core_objects() {
+            let mut draft = first.sent.clone();
+            self.renew(&mut draft);
+            let is_switch =
+                |name: &str, kind| Words::of(name).is_any(SWITCHES) && kind == Some(Kind::Boolean);
+            let mut parameters =
+                resource.create.parameters.iter().filter(|parameter| parameter.location != Location::Path);
+            let shape = first.sent.body_shape();
+            match (
+                parameters.find(|it| is_switch(&it.name, it.schema.shape().kind())),
+                shape.properties().find(|(name, it)| is_switch(name, it.kind())),
+            ) {
+                (Some(parameter), _) => draft.set(parameter, &true.into()),
+                (None, Some((name, _))) => draft.set_field(&[name], true.into()),
+                (None, None) => continue,
+            }
+            let dress = |call: Call| call.purpose(Purpose::TestMode).control(first.created);
+            return self.create_once(resource, &draft, dress).await.map(drop);
+        }
+        Ok(())
+    }
+
+    async fn read_from_sandbox(&self) -> Result<(), Stop> {
+        let (Some(spec), Some(read)) = (
+            self.spec,
+            self.good_reads().into_iter().find(|read| read.is_core && read.draft.path.is_empty()),
+        ) else {
+            return Ok(());
+        };
+        let gate = &self.session.gate;
+        let listed = spec.document()["servers"].as_array().into_iter().flatten();
+        let is_sandbox = |server: &&serde_json::Value| {
+            Words::of(&format!("{} {}", server["url"], server["description"]))
+                .has_any(&["sandbox", "test mode"])
+        };
+        let sandboxes =
+            listed.filter(is_sandbox).filter_map(|server| spec.url().join(server["url"].as_str()?).ok());
+        let Some(server) = sandboxes.into_iter().find(|server| gate.scope().holds(&gate.mapped(server)))
+        else {
+            return Ok(());
+        };
+        let call = self.call(&read.draft.at_server(server), Purpose::TestMode, Effect::Read)?;
+        self.send(call.control(read.seq)).await.map(drop)
+    }
+}

@@ -1,0 +1,143 @@
+//! API-02: what the API answers is what its spec says.
+
+use std::collections::BTreeMap;
+
+use crate::formats::api_error::{ApiError, Complaint};
+use crate::formats::openapi::{Content, Operation, Spec};
+use crate::formats::prose::shorten;
+use crate::formats::schema::Direction;
+use crate::grade::{Class, Finding, Rule, Tally, Verdict, Views, counted};
+use crate::trace::{Exchange, Purpose, Seq};
+
+pub(super) const RULE: Rule = Rule {
+    id: "API-02",
+    class: Class::Core,
+    title: "Answers fit the spec",
+    method: "Each operation that the drive called with valid input is one item. It fits when it exists, takes the body that \
+        the spec describes, and every answer has a declared status, a declared media type and a body that its schema accepts. \
+        All fit: pass. Under half: fail. Provoked errors and rate limits are left out.",
+    advice: "Generate the spec from the code, or test the API against it in CI.",
+    grade,
+};
+
+/// How many answers of one operation are validated.
+const MOST_CHECKED: usize = 4;
+
+fn grade(views: &Views<'_>) -> Finding {
+    views.with_spec(|spec, _| {
+        let called = calls_by_operation(views, spec);
+        if called.is_empty() {
+            return Finding::not_measured(
+                views.why_not(RULE.id, "The drive called none of the spec's operations."),
+            );
+        }
+        let item = |(label, (operation, calls)): (&String, &(&Operation, Vec<&Exchange>))| {
+            let mut faults =
+                calls.iter().filter_map(|call| Some((call.seq, mismatch(views, operation, call)?)));
+            faults.next().map_or((calls[0].seq, None), |(seq, fault): (Seq, _)| {
+                (seq, Some(format!("{label} {fault}")))
+            })
+        };
+        let tally: Tally = called.iter().map(item).collect();
+        let claim = format!(
+            "called operations fit the spec, which has {}",
+            counted(spec.operations().len(), "operation")
+        );
+        tally.finding(Verdict::of_majority, &claim, "Each called operation answers as the spec says")
+    })
+}
+
+fn calls_by_operation<'a, 't>(
+    views: &Views<'t>,
+    spec: &'a Spec,
+) -> BTreeMap<String, (&'a Operation, Vec<&'t Exchange>)> {
+    let mut called: BTreeMap<_, (_, Vec<&Exchange>)> = BTreeMap::new();
+    for call in views.api_calls() {
+        let is_probe = matches!(
+            call.why.purpose,
+            Purpose::Provoke { .. }
+                | Purpose::Recover
+                | Purpose::ChangedRetry
+                | Purpose::Burst
+                | Purpose::AfterLimit
+        );
+        let was_moved =
+            call.asked_url().path().trim_end_matches('/') != call.request.url.path().trim_end_matches('/');
+        if is_probe || was_moved || call.failure.is_some() || views.is_rate_limit(call) {
+            continue;
+        }
+        let named = call.why.operation.as_deref().and_then(|label| spec.operation(label));
+        let Some(operation) =
+            named.or_else(|| spec.operation_for(call.request.method.as_str(), &call.request.url))
+        else {
+            continue;
+        };
+        let (_, calls) = called.entry(operation.label()).or_insert((operation, Vec::new()));
+        if calls.iter().filter(|earlier| earlier.status() == call.status()).count() < MOST_CHECKED {
+            calls.push(call);
+        }
+    }
+    called
+}
+
+/// The first way in which an exchange departs from its operation.
+fn mismatch(views: &Views<'_>, operation: &Operation, call: &Exchange) -> Option<String> {
+    let (status, body) = (call.status()?, &call.response.as_ref()?.body);
+    if matches!(status, 405 | 501) && operation.responses.iter().all(|it| it.status != status.to_string()) {
+        return Some(format!("does not exist ({status})"));
+    }
+    if let Some(field) = undeclared_requirement(views, operation, call) {
+        return Some(format!("requires `{field}`, which the spec does not"));
+    }
+    let Some(response) = operation.response(status) else {
+        return Some(format!("answered {status}, which is not declared"));
+    };
+    let media_type = call.media_type().unwrap_or_default();
+    if body.is_empty() {
+        let promised = response.content.iter().any(|content| content.is_json() && content.schema.is_some());
+        return (promised && call.succeeded() && status != 204 && operation.method != "HEAD")
+            .then(|| format!("answered {status} without its body"));
+    }
+    let content = match declared_content(&response.content, &media_type) {
+        None if !response.content.is_empty() && media_type.is_empty() => {
+            return Some(format!("answered {status} without a media type"));
+        }
+        None if !response.content.is_empty() => {
+            return Some(format!("answered {status} as `{media_type}`, which is not declared"));
+        }
+        content => content?,
+    };
+    let schema = content.schema.as_ref().filter(|_| media_type.ends_with("json"))?;
+    let Some(json) = body.json() else { return Some(format!("answered {status} with broken JSON")) };
+    let mut mismatches = schema.mismatches(json, Direction::Response).ok()?.into_iter();
+    let is_scrubbed = |pointer: &str| body.scrubbed.iter().any(|scrubbed| scrubbed == pointer);
+    let first = mismatches.find(|mismatch| !is_scrubbed(&mismatch.pointer))?;
+    Some(format!(
+        "answered {status} with a body that does not fit, at #{}: {}",
+        first.pointer,
+        shorten(&first.message)
+    ))
+}
+
+fn declared_content<'c>(declared: &'c [Content], media_type: &str) -> Option<&'c Content> {
+    let in_range = |content: &&Content| {
+        content.media_type == "*/*"
+            || content.media_type.strip_suffix('*').is_some_and(|kind| media_type.starts_with(kind))
+    };
+    declared
+        .iter()
+        .find(|content| content.media_type == media_type)
+        .or_else(|| declared.iter().find(in_range))
+}
+
+/// A field for want of which a body that fits the spec was refused, and with which the same call then worked.
+fn undeclared_requirement(views: &Views<'_>, operation: &Operation, call: &Exchange) -> Option<String> {
+    let mended = |refused: &&Exchange| {
+        views.api_calls().iter().copied().find(|later| later.why.repairs == Some(refused.seq))
+    };
+    std::iter::successors(mended(&call), mended).last().filter(|last| last.worked())?;
+    let (schema, sent) = (operation.request_content()?.schema.as_ref()?, call.request.body.json()?);
+    let problems = ApiError::read(call.status()?, &call.text()).problems;
+    let missing = problems.into_iter().find(|problem| problem.complaint() == Complaint::Missing)?;
+    schema.shape().accepts(sent).then(|| missing.path.join("."))
+}

@@ -1,0 +1,42 @@
+//! The spec's lists, which two criteria go through.
+
+use crate::formats::openapi::Operation;
+use crate::formats::paging::Role;
+use crate::grade::{Finding, Tally, Views};
+use crate::trace::Seq;
+
+pub(super) struct Lists<'s> {
+    pub operations: Vec<&'s Operation>,
+    /// The event that holds the spec.
+    pub seq: Seq,
+}
+
+impl Lists<'_> {
+    pub fn grade(views: &Views<'_>, grade: impl FnOnce(&Lists<'_>) -> Finding) -> Finding {
+        views.with_spec(|spec, seq| {
+            let operations: Vec<_> =
+                spec.operations().iter().filter(|operation| operation.is_list()).collect();
+            match views.spec_gap() {
+                Some(stop) => Finding::not_measured(stop),
+                None if operations.is_empty() => {
+                    Finding::not_applicable("No operation in the spec returns a list.")
+                }
+                None => grade(&Lists { operations, seq }),
+            }
+        })
+    }
+
+    pub fn tally(&self, meets: impl Fn(&Operation) -> bool) -> Tally {
+        self.operations.iter().map(|list| (self.seq, (!meets(list)).then(|| list.label()))).collect()
+    }
+}
+
+/// Whether the list has a limit whose schema has one of these keywords.
+pub(super) fn limit_keyword(list: &Operation, keywords: &[&str]) -> bool {
+    let has = |limit: &crate::formats::openapi::Parameter| {
+        keywords.iter().any(|keyword| {
+            limit.schema.shape().keywords(keyword).any(|value| !value.is_null() && !value.is_boolean())
+        })
+    };
+    list.paging(Role::Limit).is_some_and(has)
+}

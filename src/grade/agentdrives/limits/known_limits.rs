@@ -1,0 +1,83 @@
+//! LIM-02: an agent knows its limits before it hits them.
+
+use crate::formats::prose::{pattern, quote};
+use crate::formats::rate_limit::{self, RateLimit};
+use crate::formats::words::Words;
+use crate::grade::views::Passage;
+use crate::grade::{Class, Clause, Finding, Rule, Tally, Verdict, Views};
+use crate::trace::{Exchange, Purpose};
+
+pub(super) const RULE: Rule = Rule {
+    id: "LIM-02",
+    class: Class::Recommended,
+    title: "Rate limits are visible in advance",
+    method: "Passes when at least half of the API's answers, the burst aside, carry rate-limit headers of any generation, and \
+        every 429 and 503 says when to retry. Fails with no header and no retry time. Anything between is partly. Strict: \
+        the site states the limits, and usage can be read from a header or a route.",
+    advice: "Send RateLimit and RateLimit-Policy on every answer, and publish each plan's limits.",
+    grade,
+};
+
+fn grade(views: &Views<'_>) -> Finding {
+    let answered = || views.api_calls().iter().copied().filter(|call| call.response.is_some());
+    let limit = |call: &Exchange| RateLimit::read(&call.response.as_ref()?.headers, views.time_of(call));
+    let ordinary: Vec<&Exchange> = answered().filter(|call| call.why.purpose != Purpose::Burst).collect();
+    if !ordinary.iter().any(|call| call.worked()) {
+        return views.without_evidence(RULE.id, "No call of the API worked.");
+    }
+    let with_headers: Vec<&Exchange> =
+        ordinary.iter().copied().filter(|call| limit(call).is_some()).collect();
+    let says_when = |call: &Exchange| {
+        call.response
+            .as_ref()
+            .and_then(|it| rate_limit::retry_time(&it.headers, &call.text(), views.time_of(call)))
+            .is_some()
+    };
+    let refusals = answered().filter(|call| matches!(call.status(), Some(429 | 503)));
+    let retries: Tally =
+        refusals.map(|call| (call.seq, (!says_when(call)).then(|| call.outcome_label()))).collect();
+
+    let is_usual = with_headers.len() * 2 >= ordinary.len();
+    let verdict = match (is_usual, retries.met() == retries.total()) {
+        (true, true) => Verdict::Pass,
+        _ if retries.met() == 0 && answered().all(|call| limit(call).is_none()) => Verdict::Fail,
+        _ => Verdict::Partly,
+    };
+    let mut summary =
+        format!("{} of {} answers carry rate-limit headers.", with_headers.len(), ordinary.len());
+    let examples = with_headers.iter().chain(&ordinary).take(3).map(|call| call.seq);
+    let mut clauses =
+        vec![Clause::new("At least half of the answers carry rate-limit headers", is_usual, examples)];
+    if !retries.is_empty() {
+        summary +=
+            &format!(" {} of {} answers with 429 or 503 say when to retry.", retries.met(), retries.total());
+        clauses.push(retries.clause("Each 429 and 503 says when to retry"));
+    }
+    let shows_usage = |call: &&&Exchange| {
+        limit(call).is_some_and(|limit| limit.remaining.is_some())
+            || call.worked() && Words::of(call.request.url.path()).has_any(&["usage", "quota", "rate limit"])
+    };
+    let usage = ordinary.iter().find(shows_usage);
+    let usage = Clause::new(
+        "Current usage can be read",
+        usage.is_some(),
+        usage.or(ordinary.first()).map(|call| call.seq),
+    );
+    Finding::new(verdict, summary, []).with(clauses).strict(published(views)).strict(usage)
+}
+
+fn published(views: &Views<'_>) -> Clause {
+    const TEXT: &str = "The limits are published";
+    let rate = pattern!(
+        r"[0-9][0-9,.]*k? ?(api )?(requests?|calls?|reqs?)( per | an? |/| every )|[0-9] ?(rpm|rps|qps)\b"
+    );
+    let mut pages = views.site().pages().chain(views.site().docs_text());
+    if let Some(passage) =
+        pages.find_map(|(document, page)| Some(Passage::new(document, quote(&page.text, rate)?)))
+    {
+        return passage.clause(TEXT);
+    }
+    let searched = views.with_docs(|docs| docs.missing(""));
+    let evidence = searched.all_evidence();
+    searched.stop.map_or_else(|| Clause::new(TEXT, false, evidence), |stop| Clause::unchecked(TEXT, stop))
+}

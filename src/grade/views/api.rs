@@ -1,0 +1,153 @@
+//! The calls that the drive made to the product's API, and the errors among them.
+
+use std::time::{Duration, SystemTime};
+
+use super::Views;
+use crate::formats::api_error::ApiError;
+use crate::formats::openapi::Spec;
+use crate::formats::prose::pattern;
+use crate::formats::{challenge, payment, rate_limit};
+use crate::grade::Finding;
+use crate::trace::{Cause, Document, Exchange, Fault, Purpose, Seq, Sought, Stop, Then};
+
+/// A call that was broken on purpose, beside a control that worked.
+pub(crate) struct Provoked<'t> {
+    pub fault: Fault,
+    pub fields: &'t [String],
+    pub answer: &'t Exchange,
+    pub control: Seq,
+}
+
+impl<'t> Views<'t> {
+    /// Each request that the API itself answered or dropped, in order. Discovery's guesses are not among them.
+    pub fn api_calls(&self) -> &[&'t Exchange] {
+        self.cache
+            .api_calls
+            .get_or_init(|| self.trace.exchanges().filter(|exchange| is_api_call(exchange)).collect())
+    }
+
+    /// The API's answers that report an error. A demand for payment is a step of its protocol, and none.
+    pub fn api_errors(&self) -> impl Iterator<Item = (&'t Exchange, ApiError)> {
+        self.api_calls().iter().filter_map(|answer| {
+            let status =
+                answer.status().filter(|status| *status >= 400 || answer.succeeded() && !answer.worked())?;
+            (answer.failure.is_none() && !asks_payment(answer))
+                .then(|| (*answer, ApiError::read(status, &answer.text())))
+        })
+    }
+
+    pub fn provoked(&self) -> impl Iterator<Item = Provoked<'t>> {
+        self.api_calls().iter().filter_map(|answer| {
+            let Purpose::Provoke { fault, fields } = &answer.why.purpose else { return None };
+            let control = self.trace.exchange(answer.why.control?).filter(|control| control.worked())?.seq;
+            let says_something = answer.then.is_none() && answer.status().is_some_and(|status| status != 429);
+            says_something.then_some(Provoked { fault: *fault, fields, answer, control })
+        })
+    }
+
+    /// The calls with this purpose that cite `control`.
+    pub fn following(&self, control: Seq, purpose: Purpose) -> impl Iterator<Item = &'t Exchange> {
+        let follows = move |call: &&Exchange| {
+            call.why.control == Some(control) && call.why.purpose == purpose && call.then.is_none()
+        };
+        self.api_calls().iter().copied().filter(follows)
+    }
+
+    /// When an answer came, by the drive's own record.
+    pub fn time_of(&self, answer: &Exchange) -> SystemTime {
+        let start = u64::try_from(self.trace.start().started_at.as_millisecond()).unwrap_or_default();
+        SystemTime::UNIX_EPOCH + Duration::from_millis(start.saturating_add(answer.sent_ms))
+    }
+
+    pub fn is_rate_limit(&self, answer: &Exchange) -> bool {
+        let limited = |it: &crate::trace::Response| {
+            rate_limit::is_limited(it.status, &it.headers, &answer.text(), self.time_of(answer))
+        };
+        answer.response.as_ref().is_some_and(limited)
+    }
+
+    /// Grades the spec, given with the event that holds it. Without one the rule does not apply.
+    pub fn with_spec(&self, grade: impl FnOnce(&Spec, Seq) -> Finding) -> Finding {
+        match (self.site().spec(), self.spec_doubt()) {
+            (Some(found), _) => grade(&found.spec, found.seq),
+            (None, Some(stop)) => Finding::not_measured(stop),
+            (None, None) => Finding::not_applicable("The product publishes no OpenAPI document."),
+        }
+    }
+
+    /// Why a part of the spec, which may hold anything, could not be read.
+    pub fn spec_gap(&self) -> Option<Stop> {
+        let missing = self.site().spec()?.spec.missing_documents();
+        missing.iter().find_map(|url| {
+            match self.site().documents(Sought::SpecPart).find(|part| part.look.url == *url) {
+                Some(part) => part.doubt(),
+                None => Some(Stop::new(
+                    Cause::OverLimit,
+                    format!("The spec refers to {url}, which was not fetched."),
+                )),
+            }
+        })
+    }
+
+    fn spec_doubt(&self) -> Option<Stop> {
+        self.site().documents(Sought::Spec).find_map(Document::doubt).or_else(|| self.site_doubt())
+    }
+
+    /// The finding for `id` when the drive gathered nothing for it: there is no API, or the drive did not get that far.
+    pub fn without_evidence(&self, id: &str, nothing_met: &str) -> Finding {
+        let speaks_of_api = || {
+            self.site()
+                .pages()
+                .any(|(_, page)| pattern!(r"\b(api|mcp|graphql|curl)\b").is_match(&page.full_text))
+        };
+        let has_surface = self.site().spec().is_some()
+            || !self.api_calls().is_empty()
+            || self.spec_doubt().is_some()
+            || speaks_of_api();
+        if has_surface {
+            Finding::not_measured(self.why_not(id, nothing_met))
+        } else {
+            Finding::not_applicable("The product has neither an API nor an MCP server.")
+        }
+    }
+}
+
+impl Provoked<'_> {
+    pub fn label(&self) -> String {
+        format!("{} with {}", self.answer.operation_label(), self.fault)
+    }
+}
+
+fn is_api_call(exchange: &Exchange) -> bool {
+    use Purpose::*;
+    let is_work = matches!(
+        exchange.why.purpose,
+        Read | Create
+            | ReadBack
+            | Update
+            | Delete
+            | Retry
+            | ChangedRetry
+            | Provoke { .. }
+            | Recover
+            | Burst
+            | AfterLimit
+            | Poll
+    );
+    let is_walled = || {
+        let response = exchange.response.as_ref().filter(|response| response.status >= 400);
+        response.is_some_and(|response| {
+            challenge::detect(response.status, &response.headers, &exchange.text()).is_some()
+        })
+    };
+    (is_work || exchange.why.operation.as_ref().is_some_and(|name| name.contains(" /")))
+        && exchange.then != Some(Then::Redirected)
+        && !is_walled()
+}
+
+fn asks_payment(answer: &Exchange) -> bool {
+    answer
+        .response
+        .as_ref()
+        .is_some_and(|it| it.status == 402 && !payment::offers(&it.headers, answer.json()).is_empty())
+}

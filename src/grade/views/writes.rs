@@ -1,0 +1,137 @@
+//! Each create and update that the API accepted, and what a read then showed.
+
+use serde_json::Value;
+
+use super::Views;
+use crate::formats::data::{self, plain_text};
+use crate::formats::record::Record;
+use crate::formats::{graphql, paging};
+use crate::trace::{Exchange, Found, Placeholder, Purpose};
+
+pub(crate) struct Write<'t> {
+    pub answer: &'t Exchange,
+    /// What the ledger calls the object.
+    pub noun: &'t str,
+    pub read_back: ReadBack<'t>,
+}
+
+pub(crate) enum ReadBack<'t> {
+    Agrees(&'t Exchange),
+    /// With what is wrong.
+    Differs(&'t Exchange, String),
+    /// No read was sent, or none that could tell.
+    Unknown,
+}
+
+impl<'t> Views<'t> {
+    pub fn writes(&self) -> Vec<Write<'t>> {
+        let ledger = self.trace.ledger();
+        let accepted = self
+            .api_calls()
+            .iter()
+            .filter(|call| matches!(call.why.purpose, Purpose::Create | Purpose::Update) && call.worked());
+        let write = |answer: &&'t Exchange| {
+            let (_, note) = ledger.iter().find(|(_, note)| Some(note.entry) == answer.why.object)?;
+            Some(Write {
+                answer,
+                noun: &note.label,
+                read_back: self.read_after(answer, &note.label, &note.ids),
+            })
+        };
+        accepted.filter_map(write).collect()
+    }
+
+    /// The first read of the object that can tell, before the object is written to again.
+    fn read_after(&self, write: &'t Exchange, noun: &str, ids: &[String]) -> ReadBack<'t> {
+        let later = self.api_calls().iter().filter(|call| {
+            call.seq > write.seq && call.why.object == write.why.object && call.then.is_none()
+        });
+        let reads = later.take_while(|call| call.why.purpose == Purpose::ReadBack);
+        let mut outcomes = reads.map(|read| compare(write, read, noun, ids));
+        outcomes.find(|outcome| !matches!(outcome, ReadBack::Unknown)).unwrap_or(ReadBack::Unknown)
+    }
+}
+
+impl Write<'_> {
+    /// What the answer lacks of being the stored object with its id.
+    pub fn lack(&self) -> Option<&'static str> {
+        let Some(body) = self.answer.json() else { return Some("returns no object") };
+        let record = Record::in_answer(body, self.noun);
+        let sent = sent_values(self.answer);
+        // In GraphQL the caller chooses what comes back.
+        let holds_fields = self.answer.request.body.json().and_then(graphql::query_in).is_some()
+            || sent.iter().any(|(pointer, _)| {
+                record.counterpart(pointer).is_some() && record.counterpart(pointer) != record.id()
+            })
+            || record
+                .fields
+                .as_object()
+                .is_some_and(|fields| fields.len() > if sent.is_empty() { 1 } else { 3 });
+        match record.id() {
+            None if record.fields.as_object().is_some_and(|fields| fields.is_empty()) => {
+                Some("returns no object")
+            }
+            None => Some("returns no id"),
+            Some(_) => (!holds_fields).then_some("returns an id but not the object"),
+        }
+    }
+}
+
+/// The text fields of a write's body that hold no secret, by pointer.
+fn sent_values(write: &Exchange) -> Vec<(String, &Value)> {
+    let fields = write
+        .request
+        .body
+        .json()
+        .into_iter()
+        .flat_map(|body| data::walk(body.get("variables").unwrap_or(body)));
+    let is_plain_text = |value: &Value| value.as_str().is_some_and(|text| !Placeholder::is_in(text));
+    fields.filter(|(_, value)| is_plain_text(value)).collect()
+}
+
+fn compare<'t>(write: &Exchange, read: &'t Exchange, noun: &str, ids: &[String]) -> ReadBack<'t> {
+    let is_guess = read.why.found == Some(Found::Guess);
+    let Some(body) = read.json().filter(|_| read.worked()) else {
+        // A user's step may only mention the object, as the parent of what it reads.
+        let is_direct = read.why.control == Some(write.seq)
+            || ids.iter().any(|id| read.request.url.path().ends_with(&format!("/{id}")));
+        return match read.status() {
+            Some(status @ (404 | 410 | 500)) if is_direct && !is_guess => {
+                ReadBack::Differs(read, format!("is then read as {status}"))
+            }
+            _ => ReadBack::Unknown,
+        };
+    };
+    let written = write.json().map(|answer| Record::in_answer(answer, noun));
+    let is_it = |record: &Record| match written.filter(|written| written.id().is_some()) {
+        Some(written) => record.has_id_of(&written),
+        None => record
+            .fields
+            .as_object()
+            .is_some_and(|fields| fields.values().any(|value| ids.contains(&plain_text(value)))),
+    };
+    let listed = paging::items(body).into_iter().flatten();
+    let Some(stored) =
+        [body].into_iter().chain(listed).map(|value| Record::in_answer(value, noun)).find(is_it)
+    else {
+        return ReadBack::Unknown;
+    };
+    // A product may tidy a value, so its own answer counts before what was sent.
+    let differs = |(pointer, sent): &(String, &Value)| {
+        let expected = written.and_then(|written| written.counterpart(pointer)).unwrap_or(sent);
+        let text = |value: &Value| {
+            value.as_str().filter(|text| !Placeholder::is_in(text)).map(|text| text.trim().to_lowercase())
+        };
+        stored
+            .counterpart(pointer)
+            .and_then(text)
+            .zip(text(expected))
+            .is_some_and(|(found, expected)| found != expected)
+    };
+    match sent_values(write).into_iter().find(differs) {
+        Some((pointer, _)) => {
+            ReadBack::Differs(read, format!("is then read with another value at #{pointer}"))
+        }
+        None => ReadBack::Agrees(read),
+    }
+}
