@@ -1,9 +1,14 @@
-//! roadtest drives a software product as an AI agent would, and grades it from the trace.
+//! roadtest drives a software product as an AI agent would, records everything in a trace, and grades the
+//! AgentDrives Standard from that trace alone.
+//!
+//! The command line is the main interface. For programs there is [`Drive`], which leaves a [`Run`], which
+//! grades to a [`Report`].
 #![allow(dead_code, unused_imports)]
 
 mod cli;
 mod demo;
 mod drive;
+mod facade;
 mod formats;
 mod grade;
 mod report;
@@ -12,3 +17,4 @@ mod wire;
 
 #[doc(hidden)]
 pub use cli::main;
+pub use facade::{Drive, Error, Report, Run};

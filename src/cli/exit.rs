@@ -23,9 +23,11 @@ impl From<Exit> for ExitCode {
     }
 }
 
-#[derive(Debug)]
-pub(super) enum Failure {
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error("{0}")]
     Input(String),
+    #[error("{0:#}")]
     Own(anyhow::Error),
 }
 
@@ -35,13 +37,12 @@ impl Failure {
     }
 
     /// Prints the failure and gives its exit code.
-    pub fn tell(&self) -> Exit {
-        let (message, exit) = match self {
-            Self::Input(message) => (message.clone(), Exit::BadInput),
-            Self::Own(error) => (format!("{error:#}"), Exit::NoResult),
-        };
-        eprintln!("error: {}", message.lines().map(plain).collect::<Vec<_>>().join("\n"));
-        exit
+    pub(super) fn tell(&self) -> Exit {
+        eprintln!("error: {}", self.to_string().lines().map(plain).collect::<Vec<_>>().join("\n"));
+        match self {
+            Self::Input(_) => Exit::BadInput,
+            Self::Own(_) => Exit::NoResult,
+        }
     }
 }
 

@@ -32,30 +32,8 @@ pub(super) struct DriveFlags {
     #[arg(long)]
     no_browser: bool,
 
-    /// Where the docs are
-    #[arg(long, value_name = "URL", help_heading = "Finding the product")]
-    docs: Option<Address>,
-    /// Where the OpenAPI document is
-    #[arg(long, value_name = "URL", help_heading = "Finding the product")]
-    openapi: Option<Address>,
-    /// Where the MCP server is
-    #[arg(long, value_name = "URL", help_heading = "Finding the product")]
-    mcp: Option<Address>,
-    /// A further host that belongs to the product
-    #[arg(long, value_name = "HOST[:PORT]", help_heading = "Finding the product")]
-    host: Vec<NamedHost>,
-    /// Use this address for a host name, as curl's --resolve does
-    #[arg(long, value_name = "HOST[:PORT]:ADDRESS", value_parser = fixed_address, help_heading = "Finding the product")]
-    resolve: Vec<(String, IpAddr)>,
-    /// Send requests for one origin to another, such as a preview deployment
-    #[arg(long, value_name = "FROM=TO", value_parser = origin_pair, help_heading = "Finding the product")]
-    map_origin: Vec<(Address, Address)>,
-    /// Certificates in PEM to trust beside the system's
-    #[arg(long, value_name = "FILE", help_heading = "Finding the product")]
-    ca_file: Option<PathBuf>,
-    /// Crawl what robots.txt disallows; for the site's owner
-    #[arg(long, help_heading = "Finding the product")]
-    ignore_robots: bool,
+    #[command(flatten)]
+    reach: ReachFlags,
     /// The DNS-over-HTTPS resolver to ask for agent records [default: Cloudflare's]
     #[arg(long, value_name = "URL", help_heading = "Finding the product")]
     doh_url: Option<Address>,
@@ -90,6 +68,48 @@ pub(super) struct DriveFlags {
     pub output: OutputFlags,
 }
 
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Finding the product")]
+pub(super) struct ReachFlags {
+    /// Where the docs are
+    #[arg(long, value_name = "URL")]
+    docs: Option<Address>,
+    /// Where the OpenAPI document is
+    #[arg(long, value_name = "URL")]
+    openapi: Option<Address>,
+    /// Where the MCP server is
+    #[arg(long, value_name = "URL")]
+    mcp: Option<Address>,
+    /// A further host that belongs to the product
+    #[arg(long, value_name = "HOST[:PORT]")]
+    host: Vec<NamedHost>,
+    /// Use this address for a host name, as curl's --resolve does
+    #[arg(long, value_name = "HOST[:PORT]:ADDRESS", value_parser = fixed_address)]
+    resolve: Vec<(String, IpAddr)>,
+    /// Send requests for one origin to another, such as a preview deployment
+    #[arg(long, value_name = "FROM=TO", value_parser = origin_pair)]
+    map_origin: Vec<(Address, Address)>,
+    /// Certificates in PEM to trust beside the system's
+    #[arg(long, value_name = "FILE")]
+    ca_file: Option<PathBuf>,
+    /// Crawl what robots.txt disallows; for the site's owner
+    #[arg(long)]
+    ignore_robots: bool,
+}
+
+impl ReachFlags {
+    pub fn apply(self, drive: &mut DriveFile) {
+        drive.hints.docs = self.docs.or(drive.hints.docs.take());
+        drive.hints.openapi = self.openapi.or(drive.hints.openapi.take());
+        drive.hints.mcp = self.mcp.or(drive.hints.mcp.take());
+        drive.hosts.extend(self.host.into_iter().map(Parsed));
+        drive.resolve.extend(self.resolve);
+        drive.map_origin.extend(self.map_origin);
+        drive.ca_file = self.ca_file.or(drive.ca_file.take());
+        drive.ignore_robots |= self.ignore_robots;
+    }
+}
+
 impl DriveFlags {
     /// Lays the flags over a drive file, and plans the drive.
     pub fn plan(&self, drive: DriveFile) -> Result<Plan, InputError> {
@@ -108,14 +128,7 @@ impl DriveFlags {
         drive.scenarios.extend(flags.scenario);
         drive.no_browser |= flags.no_browser;
 
-        drive.hints.docs = flags.docs.or(drive.hints.docs);
-        drive.hints.openapi = flags.openapi.or(drive.hints.openapi);
-        drive.hints.mcp = flags.mcp.or(drive.hints.mcp);
-        drive.hosts.extend(flags.host.into_iter().map(Parsed));
-        drive.resolve.extend(flags.resolve);
-        drive.map_origin.extend(flags.map_origin);
-        drive.ca_file = flags.ca_file.or(drive.ca_file);
-        drive.ignore_robots |= flags.ignore_robots;
+        flags.reach.apply(&mut drive);
         drive.services.doh_url = flags.doh_url.or(drive.services.doh_url);
         drive.services.mcp_registry = flags.mcp_registry.or(drive.services.mcp_registry);
 

@@ -13,7 +13,7 @@ use crate::report::{self, Attestation, Format};
 use crate::trace::StoredRun;
 use crate::wire::identity::Key;
 
-pub(super) async fn perform(
+pub(crate) async fn perform(
     mut plan: Plan,
     folder: &Path,
     formats: &[Format],

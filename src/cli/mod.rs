@@ -3,12 +3,14 @@
 mod batch;
 mod demo;
 mod diff;
+mod doctor;
 mod drive;
 mod exit;
 mod explain;
 mod flags;
 mod gate;
 mod grade;
+mod init;
 mod job;
 mod output;
 mod progress;
@@ -24,6 +26,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 use self::exit::{Exit, Failure};
+pub(crate) use self::job::perform;
 
 /// Test-drives a software product as an AI agent would, and grades it from the recorded trace.
 #[derive(Parser)]
@@ -42,6 +45,8 @@ enum Command {
     Demo(demo::Args),
     /// Drive a product; read-only unless --allow says more
     Drive(drive::Args),
+    /// Write a commented drive file from what a read-only look finds
+    Init(init::Args),
     /// Grade a stored run again, offline
     Grade(grade::Args),
     /// Runs inside the sandbox, and starts the program there
@@ -63,6 +68,8 @@ enum Command {
     Verify(verify::Args),
     /// Say how a criterion is graded, and how to pass it
     Explain(explain::Args),
+    /// Check that this machine has what a full drive needs
+    Doctor,
     /// Print the JSON Schema of drive files, scenarios or report.json
     Schema(schema::Args),
     /// Print a completion script for a shell
@@ -72,14 +79,16 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     start_logging(cli.verbose);
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
-    let outcome = runtime.map_err(|error| Failure::Own(error.into())).and_then(|runtime| {
-        let outcome = runtime.block_on(Box::pin(cli.command.run()));
-        // A name lookup that hangs must not keep the process alive.
-        runtime.shutdown_timeout(std::time::Duration::from_secs(1));
-        outcome
-    });
-    outcome.unwrap_or_else(|failure| failure.tell()).into()
+    block_on(cli.command.run()).unwrap_or_else(|failure| failure.tell()).into()
+}
+
+pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().enable_all().build().map_err(anyhow::Error::from)?;
+    let outcome = runtime.block_on(Box::pin(work));
+    // A name lookup that hangs must not keep the process alive.
+    runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+    outcome
 }
 
 impl Command {
@@ -87,6 +96,8 @@ impl Command {
         match self {
             Self::Demo(args) => demo::run(args).await,
             Self::Drive(args) => drive::run(args).await,
+            Self::Init(args) => init::run(args).await,
+            Self::Doctor => doctor::run().await,
             Self::Grade(args) => grade::run(&args),
             Self::SandboxRelay => std::process::exit(crate::wire::sandbox::relay().await?),
             Self::DemoCli { arguments } => std::process::exit(crate::demo::run_cli(arguments).await),

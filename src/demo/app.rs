@@ -1,5 +1,6 @@
 //! What every handler shares: the address, the switches that are on, and the stored data.
 
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -112,7 +113,15 @@ pub(super) fn new_id(prefix: &str) -> String {
 }
 
 pub(super) fn new_secret(prefix: &str) -> String {
-    format!("{prefix}{}", hex::encode(random::<16>()))
+    noted_as_secret(format!("{prefix}{}", hex::encode(random::<16>())))
+}
+
+/// Every secret that the product gave out or was sent, so that a test can look for leaks.
+pub(super) static SECRETS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+
+pub(super) fn noted_as_secret(secret: String) -> String {
+    lock(&SECRETS).insert(secret.clone());
+    secret
 }
 
 pub(super) fn random<const N: usize>() -> [u8; N] {

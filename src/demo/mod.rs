@@ -149,7 +149,9 @@ fn router(app: App) -> Router {
         .with_state(app)
 }
 
-/// Linked from nowhere: it lets a test see whether a drive changed anything.
+/// Linked from nowhere: it lets a test see whether a drive changed anything, and which secrets it must not have kept.
 async fn state_digest(State(app): State<App>) -> Json<Value> {
-    Json(json!({ "digest": app::sha256_hex(format!("{:?}", *app.store())) }))
+    Json(
+        json!({ "digest": app::sha256_hex(format!("{:?}", *app.store())), "secrets": *app::lock(&app::SECRETS) }),
+    )
 }

@@ -3,6 +3,7 @@
 pub(crate) mod browser;
 mod call;
 mod credential;
+pub(crate) mod diagnose;
 mod events;
 mod gate;
 pub(crate) mod identity;

@@ -4,7 +4,18 @@
 mod support;
 
 // The spine
+mod attempts;
+mod batch;
+mod commands;
 mod drive_files;
+mod gates;
+mod hostile;
+mod layers;
+mod reports;
+mod retest;
+mod safety;
+mod signatures;
+mod stored_runs;
 
 // Reading the site
 mod find;

@@ -14,7 +14,7 @@ use super::keys;
 use super::switches::{
     CONFIRMATION_BROKEN, MAIL_CODE_ONLY, MAIL_LINK_ONLY, SIGNUP_NEEDS_APPROVAL, SIGNUP_NEEDS_PHONE,
 };
-use crate::demo::app::{App, new_secret, random, sha256_hex};
+use crate::demo::app::{App, new_secret, noted_as_secret, random, sha256_hex};
 use crate::demo::call::{Answer, OpenCall, Reply};
 use crate::demo::problem::Problem;
 use crate::demo::site;
@@ -31,7 +31,7 @@ pub(super) async fn sign_up(OpenCall { app, input }: OpenCall) -> Answer {
 
 pub(super) async fn register(app: &App, email: &str, name: &str, password: &str) -> Result<Account, Problem> {
     let confirmation = Confirmation {
-        code: (100_000 + u32::from_le_bytes(random()) % 900_000).to_string(),
+        code: noted_as_secret((100_000 + u32::from_le_bytes(random()) % 900_000).to_string()),
         link_token: new_secret(""),
     };
     let mut account =
@@ -59,7 +59,7 @@ fn add(app: &App, account: &Account) -> Result<(), Problem> {
 
 /// A fast hash is enough for accounts that live in memory, on loopback, for the length of a drive.
 fn password_hash(account: &str, password: &str) -> String {
-    sha256_hex(format!("{account} {password}"))
+    sha256_hex(format!("{account} {}", noted_as_secret(password.to_owned())))
 }
 
 async fn send_confirmation(app: &App, to: &str, confirmation: &Confirmation) -> anyhow::Result<()> {

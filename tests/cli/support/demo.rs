@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
+use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
 use super::{Roadtest, Run};
@@ -76,6 +77,23 @@ impl Served {
         assert!(url.starts_with("http"), "the sample product did not start");
         Self { url: url.trim().to_owned(), process, _scratch: roadtest }
     }
+
+    /// A digest of all that the product stores, and every secret that it has handled.
+    pub fn state(&self) -> serde_json::Value {
+        serde_json::from_str(&super::get(&format!("{}_demo/state", self.url))).unwrap()
+    }
+}
+
+/// The sample product with a port to send its mail to, and the flags for a drive that takes it.
+pub fn served_with_mail(flags: &[&str]) -> (Served, [String; 4]) {
+    // Below the range from which the system hands out ports, so that nothing takes it in between.
+    static NEXT: AtomicU16 = AtomicU16::new(0);
+    let start = 10_000 + (std::process::id() % 200) as u16 * 100;
+    let candidates =
+        std::iter::repeat_with(|| format!("127.0.0.1:{}", start + NEXT.fetch_add(1, Ordering::Relaxed)));
+    let inbox = candidates.take(100).find(|address| std::net::TcpListener::bind(address).is_ok()).unwrap();
+    let product = Served::start(&[flags, &["--smtp-listen", &inbox]].concat());
+    (product, ["--allow", "signup,write,load,delete", "--smtp-listen", &inbox].map(String::from))
 }
 
 impl Drop for Served {

@@ -4,6 +4,6 @@ mod demo;
 mod run;
 mod server;
 
-pub use demo::{Served, assert_fault, assert_fault_with, assert_passes, sound};
+pub use demo::{Served, assert_fault, assert_fault_with, assert_passes, served_with_mail, sound};
 pub use run::{Roadtest, Run};
-pub use server::Server;
+pub use server::{Server, get};

@@ -100,6 +100,11 @@ impl Run {
         self.path("run")
     }
 
+    /// The run folder as a command-line argument.
+    pub fn arg(&self) -> String {
+        self.folder().to_str().unwrap().to_owned()
+    }
+
     /// Every result, by `ID` for the standard and by `rule-set/id` for the companions.
     pub fn results(&self) -> BTreeMap<String, &Value> {
         let sets =

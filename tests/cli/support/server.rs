@@ -1,5 +1,6 @@
 //! A loopback server for a test's own routes, which remembers what it was asked.
 
+use std::io::Write;
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
@@ -7,6 +8,16 @@ use axum::extract::Request;
 use axum::middleware::map_request;
 use http::request::Parts;
 use tokio::runtime::Runtime;
+
+/// The body of a plain GET to a loopback address.
+pub fn get(url: &str) -> String {
+    let url: url::Url = url.parse().unwrap();
+    let authority = &url[url::Position::BeforeHost..url::Position::AfterPort];
+    let mut stream = std::net::TcpStream::connect(authority).unwrap();
+    write!(stream, "GET {} HTTP/1.0\r\nHost: {authority}\r\n\r\n", &url[url::Position::BeforePath..])
+        .unwrap();
+    std::io::read_to_string(stream).unwrap().split_once("\r\n\r\n").unwrap().1.to_owned()
+}
 
 /// Serves until dropped.
 pub struct Server {

@@ -1,0 +1,35 @@
+//! The import rules of docs/architecture.md.
+
+use std::fs;
+use std::path::Path;
+
+const LAYERS: [&str; 8] = ["cli", "report", "grade", "drive", "wire", "trace", "formats", "demo"];
+
+fn assert_free_of(folder: &Path, forbidden: &[String]) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            assert_free_of(&path, forbidden);
+        } else if path.extension().is_some_and(|ending| ending == "rs") {
+            let code = fs::read_to_string(&path).unwrap();
+            let found = forbidden.iter().find(|text| code.contains(*text));
+            assert!(found.is_none(), "{} uses {}", path.display(), found.unwrap());
+        }
+    }
+}
+
+#[test]
+fn each_layer_imports_only_those_below_it() {
+    for (depth, layer) in LAYERS.into_iter().enumerate() {
+        let mut forbidden = LAYERS[..depth].to_vec();
+        match layer {
+            "cli" => {}
+            "report" | "grade" => forbidden.extend(["drive", "wire", "demo"]),
+            _ => forbidden.extend(["demo"].into_iter().filter(|demo| *demo != layer)),
+        }
+        let mut forbidden: Vec<_> = forbidden.iter().map(|other| format!("crate::{other}")).collect();
+        if matches!(layer, "grade" | "formats") {
+            forbidden.extend(["::now()", "std::fs", "std::env", "tokio::"].map(String::from));
+        }
+        assert_free_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer), &forbidden);
+    }
+}

@@ -1,0 +1,51 @@
+//! The vendor's loop: drive, fix, retest.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::support::{Roadtest, Run, served_with_mail};
+
+fn changes(before: &Run, after: &Run, kind: &str) -> BTreeSet<String> {
+    let diff: Value =
+        serde_json::from_str(&Roadtest::new(&["diff", &before.arg(), &after.arg(), "--json"]).run().stdout)
+            .unwrap();
+    let matching = diff["changes"].as_array().unwrap().iter().filter(|change| change["change"] == kind);
+    matching.map(|change| change["id"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn of_three_faults_the_two_that_were_fixed_show_as_fixed() {
+    let (broken, consent) =
+        served_with_mail(&["--fault", "llms-txt-no-summary,replay-changed-body,no-retry-after"]);
+    let first = Roadtest::drive(&broken.url, &[]).args(&consent).run();
+    drop(broken);
+
+    let (mended, consent) = served_with_mail(&["--fault", "no-retry-after"]);
+    let retest = || Roadtest::new(&["retest", &first.arg(), &mended.url, "--out", "run", "--no-browser"]);
+    let second = retest().args(&consent).run();
+    assert_eq!(changes(&first, &second, "fixed"), ["API-06", "FIND-02"].map(String::from).into());
+    assert_eq!(changes(&first, &second, "regressed"), BTreeSet::new());
+    assert!(changes(&first, &second, "unchanged").contains("LIM-01"));
+    assert!(second.stdout.contains("2 fixed, 0 regressed"), "{}", second.stdout);
+    assert_eq!(second.report["level"], first.report["level"]);
+
+    // What passed is carried over with its events, and its scenarios do not run.
+    let carried = second.result("FIND-03");
+    assert!(carried["verdict"] == "pass" && carried["carried"] == true);
+    assert!(
+        second
+            .events("http")
+            .iter()
+            .any(|event| event["seq"] == carried["evidence"][0] && event["carried"] == true)
+    );
+    assert!(second.report["requests"].as_u64() < first.report["requests"].as_u64());
+
+    let unchanged = mended.state()["digest"].clone();
+    let without_consent = retest().run();
+    assert_eq!(mended.state()["digest"], unchanged);
+    assert_eq!(without_consent.result("API-06")["cause"], "no_consent");
+
+    drop(first);
+    Roadtest::new(&["verify", &second.arg()]).run().assert_exit(0);
+}
