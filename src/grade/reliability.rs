@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::agentdrives::repetition;
 use super::journey::Mark;
-use super::{MarkState, RuleResult, Views};
+use super::views::Run;
+use super::{MarkState, RuleResult, Tally, Views, rules};
 use crate::trace::{Cause, Seq, Trace};
 
 /// The normal quantile for a 95% interval.
@@ -62,12 +64,14 @@ enum Sample {
 #[derive(Default)]
 pub(super) struct Samples {
     attempts: usize,
-    checkpoints: Vec<Tally>,
-    tasks: Vec<Tally>,
+    checkpoints: Vec<Series>,
+    tasks: Vec<Series>,
+    /// Every measured run of every task.
+    runs: Tally,
 }
 
 #[derive(Default)]
-struct Tally {
+struct Series {
     name: String,
     passing_ms: Vec<u64>,
     failures: Vec<FailureGroup>,
@@ -78,23 +82,37 @@ impl Samples {
         self.attempts += 1;
         for mark in marks {
             if let Some(sample) = checkpoint_sample(views.trace, mark, self.attempts == 1) {
-                tally(&mut self.checkpoints, &mark.checkpoint.to_string()).add(sample);
+                series(&mut self.checkpoints, &mark.checkpoint.to_string()).add(sample);
             }
         }
-        //TASKS
+        for run in views.runs() {
+            series(&mut self.tasks, run.capability).add(task_sample(views.trace, &run));
+            if run.stop.is_none() {
+                self.runs.extend([repetition::item(views, &run)]);
+            }
+        }
     }
 
-    pub fn regrade(&self, _results: &mut [RuleResult]) {}
+    /// Repeatability is graded on the runs of all attempts together, not by the attempts' votes.
+    pub fn regrade(&self, results: &mut [RuleResult]) {
+        let pooled = repetition::over_attempts(&self.runs, self.attempts);
+        let slot = rules()
+            .zip(results)
+            .find(|(_, result)| result.id == repetition::RULE.id && result.was_selected());
+        if let (Some(finding), Some((rule, result))) = (pooled, slot) {
+            *result = RuleResult { varied: result.varied.take(), ..RuleResult::new(rule, finding) };
+        }
+    }
 
     /// `None` for a single attempt.
     pub fn reliability(&self) -> Option<Reliability> {
         let mut failures: Vec<_> =
-            self.checkpoints.iter().chain(&self.tasks).flat_map(|tally| tally.failures.clone()).collect();
+            self.checkpoints.iter().chain(&self.tasks).flat_map(|series| series.failures.clone()).collect();
         failures.sort_by_key(|group| (group.ours, std::cmp::Reverse(group.count)));
         (self.attempts > 1).then(|| Reliability {
             attempts: self.attempts,
-            checkpoints: self.checkpoints.iter().map(Tally::rate).collect(),
-            tasks: self.tasks.iter().map(Tally::rate).collect(),
+            checkpoints: self.checkpoints.iter().map(Series::rate).collect(),
+            tasks: self.tasks.iter().map(Series::rate).collect(),
             failures,
         })
     }
@@ -117,6 +135,15 @@ fn checkpoint_sample(trace: &Trace, mark: &Mark, is_first: bool) -> Option<Sampl
     }
 }
 
+fn task_sample(trace: &Trace, run: &Run<'_>) -> Sample {
+    if run.passed {
+        return Sample::Passed { took_ms: run.took_ms(trace) };
+    }
+    let cause = run.stop.as_ref().map(|stop| stop.reason.clone()).or_else(|| refusal(trace, run.failed_at?));
+    let cause = cause.unwrap_or_else(|| "An answer did not hold what was expected.".to_owned());
+    Sample::Failed { cause, ours: run.stop.is_some(), at: run.failed_at }
+}
+
 /// Describes a failed exchange without its ids, so that alike failures fall into one group.
 fn refusal(trace: &Trace, seq: Seq) -> Option<String> {
     let exchange = trace.exchange(seq).filter(|exchange| !exchange.succeeded())?;
@@ -127,15 +154,15 @@ fn refusal(trace: &Trace, seq: Seq) -> Option<String> {
     })
 }
 
-fn tally<'t>(tallies: &'t mut Vec<Tally>, name: &str) -> &'t mut Tally {
-    let index = tallies.iter().position(|tally| tally.name == name).unwrap_or_else(|| {
-        tallies.push(Tally { name: name.to_owned(), ..Tally::default() });
-        tallies.len() - 1
+fn series<'t>(all: &'t mut Vec<Series>, name: &str) -> &'t mut Series {
+    let index = all.iter().position(|series| series.name == name).unwrap_or_else(|| {
+        all.push(Series { name: name.to_owned(), ..Series::default() });
+        all.len() - 1
     });
-    &mut tallies[index]
+    &mut all[index]
 }
 
-impl Tally {
+impl Series {
     fn add(&mut self, sample: Sample) {
         let (cause, ours, at) = match sample {
             Sample::Passed { took_ms } => return self.passing_ms.push(took_ms),
@@ -202,12 +229,12 @@ mod tests {
 
     #[test]
     fn eight_of_ten_with_one_failure_of_our_own() {
-        let mut tally = Tally::default();
-        (1..=8).for_each(|run| tally.add(Sample::Passed { took_ms: run * 10 }));
+        let mut series = Series::default();
+        (1..=8).for_each(|run| series.add(Sample::Passed { took_ms: run * 10 }));
         for ours in [false, false, true] {
-            tally.add(Sample::Failed { cause: "500".into(), ours, at: None });
+            series.add(Sample::Failed { cause: "500".into(), ours, at: None });
         }
-        let rate = tally.rate();
+        let rate = series.rate();
         assert_eq!((rate.passed, rate.failed, rate.not_measured, rate.pass_rate), (8, 2, 1, Some(0.8)));
         assert_eq!(rate.interval, Some([0.4902, 0.9433]));
         assert_eq!((rate.pass_k[&2], rate.pass_k[&10]), (0.6222, 0.0));

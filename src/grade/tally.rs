@@ -15,15 +15,21 @@ pub(super) struct Tally {
 }
 
 /// Each item is its event and, if it is at fault, its name with what is wrong.
+impl Extend<(Seq, Option<String>)> for Tally {
+    fn extend<I: IntoIterator<Item = (Seq, Option<String>)>>(&mut self, items: I) {
+        for (seq, fault) in items {
+            match fault {
+                Some(fault) => self.faults.push((seq, fault)),
+                None => self.met.push(seq),
+            }
+        }
+    }
+}
+
 impl FromIterator<(Seq, Option<String>)> for Tally {
     fn from_iter<I: IntoIterator<Item = (Seq, Option<String>)>>(items: I) -> Self {
         let mut tally = Self::default();
-        for (seq, fault) in items {
-            match fault {
-                Some(fault) => tally.faults.push((seq, fault)),
-                None => tally.met.push(seq),
-            }
-        }
+        tally.extend(items);
         tally
     }
 }
@@ -44,14 +50,14 @@ impl Tally {
     /// Met if no item is at fault. It cites the faults first.
     pub fn clause(&self, text: &str) -> Clause {
         let evidence = self.faults.iter().map(|(seq, _)| seq).chain(&self.met).take(MOST_CITED);
-        let evidence: std::collections::BTreeSet<Seq> = evidence.copied().collect();
+
         let mut detail = format!("{} of {}.", self.met(), self.total());
         let faults = self.distinct_faults();
         if !faults.is_empty() {
             let more = if faults.len() > MOST_NAMED { "; and more" } else { "" };
             detail += &format!(" At fault: {}{more}.", faults[..faults.len().min(MOST_NAMED)].join("; "));
         }
-        Clause::new(text, self.faults.is_empty(), evidence).detail(detail)
+        Clause::new(text, self.faults.is_empty(), evidence.copied()).detail(detail)
     }
 
     /// "84 of 115 `claim`", with the first few at fault. `rule` turns the counts into the verdict.

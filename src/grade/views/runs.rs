@@ -2,7 +2,7 @@
 
 use super::{ReadBack, Views};
 use crate::formats::api_error::{ApiError, Complaint};
-use crate::trace::{Exchange, FailureKind, Kind, Purpose, Seq, Stop, TaskRun, events_of};
+use crate::trace::{Exchange, FailureKind, Kind, Purpose, Seq, Stop, TaskRun, Trace, events_of};
 
 pub(crate) struct Run<'t> {
     pub capability: &'t str,
@@ -12,6 +12,25 @@ pub(crate) struct Run<'t> {
     pub evidence: Vec<Seq>,
     /// Set if it did not pass for a reason of the drive's own. Such a run says nothing about the product.
     pub stop: Option<Stop>,
+}
+
+impl Run<'_> {
+    /// The time that the product took to answer the run's calls.
+    pub fn took_ms(&self, trace: &Trace) -> u64 {
+        self.evidence.iter().map(|seq| answer_time(trace, *seq)).sum()
+    }
+}
+
+fn answer_time(trace: &Trace, seq: Seq) -> u64 {
+    // Only earlier events are followed, so a forged trace cannot loop.
+    let of_earlier = |earlier: &Seq| if *earlier < seq { answer_time(trace, *earlier) } else { 0 };
+    match trace.event(seq).map(|event| &event.kind) {
+        Some(Kind::Http(exchange)) => exchange.elapsed_ms,
+        Some(Kind::Mcp(call)) => call.http.as_ref().map_or(0, of_earlier),
+        Some(Kind::Check(check)) => of_earlier(&check.answer),
+        Some(Kind::TaskRun(run)) => run.checks.iter().map(of_earlier).sum(),
+        _ => 0,
+    }
 }
 
 impl<'t> Views<'t> {

@@ -3,7 +3,7 @@
 mod known_limits;
 mod obeyable_limit;
 mod plan_gates;
-mod repetition;
+pub(in crate::grade) mod repetition;
 
 use crate::grade::Section;
 

@@ -4,19 +4,21 @@ use std::collections::BTreeMap;
 
 use crate::grade::views::Run;
 use crate::grade::{Class, Finding, Rule, Tally, Verdict, Views};
-use crate::trace::Stop;
+use crate::trace::{Seq, Stop};
 
-pub(super) const RULE: Rule = Rule {
+pub(in crate::grade) const RULE: Rule = Rule {
     id: "LIM-04",
     class: Class::Core,
     title: "Core work is repeatable",
     method: "Each core task is run at least 3 times. Every run passes: pass. Under half of the runs: fail. A run that stopped \
-        for a reason of the drive's own, such as a call that it could not build or a rate limit, is not counted.",
+        for a reason of the drive's own, such as a call that it could not build or a rate limit, is not counted. \
+        With --attempts, the runs of all attempts count together.",
     advice: "Find the cause of each failed run by the events cited.",
     grade,
 };
 
 const FEWEST_RUNS: usize = 3;
+const CLAUSE: &str = "Each run of each core task passes";
 
 fn grade(views: &Views<'_>) -> Finding {
     let all = views.runs();
@@ -45,17 +47,22 @@ fn grade(views: &Views<'_>) -> Finding {
             own_reason(Some(task)).or_else(|| views.skipped(RULE.id)).unwrap_or_else(fallback),
         );
     }
-    let item = |run: &&Run| {
-        let failure = run
-            .failed_at
-            .and_then(|seq| views.trace.exchange(seq))
-            .map(|call| format!(" at {}", call.outcome_label()));
-        (
-            run.failed_at.unwrap_or(run.evidence[0]),
-            (!run.passed).then(|| format!("{}{}", run.capability, failure.unwrap_or_default())),
-        )
-    };
-    let tally: Tally = counted.iter().map(item).collect();
+    let tally: Tally = counted.iter().map(|run| item(views, run)).collect();
     let claim = format!("runs of {} passed", crate::grade::counted(per_task.len(), "core task"));
-    tally.finding(Verdict::of_majority, &claim, "Each run of each core task passes")
+    tally.finding(Verdict::of_majority, &claim, CLAUSE)
+}
+
+pub(in crate::grade) fn item(views: &Views<'_>, run: &Run<'_>) -> (Seq, Option<String>) {
+    let failure = run
+        .failed_at
+        .and_then(|seq| views.trace.exchange(seq))
+        .map(|call| format!(" at {}", call.outcome_label()));
+    let fault = (!run.passed).then(|| format!("{}{}", run.capability, failure.unwrap_or_default()));
+    (run.failed_at.unwrap_or(run.evidence[0]), fault)
+}
+
+/// The finding from the runs of several attempts, if there are enough of both.
+pub(in crate::grade) fn over_attempts(runs: &Tally, attempts: usize) -> Option<Finding> {
+    let claim = format!("runs of the core tasks passed, over {attempts} attempts");
+    (attempts > 1 && runs.total() >= FEWEST_RUNS).then(|| runs.finding(Verdict::of_majority, &claim, CLAUSE))
 }
