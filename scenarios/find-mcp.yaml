@@ -1,7 +1,7 @@
 name: find-mcp
 about: Find the MCP server, and probe both eras of the protocol
 phase: read
-measures: [MCP]
+measures: [MCP, FIND-05, DOCS-07, mcp-server]
 needs: [site]
 gives: [mcp]
 steps:

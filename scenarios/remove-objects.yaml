@@ -1,6 +1,7 @@
 name: remove-objects
 about: Delete the objects that the drive made
 phase: remove
+after: [mcp-close]
 consent: [write]
 steps:
   - name: Delete them, newest first

@@ -48,6 +48,15 @@ const ACTIONS: &[Action] = actions! {
     // MCP and the browser
     "find_browser" => super::browser::find,
     "find_mcp" => super::mcp::find,
+    "connect_mcp" => super::mcp::connect,
+    "work_over_mcp" => super::mcp::do_work,
+    "call_mcp_reads" => super::mcp::call_reads,
+    "provoke_mcp_errors" => super::mcp::provoke,
+    "close_mcp" => super::mcp::close,
+    "visit_public_pages" => super::webmcp::visit_public_pages,
+    "visit_signed_in_app" => super::webmcp::visit_signed_in,
+    "probe_a2a" => super::protocols::probe_a2a,
+    "fetch_skills" => super::protocols::fetch_skills,
 
     // Paying and running code
 };

@@ -20,6 +20,8 @@ mod api;
 // MCP and the browser
 mod browser;
 pub(crate) mod mcp;
+mod protocols;
+mod webmcp;
 
 // Paying and running code
 

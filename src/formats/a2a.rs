@@ -18,9 +18,11 @@ pub(crate) struct Interface {
     pub tenant: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 pub(crate) enum Binding {
+    #[strum(to_string = "JSONRPC")]
     JsonRpc,
+    #[strum(to_string = "HTTP+JSON")]
     HttpJson,
     /// gRPC or a vendor's own.
     Other,
@@ -99,6 +101,11 @@ impl Interface {
             version: entry["protocolVersion"].as_str().unwrap_or(card_version).to_owned(),
             tenant: entry["tenant"].as_str().filter(|tenant| !tenant.is_empty()).map(str::to_owned),
         })
+    }
+
+    /// Such as `JSONRPC 1.0 at https://example.com/a2a`.
+    pub fn label(&self) -> String {
+        format!("{} {} at {}", self.binding, self.version, self.url)
     }
 
     /// Whether it speaks a version before 1.0, whose methods and paths have other names.

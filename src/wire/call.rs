@@ -140,6 +140,10 @@ impl Call {
         Self { effect, ..self }
     }
 
+    pub fn stated_effect(&self) -> Effect {
+        self.effect
+    }
+
     pub fn purpose(mut self, purpose: Purpose) -> Self {
         self.why.purpose = purpose;
         self

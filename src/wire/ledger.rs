@@ -30,6 +30,9 @@ pub(crate) struct Removal {
     pub body: Option<(String, String)>,
     pub credential: Option<Credential>,
     pub operation: Option<String>,
+    /// Set if it is a call of this server's tool `operation`, with the body as its arguments.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mcp: Option<super::mcp::Endpoint>,
 }
 
 impl Removal {
@@ -43,6 +46,16 @@ impl Removal {
                 .map(|media_type| (media_type.into(), String::from_utf8_lossy(&call.body).into())),
             credential: call.credential.clone(),
             operation: call.why.operation.clone(),
+            mcp: None,
+        }
+    }
+
+    /// Sends it, and says whether the product took it.
+    pub async fn send(&self, gate: &super::Gate, entry: EntryId, purpose: Purpose) -> Result<bool, Stop> {
+        let call = self.call(entry, purpose)?;
+        match &self.mcp {
+            Some(server) => server.call_once(gate, call).await,
+            None => Ok(gate.send(call).await?.worked()),
         }
     }
 

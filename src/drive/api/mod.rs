@@ -29,6 +29,7 @@ pub(super) use self::provoke::provoke_errors;
 pub(super) use self::reads::call_safe_reads;
 pub(super) use self::repair::send_repairing;
 pub(super) use self::retries::{retry_creates, with_new_key};
+pub(crate) use self::risk::{PLUMBING, danger_by_words};
 pub(super) use self::test_mode::try_test_mode;
 pub(super) use self::work::{RUNS, do_core_work, repeat_core_work};
 pub(super) use self::written::learn_from;

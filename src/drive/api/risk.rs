@@ -111,7 +111,7 @@ const REACHING: &[&str] = &[
     "import",
 ];
 /// The caller's own account with the vendor, as opposed to the product's work.
-const PLUMBING: &[&str] = &[
+pub(crate) const PLUMBING: &[&str] = &[
     "account",
     "user",
     "session",
@@ -161,8 +161,12 @@ pub(super) fn is_privileged(operation: &Operation) -> bool {
 
 /// Why the planner must not make a `noun` by this operation on its own, if it must not.
 pub(super) fn danger_of_making(noun: &str, operation: &Operation) -> Option<&'static str> {
-    let (noun, about) =
-        (Words::of(noun), Words::of(&format!("{} {}", operation.summary, operation.description)));
+    danger_by_words(noun, &format!("{} {}", operation.summary, operation.description))
+}
+
+/// The same for any way of making it, from what is said `about` that way.
+pub(crate) fn danger_by_words(noun: &str, about: &str) -> Option<&'static str> {
+    let (noun, about) = (Words::of(noun), Words::of(about));
     if noun.has_any(SPENDING) || about.has_any(&["will be charged", "is billed", "are billed", "incur"]) {
         Some("could cost money")
     } else if noun.has_any(REACHING) || about.has_any(&["sms", "all subscriber", "all user", "all member"]) {

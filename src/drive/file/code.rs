@@ -53,6 +53,7 @@ impl DriveFile {
     pub(super) fn anchor_code_paths(&mut self, folder: &Path) {
         let SandboxSettings { files, python, node, node_modules, .. } = &mut self.sandbox;
         let programs = self.cli.iter_mut().map(|cli| &mut cli.program).chain(python).chain(node);
+        let programs = programs.chain(self.mcp_stdio.iter_mut().map(|server| &mut server.program));
         for path in programs.filter(|path| path.components().count() > 1).chain(files).chain(node_modules) {
             *path = folder.join(&path);
         }

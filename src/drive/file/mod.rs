@@ -2,6 +2,7 @@
 
 mod arazzo;
 mod code;
+mod mcp;
 mod pay;
 mod services;
 mod source;
@@ -93,6 +94,8 @@ pub(crate) struct DriveFile {
     /// Where the product can deliver webhooks. A loopback target needs none.
     pub webhook: Option<WebhookSettings>,
     // MCP and the browser
+    /// The product's MCP server as a local program, for a product that has no remote one.
+    pub mcp_stdio: Option<mcp::StdioSettings>,
 
     // Paying and running code
     #[serde(default)]

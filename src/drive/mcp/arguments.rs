@@ -6,23 +6,28 @@ use serde_json::Value;
 
 use crate::drive::Session;
 use crate::formats::data::plain_text;
+use crate::formats::mcp::naming::Action;
+use crate::formats::mcp::resources::{is_about, subject_of};
 use crate::formats::mcp::tool::Tool;
+use crate::formats::record::{ID_WORDS, ends_in_id};
 use crate::formats::schema::{Field, Generator, Kind, Meaning, Schema};
 use crate::formats::words::{Words, stems};
 use crate::trace::EntryId;
 
 /// Something that the drive made over MCP.
 #[derive(Clone, Debug)]
-pub(super) struct Made {
+pub(crate) struct Made {
     pub entry: EntryId,
     /// What the tools call it, such as `note`.
     pub subject: String,
     pub id: Value,
     /// Its fields, as sent and as returned.
     pub fields: Value,
+    /// The id was seen together with what the drive wrote, so it cannot be that of something else.
+    pub proven: bool,
 }
 
-pub(super) struct Arguments<'a> {
+pub(crate) struct Arguments<'a> {
     session: &'a Session,
     made: &'a [Made],
 }
@@ -41,7 +46,12 @@ impl<'a> Arguments<'a> {
         self.build(tool, &|_| None)
     }
 
-    /// The same, asking `choose` first about each field.
+    /// Arguments that name `made`, or else none.
+    pub fn for_own(&self, tool: &Tool, made: &Made) -> Option<Value> {
+        self.for_read(tool).filter(|arguments| made.is_named_in(arguments))
+    }
+
+    /// The same as [`Self::for_read`], asking `choose` first about each field.
     pub fn build(&self, tool: &Tool, choose: &dyn Fn(&Field) -> Option<Value>) -> Option<Value> {
         let lacks_an_id = Cell::new(false);
         let fill = |field: &Field| {
@@ -64,7 +74,10 @@ impl<'a> Arguments<'a> {
             }
             Some(Meaning::Email) if has_default => Some("nobody@roadtest.invalid".into()),
             _ if is_time_span(field) => shortest(field),
-            _ if field.required => self.made.iter().rev().find_map(|made| made.value_for(tool, field)),
+            // A tool for one thing may leave its id optional, and mean them all without it.
+            _ if field.required || tool.naming().is(&[Action::Get, Action::Update, Action::Delete]) => {
+                self.made.iter().rev().find_map(|made| made.value_for(tool, field))
+            }
             _ => None,
         }
     }
@@ -79,15 +92,21 @@ impl Made {
         let mut words = stems(field.name);
         let key = words.pop_if(|last| KEYS.contains(&last.as_str()));
         let naming = tool.naming();
-        let is_its_tool = is_about(&naming.subject, &self.subject) && !naming.makes();
+        let is_its_tool = subject_of(tool) == self.subject && !naming.makes();
         let is_meant = if words.is_empty() { is_its_tool } else { is_about(&self.subject, &words.join(" ")) };
         if !is_meant
+            || (key.is_none() && !field.required)
             || (words.is_empty() && key.is_none())
-            || (naming.makes() && naming.subject == self.subject)
+            || (naming.makes() && subject_of(tool) == self.subject)
         {
             return None;
         }
-        let by_key = key.filter(|key| key != "id").and_then(|key| self.fields.get(key));
+        // `title` beside an `id` is what an update sets, not how it finds the thing.
+        let is_text = key.as_deref().is_some_and(|key| !ID_WORDS.contains(&key));
+        if is_text && (!field.required || tool.parameters().iter().any(|it| ends_in_id(it.name))) {
+            return None;
+        }
+        let by_key = key.filter(|_| is_text).and_then(|key| self.fields.get(key));
         let value = self.fields.get(field.name).filter(|_| !words.is_empty()).or(by_key).unwrap_or(&self.id);
         Some(match field.shape.kind() {
             Some(Kind::String) => plain_text(value).into(),
@@ -98,18 +117,18 @@ impl Made {
 }
 
 /// The last words of the names by which tools address an object.
-pub(super) const KEYS: [&str; 10] =
-    ["id", "uuid", "uid", "gid", "identifier", "slug", "key", "number", "name", "title"];
+const KEYS: [&str; 11] =
+    ["id", "uuid", "uid", "sid", "gid", "slug", "key", "number", "name", "title", "path"];
 
-/// Whether `subject` is `noun`, or ends in it as `acme note` does.
-pub(super) fn is_about(subject: &str, noun: &str) -> bool {
-    !noun.is_empty() && subject.strip_suffix(noun).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
+/// A number under such a name is no id, whatever its value.
+pub(super) fn is_count(name: &str) -> bool {
+    Words::of(name)
+        .has_any(&["limit", "count", "size", "page", "offset", "max", "priority", "version", "quantity"])
 }
 
 /// A field that picks an existing object, with no value of the schema's own to go by.
 pub(super) fn is_reference(field: &Field) -> bool {
-    let is_id = stems(field.name).last().is_some_and(|last| KEYS[..5].contains(&last.as_str()));
-    is_id && field.shape.choices().is_empty() && field.shape.keyword("default").is_none()
+    ends_in_id(field.name) && field.shape.choices().is_empty() && field.shape.keyword("default").is_none()
 }
 
 /// A tool that is told to wait would hold up the drive for its whole default.

@@ -1,24 +1,58 @@
 //! The drive's working connection to the MCP server, with whichever credential opens it.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, Made};
 use super::find::{Server, probe};
 use crate::drive::Session;
 use crate::drive::scenario::Need;
 use crate::formats::mcp::naming::Action;
 use crate::formats::mcp::tool::Tool;
-use crate::trace::{Cause, McpCall, Purpose, Seq, Stop};
+use crate::trace::{Cause, Consent, McpCall, Purpose, Seq, Stop, Thing};
+use crate::wire::ledger::Removal;
 use crate::wire::mcp::{Endpoint, Era, McpClient, Opening};
-use crate::wire::{Call, Credential, Placement};
+use crate::wire::{Call, Credential, Effect, Placement};
 
 /// Scenarios share one, because a server may keep what the drive made in its session.
 pub(crate) struct Connection {
     pub endpoint: Endpoint,
     pub client: McpClient,
     pub tools: Rc<[Tool]>,
+    /// What the drive made and may name, oldest first.
+    pub(super) made: RefCell<Vec<Made>>,
+    /// A read that was refused for want of a credential, with its arguments.
+    pub(super) guarded: RefCell<Option<(Tool, Value)>>,
+    /// The latest call of each tool that worked.
+    worked: RefCell<HashMap<String, Seq>>,
+}
+
+pub(crate) async fn connect(session: &Session) -> Result<(), Stop> {
+    Connection::of(session).await.map(drop)
+}
+
+/// Deletes what was made over this connection while its session lasts, and ends it.
+pub(crate) async fn close(session: &Session) -> Result<(), Stop> {
+    let Some(connection) = session.known.mcp_connection.get() else { return Ok(()) };
+    let ledger = session.gate.ledger();
+    for object in ledger.existing(Thing::Object) {
+        let Some(removal) = object.removal.filter(|removal| removal.mcp.is_some()) else { continue };
+        let Some(tool) =
+            connection.tools.iter().find(|tool| Some(tool.name()) == removal.operation.as_deref())
+        else {
+            continue;
+        };
+        let call = removal.call(object.note.entry, Purpose::Delete)?.capability(&object.note.label);
+        let arguments = serde_json::from_slice(&call.body).map_err(Stop::internal)?;
+        if connection.call(session, call, tool, &arguments).await.is_ok_and(|answer| answer.worked()) {
+            ledger.removed(object.note.entry)?;
+        }
+    }
+    connection.client.close(&session.gate).await;
+    Ok(())
 }
 
 impl Connection {
@@ -27,6 +61,18 @@ impl Connection {
         if let Some(connection) = session.known.mcp_connection.get() {
             return Ok(connection);
         }
+        Self::open_any(session).await
+    }
+
+    /// Replaces a connection that the server has dropped.
+    pub(super) async fn reopen(&self, session: &Session) -> Result<(), Stop> {
+        let fresh = Self::open_any(session).await?;
+        fresh.made.replace(self.made.take());
+        fresh.worked.replace(self.worked.take());
+        Ok(())
+    }
+
+    async fn open_any(session: &Session) -> Result<Rc<Self>, Stop> {
         let server = server(session)?;
         let mut stop = Stop::new(
             Cause::NoCredential,
@@ -54,7 +100,7 @@ impl Connection {
     ) -> Result<Result<Self, Option<Stop>>, Stop> {
         let (endpoint, client) = if server.challenge.is_some() {
             // Behind a credential, neither era has been seen yet.
-            let probe = probe(session, &server.endpoint.url, None, credential).await?;
+            let probe = probe(session, &server.endpoint, None, credential).await?;
             let Some((endpoint, client, _)) = probe.open else { return Ok(Err(probe.doubt)) };
             (endpoint, client)
         } else {
@@ -69,7 +115,8 @@ impl Connection {
             client.close(&session.gate).await;
             return Ok(Err(refusal(refused)));
         }
-        Ok(Ok(Self { endpoint, client, tools: tools_of(&pages) }))
+        let (made, guarded, worked) = Default::default();
+        Ok(Ok(Self { endpoint, client, tools: McpCall::tools_in(&pages).into(), made, guarded, worked }))
     }
 
     pub async fn call(
@@ -79,7 +126,34 @@ impl Connection {
         tool: &Tool,
         arguments: &Value,
     ) -> Result<McpCall, Stop> {
-        self.client.call_tool(&session.gate, call, tool, arguments).await
+        let answer = self.client.call_tool(&session.gate, call, tool, arguments).await?;
+        if answer.worked() {
+            self.worked.borrow_mut().insert(tool.name().to_owned(), answer.seq);
+        } else if answer.refuses_credential() && tool.is_safe_read() {
+            self.guarded.borrow_mut().get_or_insert_with(|| (tool.clone(), arguments.clone()));
+        }
+        Ok(answer)
+    }
+
+    /// The call with which `tool` may be used as a read. One that only its name makes a read counts as writing.
+    pub(super) fn reading(&self, session: &Session, tool: &Tool, purpose: Purpose) -> Option<Call> {
+        let call = self.client.call(purpose);
+        if tool.is_safe_read() {
+            return Some(call);
+        }
+        let is_likely =
+            tool.is_named_a_read() && !tool.hands_out_secrets() && tool.hint("destructiveHint") != Some(true);
+        (is_likely && session.gate.allows(Consent::Write)).then(|| call.effect(Effect::Needs(Consent::Write)))
+    }
+
+    pub(super) fn control_for(&self, tool: &Tool) -> Option<Seq> {
+        self.worked.borrow().get(tool.name()).copied()
+    }
+
+    /// What the ledger keeps, so that the thing can be deleted even after a crash.
+    pub(super) fn removal(&self, tool: &Tool, arguments: Value) -> Removal {
+        let call = self.client.call(Purpose::Delete).operation(tool.name()).json(&arguments);
+        Removal { mcp: Some(self.endpoint.clone()), ..Removal::of(&call) }
     }
 }
 
@@ -105,10 +179,6 @@ fn credentials(session: &Session, server: &Server) -> Vec<Credential> {
         key
     });
     [session.known.mcp_credential.get(), key, as_bearer].into_iter().flatten().collect()
-}
-
-pub(super) fn tools_of(pages: &[McpCall]) -> Rc<[Tool]> {
-    pages.iter().filter_map(McpCall::result).flat_map(Tool::listed_in).collect()
 }
 
 /// The cheapest harmless request that shows whether `credential`, or none, opens the server.
@@ -150,7 +220,7 @@ pub(crate) async fn try_credential(
         }
     };
     let tools = if server.tools.is_empty() {
-        tools_of(&client.list_tools(gate).await?)
+        McpCall::tools_in(&client.list_tools(gate).await?).into()
     } else {
         server.tools.clone()
     };

@@ -1,25 +1,20 @@
 //! Tries the addresses that discovery turned up, until one of them speaks MCP.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
-use url::Url;
-
-use super::connection::tools_of;
 use crate::drive::Session;
+use crate::drive::discover::mcp_candidates;
 use crate::drive::scenario::Need;
 use crate::formats::challenge;
 use crate::formats::mcp::tool::Tool;
 use crate::formats::prose::pattern;
 use crate::trace::{
     Cause, Document, Exchange, Found, Kind, McpCall, McpServer, McpTransport, Seq, Sought, Stop,
-    is_mcp_address,
 };
 use crate::wire::mcp::{Endpoint, Era, McpClient, Opening};
+use crate::wire::sandbox::Job;
 use crate::wire::{Credential, random};
-
-const MOST_NAMED: usize = 6;
-const USUAL_PATHS: [&str; 3] = ["/mcp", "/api/mcp", "/sse"];
+use std::sync::Arc;
 
 /// The product's MCP server, as an anonymous caller finds it.
 #[derive(Clone)]
@@ -45,10 +40,12 @@ pub(super) struct Probe {
 
 pub(crate) async fn find(session: &Session) -> Result<(), Stop> {
     let (mut best, mut doubt): (Option<Server>, _) = (None, None);
-    for (url, found) in candidates(session) {
-        match look_at(session, url, found).await {
+    for (address, found) in candidates(session) {
+        match look_at(session, &address, found).await {
             // A docs host's search server is the product's only if there is no other.
-            Ok(Some(server)) if server.only_searches_docs() => best = best.or(Some(server)),
+            Ok(Some(server)) if found != Found::Hint && server.only_searches_docs() => {
+                best = best.or(Some(server))
+            }
             Ok(Some(server)) => {
                 best = Some(server);
                 break;
@@ -68,42 +65,47 @@ pub(crate) async fn find(session: &Session) -> Result<(), Stop> {
     Ok(())
 }
 
-/// The user's address alone, or else those that the site gives and then the usual ones.
-fn candidates(session: &Session) -> Vec<(Url, Found)> {
-    if let Some(hint) = &session.drive.hints.mcp {
-        return vec![(hint.0.clone(), Found::Hint)];
-    }
+/// The remote addresses, then the user's program.
+fn candidates(session: &Session) -> Vec<(Endpoint, Found)> {
     let (site, target) = (session.site(), session.target());
-    let named = Some(target.clone()).filter(is_mcp_address).into_iter().chain(site.mcp_addresses());
-    let (own, foreign): (Vec<_>, Vec<_>) =
-        named.partition(|url| session.gate.scope().holds(&session.gate.mapped(url)));
-
     // An endpoint at the start address itself turns a plain GET down.
     let start = site.documents(Sought::Start).find_map(Document::exchange);
-    let itself =
-        start.filter(|start| matches!(start.status(), Some(400 | 401 | 405 | 406))).map(|_| target.clone());
-    let usual =
-        USUAL_PATHS.iter().filter_map(|path| site.origin().as_ref().unwrap_or(target).join(path).ok());
-    let on_docs_host = site.doc_pages().next().and_then(|(page, _)| page.url().join("/mcp").ok());
-    let domain = crate::wire::site(target).filter(|_| !session.gate.scope().is_local());
-    let on_own_host = domain.and_then(|domain| format!("https://mcp.{domain}/mcp").parse().ok());
-    let guessed = usual.chain(on_own_host).chain(on_docs_host).chain(itself);
-
-    let linked = |urls: Vec<Url>| urls.into_iter().take(MOST_NAMED).map(|url| (url, Found::Link));
-    let all = linked(own).chain(guessed.map(|url| (url, Found::Guess))).chain(linked(foreign));
-    let mut seen = HashSet::new();
-    all.filter(|(url, _)| seen.insert(url.clone())).collect()
+    let itself = start.filter(|start| matches!(start.status(), Some(400 | 401 | 405 | 406)));
+    let mut remote = mcp_candidates(session);
+    if itself.is_some() && remote.iter().all(|(url, _)| url != target) {
+        remote.push((target.clone(), Found::Guess));
+    }
+    let endpoint =
+        |url| Endpoint { url, transport: McpTransport::StreamableHttp, era: Era::Modern, job: None };
+    let remote = remote.into_iter().map(|(url, found)| (endpoint(url), found));
+    remote.chain(program(session).map(|endpoint| (endpoint, Found::Hint))).collect()
 }
 
-async fn look_at(session: &Session, url: Url, found: Found) -> Result<Option<Server>, Stop> {
-    let Probe { open, challenge, doubt } = probe(session, &url, Some(found), None).await?;
+fn program(session: &Session) -> Option<Endpoint> {
+    let (settings, sandbox) = (session.drive.mcp_stdio.as_ref()?, &session.drive.sandbox);
+    let fill = |text: &String| text.replace("{{target}}", session.target().as_str().trim_end_matches('/'));
+    let job = Job {
+        program: settings.program.clone(),
+        arguments: settings.arguments.iter().map(fill).collect(),
+        env: settings.env.iter().map(|(name, value)| (name.clone(), fill(value))).collect(),
+        files: sandbox.files.clone(),
+        origins: vec![session.target().clone()],
+        megabytes: sandbox.megabytes,
+        ..Job::default()
+    };
+    let url = format!("stdio:{}", settings.program.file_name()?.display()).parse().ok()?;
+    Some(Endpoint { url, transport: McpTransport::Stdio, era: Era::Modern, job: Some(Arc::new(job)) })
+}
+
+async fn look_at(session: &Session, address: &Endpoint, found: Found) -> Result<Option<Server>, Stop> {
+    let Probe { open, challenge, doubt } = probe(session, address, Some(found), None).await?;
     if let Some((endpoint, client, shown_by)) = open {
         let pages = client.list_tools(&session.gate).await;
         client.close(&session.gate).await;
         let pages = pages?;
         let challenge =
             pages.first().filter(|page| page.refuses_credential()).and_then(|page| page.exchange.clone());
-        return Ok(Some(Server { endpoint, challenge, tools: tools_of(&pages), shown_by }));
+        return Ok(Some(Server { endpoint, challenge, tools: McpCall::tools_in(&pages).into(), shown_by }));
     }
     match challenge {
         Some((endpoint, refusal))
@@ -123,21 +125,21 @@ async fn look_at(session: &Session, url: Url, found: Found) -> Result<Option<Ser
 /// Opens each era apart, and falls back to HTTP+SSE when neither is understood.
 pub(super) async fn probe(
     session: &Session,
-    url: &Url,
+    address: &Endpoint,
     found: Option<Found>,
     credential: Option<&Credential>,
 ) -> Result<Probe, Stop> {
-    let ways = [
-        (McpTransport::StreamableHttp, Era::Modern),
-        (McpTransport::StreamableHttp, Era::Legacy),
-        (McpTransport::HttpSse, Era::Legacy),
-    ];
+    let eras = |transport| vec![(transport, Era::Modern), (transport, Era::Legacy)];
+    let ways = match address.transport {
+        McpTransport::Stdio => eras(McpTransport::Stdio),
+        _ => [eras(McpTransport::StreamableHttp), vec![(McpTransport::HttpSse, Era::Legacy)]].concat(),
+    };
     let mut probe = Probe::default();
     for (transport, era) in ways {
         if transport == McpTransport::HttpSse && (probe.open.is_some() || probe.challenge.is_some()) {
             break;
         }
-        let endpoint = Endpoint { url: url.clone(), transport, era };
+        let endpoint = Endpoint { transport, era, ..address.clone() };
         let mut call = endpoint.opening(credential);
         call.why.found = found;
         match endpoint.connect(&session.gate, call).await? {

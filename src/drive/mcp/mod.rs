@@ -2,7 +2,14 @@
 
 mod arguments;
 mod connection;
+mod errors;
 mod find;
+mod reads;
+mod work;
 
-pub(crate) use self::connection::{Connection, try_credential};
+pub(crate) use self::arguments::{Arguments, Made};
+pub(crate) use self::connection::{Connection, close, connect, try_credential};
+pub(super) use self::errors::provoke;
 pub(crate) use self::find::{Server, find};
+pub(super) use self::reads::call_reads;
+pub(super) use self::work::do_work;

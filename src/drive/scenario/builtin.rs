@@ -31,6 +31,15 @@ const FILES: &[(&str, &str)] = files! {
     // MCP and the browser
     "find-browser",
     "find-mcp",
+    "mcp-connect",
+    "mcp-work",
+    "mcp-reads",
+    "mcp-errors",
+    "mcp-close",
+    "webmcp",
+    "webmcp-signed-in",
+    "a2a",
+    "skills",
 
     // Paying and running code
 };

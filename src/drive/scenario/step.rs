@@ -27,6 +27,10 @@ pub(crate) struct Step {
     pub request: Option<RequestStep>,
     /// Calls an operation of the OpenAPI document.
     pub operation: Option<OperationStep>,
+    /// Calls a tool of the MCP server.
+    pub tool: Option<ToolStep>,
+    /// Calls a WebMCP tool of a page, in the browser.
+    pub webmcp: Option<WebMcpStep>,
 
     /// What the call does to the product. By default it follows from the method.
     pub does: Option<Does>,
@@ -47,6 +51,27 @@ pub(crate) enum StepKind<'s> {
     Action(&'s Action),
     Request(&'s RequestStep),
     Operation(&'s OperationStep),
+    Tool(&'s ToolStep),
+    WebMcp(&'s WebMcpStep),
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ToolStep {
+    pub name: String,
+    #[serde(default)]
+    pub arguments: serde_json::Map<String, Value>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WebMcpStep {
+    /// Counts from the target, which is the default.
+    #[serde(default)]
+    pub page: String,
+    pub name: String,
+    #[serde(default)]
+    pub arguments: serde_json::Map<String, Value>,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -156,7 +181,7 @@ pub(crate) struct Poll {
 }
 
 impl Step {
-    const KIND_NAMES: &str = "`request`, `operation` or `action`";
+    const KIND_NAMES: &str = "`request`, `operation`, `tool`, `webmcp` or `action`";
 
     /// Each kind that is written, with the values in it that may hold `{{variables}}`.
     fn kinds(&self) -> Vec<(StepKind<'_>, Value)> {
@@ -166,6 +191,8 @@ impl Step {
             self.operation
                 .as_ref()
                 .map(|operation| (StepKind::Operation(operation), serde_json::json!(operation))),
+            self.tool.as_ref().map(|tool| (StepKind::Tool(tool), serde_json::json!(tool))),
+            self.webmcp.as_ref().map(|tool| (StepKind::WebMcp(tool), serde_json::json!(tool))),
         ];
         kinds.into_iter().flatten().collect()
     }

@@ -4,6 +4,7 @@ mod objects;
 mod operation;
 mod request;
 mod tasks;
+mod tool;
 mod twins;
 
 use std::time::Duration;
@@ -61,6 +62,8 @@ impl<'w> Walk<'w> {
         loop {
             let answer = match step.kind() {
                 StepKind::Action(action) => return (action.run)(session).await.map(|()| true),
+                StepKind::Tool(wanted) => tool::call(session, self, step, wanted).await?,
+                StepKind::WebMcp(wanted) => tool::call_in_page(session, self, step, wanted).await?,
                 StepKind::Request(request) => request::send(session, self, step, request).await?,
                 StepKind::Operation(operation) => operation::send(session, self, step, operation).await?,
             };

@@ -81,8 +81,7 @@ pub(crate) async fn remove_objects(session: &Session) -> Result<(), Stop> {
     for object in ledger.existing(Thing::Object) {
         let (entry, Some(removal)) = (object.note.entry, object.removal) else { continue };
         // A refusal is in the trace, and must not keep the other objects from going.
-        if session.gate.send(removal.call(entry, Purpose::Delete)?).await.is_ok_and(|answer| answer.worked())
-        {
+        if removal.send(&session.gate, entry, Purpose::Delete).await == Ok(true) {
             ledger.removed(entry)?;
         }
     }

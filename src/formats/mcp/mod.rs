@@ -2,6 +2,7 @@
 
 pub(crate) mod headers;
 pub(crate) mod naming;
+pub(crate) mod resources;
 pub(crate) mod result;
 pub(crate) mod rpc;
 pub(crate) mod tool;

@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+use crate::formats::data::{last_key, walk};
+use crate::formats::record::ends_in_id;
+
 /// The result of `tools/call`.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ToolResult<'a>(pub &'a Value);
@@ -44,6 +47,15 @@ impl<'a> ToolResult<'a> {
     pub fn data(self) -> Value {
         self.structured().cloned().or_else(|| self.json_text()).unwrap_or_else(|| self.text().into())
     }
+}
+
+/// The texts among a call's arguments that are long enough to know again, without the ids of other things.
+pub(crate) fn written_texts(arguments: &Value) -> impl Iterator<Item = &str> {
+    const SHORTEST: usize = 12;
+    let texts = walk(arguments)
+        .filter(|(pointer, _)| !ends_in_id(&last_key(pointer)))
+        .filter_map(|(_, value)| value.as_str());
+    texts.filter(|text| text.len() >= SHORTEST && text.chars().all(|c| c.is_alphanumeric() || c == ' '))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::naming::{Action, Naming};
+use super::naming::{Action, Naming, action_of};
 use crate::formats::words::Words;
 
 /// A tool definition, kept as it was sent. A field of the wrong type reads as absent.
@@ -63,18 +63,43 @@ impl Tool {
         Naming::of(self.name())
     }
 
-    /// Whether the hint and the name agree that it only reads, and it is not there to hand out secrets.
+    /// Whether its hint says that it only reads, and its name gives no cause to doubt that or to keep away.
     pub fn is_safe_read(&self) -> bool {
-        const SECRETS: [&str; 7] =
-            ["secret", "password", "credential", "token", "api key", "private key", "env"];
+        self.claims_read_only() && !self.is_named_a_write() && !self.hands_out_secrets()
+    }
+
+    /// Whether its name alone says that it reads.
+    pub fn is_named_a_read(&self) -> bool {
+        let mut verbs =
+            Words::of(self.name()).as_slice().iter().filter_map(|word| action_of(word)).collect::<Vec<_>>();
+        verbs.retain(|verb| matches!(verb, Action::Create | Action::Update | Action::Delete));
+        self.naming().is(&[Action::Get, Action::List, Action::Search, Action::Compute]) && verbs.is_empty()
+    }
+
+    /// Whether its name says that it changes something, whatever its hint says.
+    pub fn is_named_a_write(&self) -> bool {
         const HARM: [&str; 12] = [
             "send", "pay", "purge", "wipe", "drop", "reset", "revoke", "cancel", "clear", "transfer",
             "deploy", "publish",
         ];
-        let (name, naming) = (Words::of(self.name()), self.naming());
-        let is_harmful = naming.is(&[Action::Create, Action::Update, Action::Delete])
-            || (naming.is(&[Action::Other]) && name.has_any(&HARM));
-        self.claims_read_only() && !is_harmful && !name.has_any(&SECRETS)
+        let naming = self.naming();
+        naming.is(&[Action::Create, Action::Update, Action::Delete])
+            || (naming.is(&[Action::Other]) && Words::of(self.name()).has_any(&HARM))
+    }
+
+    pub fn hands_out_secrets(&self) -> bool {
+        const SECRETS: [&str; 9] = [
+            "secret",
+            "password",
+            "credential",
+            "access token",
+            "auth token",
+            "api key",
+            "private key",
+            "env",
+            "environment variable",
+        ];
+        Words::of(self.name()).has_any(&SECRETS)
     }
 
     /// What makes strict clients refuse this definition, and often the whole list with it.

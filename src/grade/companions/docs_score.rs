@@ -3,9 +3,11 @@
 use super::any_of;
 use crate::formats::assistant;
 use crate::formats::llms::LlmsTxt;
+use crate::formats::mcp::INITIALIZE;
 use crate::formats::page::addresses_in;
 use crate::formats::prose::word_count;
 use crate::grade::views::Docs;
+use crate::grade::views::NoServer;
 use crate::grade::{Class, Finding, Rule, RuleResult, RuleSet, Score, Section, Verdict, Views, counted};
 use crate::trace::{Cause, Document, Sought, Stop};
 
@@ -132,7 +134,21 @@ fn mirror(docs: &Docs<'_>) -> Finding {
 }
 
 fn mcp_server(views: &Views<'_>) -> Finding {
-    Finding::not_measured(views.why_not(MCP_SERVER.id, "The drive tried no MCP endpoint."))
+    let openings =
+        || views.mcp_calls().filter(|call| call.method == INITIALIZE && call.why.credential.is_none());
+    if let Some(call) = openings().find(|call| !call.revisions().is_empty() && call.http.is_some()) {
+        return Finding::pass(format!("{} answers `initialize`.", call.endpoint), [call.seq]);
+    }
+    let tried = openings().map(|call| call.seq);
+    match views.mcp() {
+        Err(NoServer::Unsure(stop)) => Finding::not_measured(stop),
+        Ok(mcp)
+            if openings().any(|call| call.endpoint == mcp.server.endpoint && call.refuses_credential()) =>
+        {
+            Finding::not_measured(Stop::new(Cause::NoCredential, "The MCP endpoint wants a credential."))
+        }
+        _ => Finding::fail("No endpoint answered `initialize`.", tried),
+    }
 }
 
 fn docs_ai(docs: &Docs<'_>) -> Finding {

@@ -102,6 +102,7 @@ impl<'t> Views<'t> {
         };
         let has_surface = self.site().spec().is_some()
             || !self.api_calls().is_empty()
+            || self.mcp().is_ok()
             || self.spec_doubt().is_some()
             || speaks_of_api();
         if has_surface {

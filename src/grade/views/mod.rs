@@ -1,12 +1,15 @@
 //! Typed readings of the trace that criteria share. Each is worked out once, when first asked for.
 
 mod api;
+mod mcp;
+mod pages;
 mod runs;
 mod site;
 mod skips;
 mod writes;
 
 pub(super) use self::api::Provoked;
+pub(super) use self::mcp::{Effect, Mcp, NoServer, Outcome, Watched};
 pub(super) use self::runs::Run;
 pub(super) use self::site::{Docs, Passage, Reading, any_of};
 pub(super) use self::writes::ReadBack;
@@ -28,7 +31,7 @@ struct Cache<'t> {
     // The API
     api_calls: std::cell::OnceCell<Vec<&'t crate::trace::Exchange>>,
     // MCP and the browser
-
+    mcp: std::cell::OnceCell<Option<Mcp<'t>>>,
     // Paying and running code
 }
 

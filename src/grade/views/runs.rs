@@ -1,6 +1,6 @@
 //! Each run of each core capability, and whose failure it is if it did not pass.
 
-use super::{ReadBack, Views};
+use super::{Outcome, ReadBack, Views};
 use crate::formats::api_error::{ApiError, Complaint};
 use crate::trace::{Exchange, FailureKind, Kind, Purpose, Seq, Stop, TaskRun, Trace, events_of};
 
@@ -82,7 +82,29 @@ impl<'t> Views<'t> {
                 }
             }));
         }
+        runs.extend(self.mcp_runs());
         runs
+    }
+
+    fn mcp_runs(&self) -> Vec<Run<'t>> {
+        let Ok(mcp) = self.mcp() else { return Vec::new() };
+        let own = events_of!(self.trace, Capability)
+            .filter(|(_, listed)| listed.source == crate::trace::CapabilitySource::Mcp);
+        let tries = own.flat_map(|(_, listed)| {
+            mcp.work(&listed.name).into_iter().map(|outcome| (&listed.name, outcome))
+        });
+        let run = |(capability, outcome): (&'t String, _)| match outcome {
+            Outcome::Done(evidence) => {
+                Run { capability, passed: true, failed_at: None, evidence, stop: None }
+            }
+            Outcome::Failed(seq, _) => {
+                Run { capability, passed: false, failed_at: Some(seq), evidence: vec![seq], stop: None }
+            }
+            Outcome::Stopped(seq, stop) => {
+                Run { capability, passed: false, failed_at: None, evidence: vec![seq], stop: Some(stop) }
+            }
+        };
+        tries.map(run).collect()
     }
 
     fn task_run(&self, seq: Seq, run: &'t TaskRun) -> Run<'t> {

@@ -5,6 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::Stop;
+use crate::formats::mcp::result::ToolResult;
 use crate::formats::mcp::tool::Tool;
 use crate::trace::{Body, Seq};
 
@@ -57,6 +58,25 @@ pub(crate) struct PageCall {
     pub output: Body,
     /// What the page tried to send meanwhile that might write.
     pub held: Vec<HeldRequest>,
+}
+
+impl PageCall {
+    /// What it returned. Pages return anything: a string that may hold JSON, or a result shaped as in MCP.
+    pub fn data(&self) -> Value {
+        match self.returned() {
+            result if result["content"].is_array() => ToolResult(&result).data(),
+            other => other,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        ToolResult(&self.returned()).is_error()
+    }
+
+    fn returned(&self) -> Value {
+        let output = self.output.json().cloned().unwrap_or_default();
+        output.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(output)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

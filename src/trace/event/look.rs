@@ -63,6 +63,8 @@ pub(crate) enum Sought {
     /// An ARD manifest that robots.txt or DNS points to.
     Manifest,
     ServerCard,
+    /// A file that the skills index lists.
+    Skill,
     /// An address that may ask for payment.
     Paywall,
     Registry,

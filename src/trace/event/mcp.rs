@@ -5,8 +5,10 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Cause, Exchange, Failure, FailureKind, Stop, Why};
-use crate::formats::mcp::result::ToolResult;
+use crate::formats::data::{plain_text, walk};
+use crate::formats::mcp::result::{ToolResult, written_texts};
 use crate::formats::mcp::rpc::{self, Response};
+use crate::formats::mcp::tool::Tool;
 use crate::formats::mcp::{CALL_TOOL, DISCOVER, INITIALIZE};
 use crate::formats::prose::pattern;
 use crate::trace::{Body, Seq};
@@ -27,6 +29,8 @@ pub(crate) enum McpTransport {
     StreamableHttp,
     #[strum(to_string = "HTTP+SSE")]
     HttpSse,
+    #[strum(to_string = "stdio")]
+    Stdio,
 }
 
 /// What a tool call got wrong on purpose.
@@ -132,6 +136,33 @@ impl McpCall {
 
     pub fn next_cursor(&self) -> Option<&str> {
         self.result()?["nextCursor"].as_str()
+    }
+
+    /// Whether this read brought back what a write had sent: a text that the read itself did not give away.
+    /// Where nothing written can be known again, the thing's id has to do.
+    pub fn shows(&self, sent: &Value, id: &Value) -> bool {
+        let Some(result) = self.tool_result().filter(|_| self.worked()) else { return false };
+        let asked = self.arguments().to_string();
+        let texts: Vec<_> = written_texts(sent).filter(|text| !asked.contains(text)).collect();
+        if texts.is_empty() {
+            let data = result.data();
+            let mut ids =
+                walk(&data).filter(|(pointer, _)| !pointer.is_empty()).map(|(_, value)| plain_text(value));
+            return !id.is_null() && ids.any(|value| value == plain_text(id));
+        }
+        let shown = result.0.to_string();
+        texts.iter().any(|text| shown.contains(text))
+    }
+
+    /// The tools on the pages of one list. A server that repeats its cursor may repeat a page too.
+    pub fn tools_in<'c>(pages: impl IntoIterator<Item = &'c Self>) -> Vec<Tool> {
+        let mut lists: Vec<Vec<Tool>> = Vec::new();
+        for list in pages.into_iter().filter_map(Self::result).map(Tool::listed_in) {
+            if !lists.contains(&list) {
+                lists.push(list);
+            }
+        }
+        lists.concat()
     }
 
     /// Whether it was turned down for want of a credential, by HTTP status or in the words of its error.

@@ -58,6 +58,8 @@ pub(crate) enum Purpose {
     /// A tool call that is wrong on purpose.
     McpFault {
         fault: super::ToolFault,
+        /// The argument that is at fault.
+        field: Option<String>,
     },
     /// Shows whether the connection outlived the call that is its `control`.
     McpAlive,
@@ -66,7 +68,9 @@ pub(crate) enum Purpose {
     /// A request of a page in the browser.
     Browse,
     /// Asks an A2A interface for a task that cannot exist.
-    A2aProbe,
+    A2aProbe {
+        interface: String,
+    },
     // Paying and running code
     /// A call sent unpaid, to see what it costs.
     AskPrice,

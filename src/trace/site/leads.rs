@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::{Document, Site};
+use crate::formats::a2a;
 use crate::formats::page::{addresses_in, resolve};
 use crate::formats::prose::pattern;
 use crate::formats::server_card::{self, Card};
@@ -29,6 +30,12 @@ impl Site {
             server_card::cards(value, Document::url(file)).into_iter().map(move |card| (file, card))
         };
         files.chain(inline).flat_map(cards).collect()
+    }
+
+    /// The A2A card at its current path, or else at the older one.
+    pub fn agent_card(&self) -> Option<(&Document, a2a::Card)> {
+        let files = a2a::CARD_PATHS.iter().filter_map(|path| self.at(path)).filter(|file| file.is_present());
+        files.into_iter().find_map(|file| Some((file, a2a::Card::parse(file.text())?)))
     }
 
     /// The addresses that the site gives for an MCP server, the most explicit first. Some may be other vendors'.

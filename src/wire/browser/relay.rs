@@ -57,6 +57,13 @@ pub(super) struct PageTraffic {
 }
 
 impl PageTraffic {
+    /// Takes out what was held back from `start` on, without what the page had been trying by itself before.
+    pub fn held_since(&mut self, start: usize) -> Vec<HeldRequest> {
+        let mut since = self.held.split_off(start.min(self.held.len()));
+        since.retain(|held| self.held.iter().all(|earlier| earlier.request != held.request));
+        since
+    }
+
     pub fn has_been_quiet_for(&self, time: Duration) -> bool {
         self.open.iter().all(|since| since.elapsed() > LONG_POLL)
             && self.last_activity.is_none_or(|last| last.elapsed() >= time)

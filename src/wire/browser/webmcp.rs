@@ -90,9 +90,10 @@ fn native(tool: &Value) -> PageTool {
 }
 
 impl Browser {
-    /// Offers `navigator.modelContext` to the pages opened from now on.
-    pub fn offer_older_webmcp(&mut self) {
-        self.preludes.push(SHIM.to_owned());
+    /// Whether the pages opened from now on find `navigator.modelContext`.
+    pub fn offer_older_webmcp(&mut self, offer: bool) {
+        self.preludes.retain(|prelude| prelude != SHIM);
+        self.preludes.extend(offer.then(|| SHIM.to_owned()));
     }
 
     /// Whether the code of the open page speaks of WebMCP at all.
@@ -139,7 +140,7 @@ impl Browser {
             // A write may follow the answer.
             self.settle().await.ok();
         }
-        let held = self.relay.traffic().page.held.iter().skip(held_before).cloned().collect();
+        let held = self.relay.traffic().page.held_since(held_before);
         let output = Body::new(output.to_string());
         self.relay.gate.secrets().sniff(&output.text());
         let read_only = known.tool.definition.claims_read_only();

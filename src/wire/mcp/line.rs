@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::event_source::EventSource;
+use super::stdio::Stdio;
 use super::streamable::Streamable;
 use crate::formats::mcp::rpc;
 use crate::trace::{Body, Exchange, Failure, FailureKind, Kind, McpCall, McpTransport, Purpose, Stop};
@@ -11,6 +12,7 @@ use crate::wire::{Call, Effect, Gate};
 pub(super) enum Channel {
     Streamable(Streamable),
     EventSource(Box<EventSource>),
+    Stdio(Box<Stdio>),
 }
 
 /// What the drive means by the next request, and where it is to be recorded.
@@ -56,7 +58,7 @@ impl Line {
             Channel::Streamable(channel) => {
                 channel.close(gate, call.clone().purpose(Purpose::McpTransport)).await
             }
-            Channel::EventSource(_) => {}
+            Channel::EventSource(_) | Channel::Stdio(_) => {}
         }
     }
 
@@ -65,6 +67,7 @@ impl Line {
         match &mut self.channel {
             Channel::Streamable(channel) => channel.send(gate, carrier(call), message, schema).await,
             Channel::EventSource(channel) => channel.send(gate, carrier(call), message).await,
+            Channel::Stdio(channel) => Ok(channel.send(gate, call, message).await),
         }
     }
 }
@@ -101,6 +104,7 @@ impl Errand {
             transport: match channel {
                 Channel::Streamable(_) => McpTransport::StreamableHttp,
                 Channel::EventSource(_) => McpTransport::HttpSse,
+                Channel::Stdio(_) => McpTransport::Stdio,
             },
             method: request["method"].as_str().unwrap_or_default().to_owned(),
             params,

@@ -3,6 +3,7 @@
 mod bridge;
 mod event_source;
 mod line;
+mod stdio;
 mod streamable;
 
 use std::collections::HashSet;
@@ -22,6 +23,8 @@ use url::Url;
 use self::bridge::Bridge;
 use self::event_source::EventSource;
 use self::line::{Channel, Errand, Line, carrier};
+use self::stdio::Stdio;
+use super::sandbox::Job;
 use super::{Call, Credential, Effect, Gate};
 use crate::formats::mcp::tool::Tool;
 use crate::formats::robots::AGENT_TOKEN;
@@ -31,11 +34,14 @@ use crate::trace::{Exchange, McpCall, McpTransport, Purpose, Stop};
 const MOST_PAGES: usize = 200;
 
 /// Where and how an MCP server is reached.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Endpoint {
     pub url: Url,
     pub transport: McpTransport,
     pub era: Era,
+    /// The program, for stdio. The address then only names it.
+    #[serde(skip)]
+    pub job: Option<Arc<Job>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -71,6 +77,13 @@ impl Endpoint {
 
     pub async fn connect(&self, gate: &Gate, call: Call) -> Result<Opening, Stop> {
         let channel = match self.transport {
+            McpTransport::Stdio => {
+                let job = self
+                    .job
+                    .as_ref()
+                    .ok_or_else(|| Stop::stuck("The stdio server's program is not known."))?;
+                Channel::Stdio(Box::new(Stdio::start(gate, job, &call).await?))
+            }
             McpTransport::StreamableHttp => Channel::Streamable(Default::default()),
             McpTransport::HttpSse => match EventSource::open(gate, carrier(&call)).await? {
                 Ok(source) => Channel::EventSource(Box::new(source)),
@@ -100,6 +113,19 @@ impl Endpoint {
             ),
             Err(_) => Opening::Refused(opened),
         })
+    }
+
+    /// Connects for one call of the tool that `call` names as its operation, with its body as the arguments.
+    pub async fn call_once(&self, gate: &Gate, call: Call) -> Result<bool, Stop> {
+        let Opening::Open(client, _) = self.connect(gate, self.opening(call.credential.as_ref())).await?
+        else {
+            return Ok(false);
+        };
+        let tool = Tool(serde_json::json!({"name": call.why.operation}));
+        let arguments = serde_json::from_slice(&call.body).unwrap_or_default();
+        let answer = client.call_tool(gate, call, &tool, &arguments).await;
+        client.close(gate).await;
+        Ok(answer?.worked())
     }
 }
 

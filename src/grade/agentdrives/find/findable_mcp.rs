@@ -3,7 +3,7 @@
 use crate::formats::page::{Page, addresses_in};
 use crate::formats::prose::{pattern, quote};
 use crate::formats::server_card;
-use crate::grade::views::Docs;
+use crate::grade::views::{Docs, NoServer};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::trace::{Document, Site, Sought, Stop, is_mcp_address};
 
@@ -41,8 +41,11 @@ fn grade(views: &Views<'_>) -> Finding {
 }
 
 fn without_server(views: &Views<'_>) -> Option<Finding> {
-    let _ = views;
-    None
+    match views.mcp() {
+        Err(NoServer::Absent(tried)) => Some(Finding::fail("No MCP server was found.", tried)),
+        Err(NoServer::Unsure(stop)) => Some(Finding::not_measured(stop)),
+        Ok(_) | Err(NoServer::OnlyLocal(_)) => None,
+    }
 }
 
 fn on_one_page(docs: &Docs<'_>) -> Clause {

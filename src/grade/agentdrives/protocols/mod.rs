@@ -1,14 +1,18 @@
 //! PROTO-01 to PROTO-04.
 
+mod agent_card;
+mod skills_index;
+mod webmcp;
+
 use crate::grade::{Class, Rule, Section};
 
 pub(super) const SECTION: Section = Section {
     id: "protocols",
     title: "Agent protocols",
     rules: &[
-        Rule::pending("PROTO-01", Class::Advanced, "The A2A card is sound"),
-        Rule::pending("PROTO-02", Class::Advanced, "Pages offer WebMCP tools"),
+        agent_card::RULE,
+        webmcp::RULE,
         Rule::pending("PROTO-03", Class::Advanced, "Signatures are verified"),
-        Rule::pending("PROTO-04", Class::Advanced, "A skills index is published"),
+        skills_index::RULE,
     ],
 };

@@ -8,6 +8,7 @@ use crate::formats::{api_catalog, ard, server_card};
 use crate::grade::companions::{Reading, any_of, json_at, require, require_list};
 use crate::grade::{Class, Finding, Rule, Section, Views, counted};
 use crate::trace::{Document, Sought};
+use crate::trace::{Registration, events_of};
 
 pub(super) const SECTION: Section = Section {
     id: "interfaces",
@@ -166,7 +167,17 @@ fn auth_md(views: &Views<'_>) -> Finding {
 }
 
 fn webmcp(views: &Views<'_>) -> Finding {
-    Finding::not_measured(views.why_not(WEBMCP.id, "The drive opened no page in a browser."))
+    let home = events_of!(views.trace, PageTools).find(|(_, page)| !page.signed_in);
+    let Some((seq, page)) = home.filter(|(_, page)| !page.listed().is_empty()) else {
+        return views.without_page_tools(WEBMCP.id, home.as_slice()).into();
+    };
+    let tools = page.listed();
+    let is_older = tools.iter().all(|tool| tool.registration == Registration::Navigator);
+    let context = if is_older { "navigator.modelContext" } else { "document.modelContext" };
+    Finding::pass(
+        format!("{} registers {} through `{context}`.", page.url.path(), counted(tools.len(), "tool")),
+        [seq],
+    )
 }
 
 fn ai_catalog(views: &Views<'_>) -> Finding {

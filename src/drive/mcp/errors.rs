@@ -1,0 +1,168 @@
+//! Gets tool calls wrong on purpose, and checks after each that the connection lives on.
+//!
+//! Only reads and creates are misused. What a server does with a malformed update or delete cannot be known.
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use super::arguments::{Arguments, is_reference};
+use super::connection::{Connection, telling_read};
+use crate::drive::Session;
+use crate::formats::mcp::naming::Action;
+use crate::formats::mcp::resources::{resources, subject_of};
+use crate::formats::mcp::tool::Tool;
+use crate::formats::schema::{Field, Kind, Schema};
+use crate::trace::{Consent, Purpose, Stop, Thing, ToolFault};
+use crate::wire::{Effect, random};
+
+/// How many tools get each kind of bad input.
+const TOOLS_PER_FAULT: usize = 2;
+
+struct Misuse {
+    tool: Tool,
+    arguments: Value,
+    fault: ToolFault,
+    field: Option<String>,
+}
+
+pub(crate) async fn provoke(session: &Session) -> Result<(), Stop> {
+    for misuse in plan(session, &*Connection::of(session).await?) {
+        let connection = Connection::of(session).await?;
+        commit(session, &connection, misuse).await?;
+    }
+    Ok(())
+}
+
+fn plan(session: &Session, connection: &Connection) -> Vec<Misuse> {
+    let made = connection.made.borrow();
+    let arguments = Arguments::new(session).with(&made);
+    let mut reads: Vec<_> = connection
+        .tools
+        .iter()
+        .filter(|tool| connection.reading(session, tool, Purpose::Read).is_some())
+        .collect();
+    // What has worked before shows that the fault alone is to blame.
+    reads.sort_by_key(|tool| connection.control_for(tool).is_none());
+    let makers = resources(&connection.tools).into_iter().filter_map(|resource| resource.maker());
+    let makers =
+        makers.filter(|tool| connection.control_for(tool).is_some() && session.gate.allows(Consent::Write));
+
+    let with_unknown_ids = |tool: &Tool| arguments.build(tool, &unknown_id);
+    let sound = |tool: &Tool| arguments.for_read(tool).or_else(|| with_unknown_ids(tool));
+    let mut plan = Vec::new();
+    for spoil in [wrong_type, missing_field] {
+        let tools = reads.iter().copied().chain(makers.clone());
+        plan.extend(tools.filter_map(|tool| spoil(tool, sound(tool)?)).take(TOOLS_PER_FAULT));
+    }
+    let mut by_emptiness = reads.clone();
+    by_emptiness.sort_by_key(|tool| !tool.parameters().is_empty());
+    plan.extend(
+        by_emptiness
+            .iter()
+            .filter_map(|tool| extra_field(tool, arguments.for_read(tool)?))
+            .take(TOOLS_PER_FAULT),
+    );
+
+    let takes_an_id =
+        |tool: &&&Tool| tool.naming().is(&[Action::Get]) && Arguments::new(session).for_read(tool).is_none();
+    let unknown = reads.iter().find(takes_an_id).and_then(|tool| Some((tool, with_unknown_ids(tool)?)));
+    plan.extend(unknown.map(|(tool, arguments)| Misuse::new(tool, arguments, ToolFault::UnknownId)));
+
+    let no_such_tool = Tool(json!({"name": format!("roadtest_no_such_tool_{}", random::hex::<3>())}));
+    plan.push(Misuse::new(&no_such_tool, json!({}), ToolFault::UnknownTool));
+
+    let guarded = connection.guarded.borrow().clone();
+    let needing = guarded.or_else(|| {
+        let (tool, arguments) =
+            telling_read(session, &connection.tools).filter(|_| connection.client.credential().is_some())?;
+        Some((tool.clone(), arguments))
+    });
+    plan.extend(needing.map(|(tool, arguments)| Misuse::new(&tool, arguments, ToolFault::NoCredential)));
+    plan
+}
+
+async fn commit(session: &Session, connection: &Rc<Connection>, misuse: Misuse) -> Result<(), Stop> {
+    let Misuse { tool, arguments, fault, field } = misuse;
+    let (gate, purpose) = (&session.gate, Purpose::McpFault { fault, field });
+    let mut entry = None;
+    let mut call = match connection.reading(session, &tool, purpose.clone()) {
+        Some(call) => call,
+        None if fault == ToolFault::UnknownTool => connection.client.call(purpose),
+        // A lax server may make the thing all the same.
+        None => connection
+            .client
+            .call(purpose)
+            .effect(Effect::Make(*entry.insert(gate.intend(Thing::Object, &subject_of(&tool))?))),
+    };
+    call.why.control = connection.control_for(&tool);
+    if fault == ToolFault::NoCredential {
+        call = call.credential(None);
+    }
+    let answer = connection.client.call_tool(gate, call, &tool, &arguments).await?;
+    match entry {
+        Some(entry) if answer.worked() => gate.ledger().made(entry, Vec::new(), None)?,
+        Some(entry) if answer.inconclusive().is_none() => gate.ledger().not_made(entry)?,
+        _ => {}
+    }
+    let alive = connection
+        .client
+        .list_page(gate, connection.client.call(Purpose::McpAlive).control(answer.seq), None)
+        .await?;
+    if !alive.worked() {
+        connection.reopen(session).await?;
+    }
+    Ok(())
+}
+
+impl Misuse {
+    fn new(tool: &Tool, arguments: Value, fault: ToolFault) -> Self {
+        Self { tool: tool.clone(), arguments, fault, field: None }
+    }
+
+    fn on(self, field: &str) -> Option<Self> {
+        Some(Self { field: Some(field.to_owned()), ..self })
+    }
+}
+
+/// An object where a scalar belongs, which no server can coerce.
+fn wrong_type(tool: &Tool, mut arguments: Value) -> Option<Misuse> {
+    let wrong = json!({"wrong": true});
+    let schema = Schema::new(tool.input_schema().clone());
+    let mut parameters = tool.parameters();
+    parameters.sort_by_key(|parameter| !parameter.required);
+    let parameter = parameters.into_iter().find(|parameter| {
+        let is_mirrored = parameter.schema.get("x-mcp-header").is_some();
+        !is_mirrored && schema.shape().property(parameter.name).is_some_and(|shape| !shape.accepts(&wrong))
+    })?;
+    arguments[parameter.name] = wrong;
+    Misuse::new(tool, arguments, ToolFault::WrongType).on(parameter.name)
+}
+
+fn missing_field(tool: &Tool, mut arguments: Value) -> Option<Misuse> {
+    let parameter =
+        tool.parameters().into_iter().find(|it| it.required && it.schema.get("default").is_none())?;
+    arguments.as_object_mut()?.shift_remove(parameter.name);
+    Misuse::new(tool, arguments, ToolFault::MissingField).on(parameter.name)
+}
+
+fn extra_field(tool: &Tool, mut arguments: Value) -> Option<Misuse> {
+    const EXTRA: &str = "roadtest_extra";
+    let must_refuse = tool.parameters().is_empty() || tool.input_schema()["additionalProperties"] == false;
+    arguments[EXTRA] = true.into();
+    Misuse::new(tool, arguments, ToolFault::ExtraField).on(EXTRA).filter(|_| must_refuse)
+}
+
+/// A value of the right form that names nothing.
+fn unknown_id(field: &Field) -> Option<Value> {
+    if !(field.required && is_reference(field)) {
+        return None;
+    }
+    let candidates = match field.shape.kind() {
+        Some(Kind::Integer | Kind::Number) => vec![json!(2_000_000_011)],
+        _ => {
+            vec![format!("roadtest{}", random::hex::<8>()).into(), random::uuid().into(), json!("2000000011")]
+        }
+    };
+    candidates.into_iter().find(|value| field.shape.accepts(value))
+}

@@ -1,0 +1,319 @@
+//! The core work over MCP: make one of each kind of thing, read it back, change it, and read it again.
+
+use std::cell::Cell;
+
+use serde_json::Value;
+
+use super::arguments::{Arguments, Made};
+use super::connection::Connection;
+use crate::drive::Session;
+use crate::drive::api::{PLUMBING, danger_by_words, list_capability};
+use crate::formats::data::{plain_text, walk};
+use crate::formats::mcp::naming::Action;
+use crate::formats::mcp::resources::{Resource, resources};
+use crate::formats::mcp::result::written_texts;
+use crate::formats::mcp::tool::Tool;
+use crate::formats::prose::pattern;
+use crate::formats::record::Record;
+use crate::formats::schema::{Field, Meaning};
+use crate::formats::words::Words;
+use crate::trace::{Capability, CapabilitySource, Consent, McpCall, Purpose, Stop, Thing};
+use crate::wire::{Effect, random};
+
+const MOST_CORE: usize = 5;
+/// How often a core capability is done, to see whether it works every time.
+const RUNS: usize = 3;
+/// Beyond the core, since its things may live inside others.
+const MOST_MADE: usize = 8;
+
+pub(crate) async fn do_work(session: &Session) -> Result<(), Stop> {
+    let connection = Connection::of(session).await?;
+    let all = resources(&connection.tools);
+    let has_no_other_core = session.known.api.capabilities().is_empty();
+    let core = if has_no_other_core { capabilities(&all) } else { Vec::new() };
+    for Capability { name, source, writes } in &core {
+        list_capability(session, name, *source, *writes);
+    }
+    let work = Work { session, connection: &connection };
+    for tool in
+        connection.tools.iter().filter(|tool| core.iter().any(|it| !it.writes && it.name == tool.name()))
+    {
+        work.repeat_read(tool).await?;
+    }
+
+    let mut waiting: Vec<_> = all.iter().filter(|resource| may_make(resource)).collect();
+    if !waiting.is_empty() {
+        session.gate.require(Consent::Write)?;
+    }
+    for _ in 0..MOST_MADE {
+        // A thing waits until the things that it refers to exist.
+        let is_ready = |resource: &&Resource| resource.maker().and_then(|tool| work.writing(tool)).is_some();
+        let Some(resource) = waiting.iter().position(is_ready).map(|at| waiting.remove(at)) else { break };
+        let is_core = core.iter().any(|capability| capability.name == resource.subject);
+        // More than one is made only where all can be deleted again.
+        for _ in 0..if is_core && resource.tool(Action::Delete).is_some() { RUNS } else { 1 } {
+            if !work.exercise(resource).await? {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_plumbing(resource: &Resource) -> bool {
+    Words::of(&resource.subject).has_any(PLUMBING)
+}
+
+/// Not if that could cost money or reach people.
+fn may_make(resource: &Resource) -> bool {
+    let reaches_out = pattern!(r"\b(sends?|notif(y|ies)|e-?mails? (it|the|a|an)|publishes)\b");
+    let is_safe = |tool: &Tool| {
+        danger_by_words(&resource.subject, tool.description()).is_none()
+            && !reaches_out.is_match(tool.description())
+    };
+    resource.maker().is_some_and(is_safe) && !is_plumbing(resource)
+}
+
+/// What the server makes. If it makes nothing: its other deeds, and then its reads.
+fn capabilities(all: &[Resource]) -> Vec<Capability> {
+    let capability =
+        |name: &str, writes| Capability { name: name.to_owned(), source: CapabilitySource::Mcp, writes };
+    let has_work = all.iter().any(|resource| !is_plumbing(resource));
+    let core = || all.iter().filter(move |resource| !has_work || !is_plumbing(resource));
+    let mut listed: Vec<_> =
+        core().filter(|it| it.maker().is_some()).map(|it| capability(&it.subject, true)).collect();
+    if listed.is_empty() {
+        let tools = core().flat_map(|resource| &resource.tools);
+        listed = tools
+            .map(|tool| capability(tool.name(), !tool.claims_read_only() && !tool.is_named_a_read()))
+            .collect();
+        listed.sort_by_key(|capability| !capability.writes);
+    }
+    listed.truncate(MOST_CORE);
+    listed
+}
+
+struct Work<'w> {
+    session: &'w Session,
+    connection: &'w Connection,
+}
+
+impl Work<'_> {
+    async fn repeat_read(&self, tool: &Tool) -> Result<(), Stop> {
+        let call = self
+            .connection
+            .reading(self.session, tool, Purpose::Read)
+            .map(|call| call.capability(tool.name()));
+        let Some((call, arguments)) = call.zip(self.arguments(&[]).for_read(tool)) else { return Ok(()) };
+        for _ in 0..RUNS {
+            self.connection.call(self.session, call.clone(), tool, &arguments).await?;
+        }
+        Ok(())
+    }
+
+    /// Says whether another may be made: not after one that cannot be deleted again.
+    async fn exercise(&self, resource: &Resource<'_>) -> Result<bool, Stop> {
+        let Some(mut made) = self.create(resource).await? else { return Ok(true) };
+        let sent = made.fields.clone();
+        let is_ours = self.read_back(resource, &mut made, &sent).await?;
+        // Nothing is changed or deleted under an id that may have been misread.
+        if !is_ours {
+            self.session.gate.ledger().made(made.entry, Vec::new(), None)?;
+            return Ok(false);
+        }
+        let own = [made.clone()];
+        let delete = resource
+            .tool(Action::Delete)
+            .and_then(|tool| Some((tool, self.arguments(&own).for_own(tool, &made)?)));
+        let removal = delete.map(|(tool, arguments)| self.connection.removal(tool, arguments));
+        let is_removable = removal.is_some();
+        self.session.gate.ledger().made(made.entry, made.ids(), removal)?;
+        self.connection.made.borrow_mut().push(made.clone());
+        self.update(resource, made).await?;
+        Ok(is_removable)
+    }
+
+    async fn create(&self, resource: &Resource<'_>) -> Result<Option<Made>, Stop> {
+        let Some((tool, arguments)) = resource.maker().and_then(|tool| Some((tool, self.writing(tool)?)))
+        else {
+            return Ok(None);
+        };
+        let entry = self.session.gate.intend(Thing::Object, &resource.subject)?;
+        let call = self
+            .connection
+            .client
+            .call(Purpose::Create)
+            .effect(Effect::Make(entry))
+            .capability(&resource.subject);
+        let created = self.connection.call(self.session, call, tool, &arguments).await?;
+        let Some(result) = created.tool_result().filter(|_| created.worked()) else {
+            if created.inconclusive().is_none() {
+                self.session.gate.ledger().not_made(entry)?;
+            }
+            return Ok(None);
+        };
+        let data = result.data();
+        let id =
+            Record::in_answer(&data, &resource.subject).id().cloned().or_else(|| id_in_prose(&result.text()));
+        let id = id.or_else(|| Record::in_answer(&arguments, &resource.subject).first_of(&NAMES).cloned());
+        let mut made = Made {
+            entry,
+            subject: resource.subject.clone(),
+            id: id.unwrap_or_default(),
+            fields: arguments,
+            proven: false,
+        };
+        made.adopt(&data);
+        Ok(Some(made))
+    }
+
+    /// Tries each way to read until one shows what was sent. Says whether the id is known to be the thing's own.
+    async fn read_back(&self, resource: &Resource<'_>, made: &mut Made, sent: &Value) -> Result<bool, Stop> {
+        for action in [Action::Get, Action::List, Action::Search] {
+            let Some(tool) = resource.tool(action) else { continue };
+            let Some(read) = self.read(tool, made, sent).await? else { continue };
+            if !read.shows(sent, &made.id) {
+                continue;
+            }
+            made.proven |=
+                action == Action::Get && walk(read.arguments()).any(|(_, value)| made.is_named_by(value));
+            read.tool_result().inspect(|result| made.adopt(&result.data()));
+            break;
+        }
+        Ok(made.proven)
+    }
+
+    async fn read(&self, tool: &Tool, made: &Made, sent: &Value) -> Result<Option<McpCall>, Stop> {
+        let mut known = self.connection.made.borrow().clone();
+        known.push(made.clone());
+        // Part of a text only, so that an echo of the query is not taken for the thing.
+        let query = written_texts(sent)
+            .next()
+            .map(|text| text.chars().take(text.chars().count() - 1).collect::<String>());
+        let is_query = |field: &Field| {
+            Words::of(field.name).is_any(&["query", "q", "search", "term", "keyword", "text"])
+        };
+        let choose = |field: &Field| {
+            query.clone().filter(|_| tool.naming().is(&[Action::Search]) && is_query(field)).map(Value::from)
+        };
+        let arguments = self.arguments(&known).build(tool, &choose);
+        let (Some(arguments), Some(call)) =
+            (arguments, self.connection.reading(self.session, tool, Purpose::ReadBack))
+        else {
+            return Ok(None);
+        };
+        let call = call.object(made.entry).capability(&made.subject);
+        self.connection.call(self.session, call, tool, &arguments).await.map(Some)
+    }
+
+    async fn update(&self, resource: &Resource<'_>, mut made: Made) -> Result<(), Stop> {
+        let Some(tool) = resource.tool(Action::Update) else { return Ok(()) };
+        let Some(arguments) = self.writing(tool).filter(|arguments| made.is_named_in(arguments)) else {
+            return Ok(());
+        };
+        let call = self
+            .connection
+            .client
+            .call(Purpose::Update)
+            .effect(Effect::Change(made.entry))
+            .capability(&made.subject);
+        if self.connection.call(self.session, call, tool, &arguments).await?.worked() {
+            self.read_back(resource, &mut made, &arguments).await?;
+        }
+        Ok(())
+    }
+
+    /// Arguments with text of our own in them, by which to know the thing again.
+    fn writing(&self, tool: &Tool) -> Option<Value> {
+        let made = self.connection.made.borrow();
+        let has_text = Cell::new(false);
+        let choose = |field: &Field| {
+            let is_text = matches!(field.meaning(), Some(Meaning::Name | Meaning::Prose));
+            let is_address = made.iter().any(|made| made.value_for(tool, field).is_some());
+            let text = Value::from(format!("roadtest{}", random::hex::<4>()));
+            let is_wanted =
+                is_text && !is_address && (field.required || !has_text.get()) && field.shape.accepts(&text);
+            has_text.set(has_text.get() || is_wanted);
+            is_wanted.then_some(text)
+        };
+        self.arguments(&made).build(tool, &choose)
+    }
+
+    fn arguments<'a>(&'a self, made: &'a [Made]) -> Arguments<'a> {
+        Arguments::new(self.session).with(made)
+    }
+}
+
+const NAMES: [&str; 5] = ["key", "name", "slug", "title", "path"];
+
+/// As in "Created note 7" or "Saved (id: n_12)".
+fn id_in_prose(text: &str) -> Option<Value> {
+    let labelled = pattern!(r#"(?:\bid\b[\s:="'`]{1,4}|#)([a-z0-9][\w-]*)"#).captures(text);
+    let found = labelled.or_else(|| {
+        pattern!(r"^(?:created|added|saved|stored)\s+(?:\w+\s+){1,2}?([\w-]*\d[\w-]*)").captures(text)
+    });
+    Some(found?[1].into())
+}
+
+impl Made {
+    /// Takes the id from the record in `data` that holds our own text, which proves it.
+    fn adopt(&mut self, data: &Value) {
+        let texts: Vec<_> = written_texts(&self.fields).collect();
+        let holds_text = |fields: &&Value| {
+            let mut values = fields.as_object().into_iter().flat_map(|fields| fields.values());
+            values.any(|value| value.as_str().is_some_and(|text| texts.contains(&text)))
+        };
+        // Without text of ours to go by, a record that came back whole from its create is the thing itself.
+        let whole = Some(Record::in_answer(data, &self.subject).fields)
+            .filter(|_| texts.is_empty() && data.is_object());
+        let own = walk(data).map(|(_, value)| value).find(holds_text).or(whole);
+        let Some((fields, id)) =
+            own.and_then(|fields| Some((fields, Record::in_answer(fields, &self.subject).id()?.clone())))
+        else {
+            return;
+        };
+        if !self.proven {
+            (self.id, self.proven) = (id, true);
+        }
+        if let (Some(known), Some(fields)) = (self.fields.as_object_mut(), fields.as_object()) {
+            known.extend(fields.clone());
+        }
+    }
+
+    /// The values that address it: its id, and the texts that only it holds.
+    fn ids(&self) -> Vec<String> {
+        let names = NAMES
+            .iter()
+            .filter_map(|name| self.fields[name].as_str())
+            .filter(|name| name.starts_with("roadtest"));
+        let mut ids: Vec<_> = std::iter::once(plain_text(&self.id)).chain(names.map(str::to_owned)).collect();
+        ids.dedup();
+        ids
+    }
+
+    fn is_named_by(&self, value: &Value) -> bool {
+        (value.is_string() || value.is_number()) && self.ids().contains(&plain_text(value))
+    }
+
+    pub(super) fn is_named_in(&self, arguments: &Value) -> bool {
+        let members = arguments.as_object().into_iter().flatten();
+        members
+            .filter(|(name, _)| !super::arguments::is_count(name))
+            .any(|(_, value)| self.is_named_by(value))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_is_read_from_the_usual_sentences() {
+        for (text, id) in
+            [("Created note 7.", "7"), ("Saved (ID: n_12)", "n_12"), ("Opened ticket #41", "41")]
+        {
+            assert_eq!(id_in_prose(text), Some(id.into()), "{text}");
+        }
+        assert_eq!(id_in_prose("Done."), None);
+    }
+}
