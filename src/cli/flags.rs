@@ -92,6 +92,9 @@ pub(super) struct ReachFlags {
     /// Certificates in PEM to trust beside the system's
     #[arg(long, value_name = "FILE")]
     ca_file: Option<PathBuf>,
+    /// Send every request through this HTTP proxy [default: HTTPS_PROXY, for a public target]
+    #[arg(long, value_name = "URL")]
+    proxy: Option<Address>,
     /// Crawl what robots.txt disallows; for the site's owner
     #[arg(long)]
     ignore_robots: bool,
@@ -106,6 +109,7 @@ impl ReachFlags {
         drive.resolve.extend(self.resolve);
         drive.map_origin.extend(self.map_origin);
         drive.ca_file = self.ca_file.or(drive.ca_file.take());
+        drive.proxy = self.proxy.or(drive.proxy.take());
         drive.ignore_robots |= self.ignore_robots;
     }
 }

@@ -104,6 +104,7 @@ async fn gate_settings(drive: &DriveFile, key: &Key, run_id: &str) -> Result<(Se
         },
         access: drive.access.iter().filter_map(|given| access(given, target)).collect(),
         extra_roots: drive.ca_file.as_ref().map(read_roots).transpose()?,
+        proxy: drive.proxy.as_ref().map(|proxy| proxy.0.clone()),
         ledger_file: state::ledger_file(run_id).context("cannot keep a ledger")?,
         wallet: drive.pay.wallet(),
         scope,

@@ -77,3 +77,31 @@ fn a_dry_run_prints_the_plan_and_sends_nothing() {
     );
     assert_eq!(product.request_lines(), [""; 0]);
 }
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let clean = "name: Café\ntarget: http://localhost:3000\nallow: [signup, write]\nrepeat:\n  attempts: 2\n";
+    let plan = |content: Vec<u8>| {
+        Roadtest::drive("drive.yaml", &["--dry-run"]).file("drive.yaml", content).run().stdout
+    };
+    let utf16 =
+        |to_bytes: fn(u16) -> [u8; 2]| format!("\u{FEFF}{clean}").encode_utf16().flat_map(to_bytes).collect();
+    let json = r#"{"name": "Café", "target": "http://localhost:3000", "allow": ["signup", "write"],\t"repeat": {"attempts": 2}}"#;
+    let saved: [Vec<u8>; 7] = [
+        format!("\u{FEFF}{clean}").into(),
+        clean.replace('\n', "\r\n").into(),
+        clean.replace('\n', "  \n\n").into(),
+        clean.replace("http://", "").into(),
+        json.replace(r"\t", "\t").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ];
+    let wanted = plan(clean.into());
+    assert!(
+        wanted.starts_with("Plan for Café (http://localhost:3000/)\nConsent: signup, write\nAttempts: 2"),
+        "{wanted}"
+    );
+    for (index, content) in saved.into_iter().enumerate() {
+        assert_eq!(plan(content), wanted, "variant {index}");
+    }
+}

@@ -16,6 +16,7 @@ mod retest;
 mod safety;
 mod signatures;
 mod stored_runs;
+mod tls;
 
 // Reading the site
 mod find;

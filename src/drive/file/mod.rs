@@ -68,6 +68,8 @@ pub(crate) struct DriveFile {
     pub map_origin: BTreeMap<Address, Address>,
     /// Certificates in PEM to trust beside the system's.
     pub ca_file: Option<PathBuf>,
+    /// An HTTP proxy for every request. Without it, a public target follows `HTTPS_PROXY` and its kin.
+    pub proxy: Option<Address>,
 
     // Reading the site
     /// Crawl what robots.txt disallows. For the site's owner.

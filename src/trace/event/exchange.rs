@@ -204,7 +204,9 @@ impl Exchange {
                 FailureKind::RedirectRefused => Cause::OutOfScope,
                 _ => Cause::Unavailable,
             };
-            return Some(Stop::new(cause, format!("{label} got no whole answer: {message}.")));
+            let stop = Stop::new(cause, format!("{label} got no whole answer: {message}."));
+            let trust = "Mend the certificate, or name a private CA with --ca-file.";
+            return Some(if *kind == FailureKind::Tls { stop.with_remedy(trust) } else { stop });
         }
         match self.status()? {
             429 => Some(Stop::new(Cause::RateLimited, format!("{label} was rate-limited."))),

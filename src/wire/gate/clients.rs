@@ -77,7 +77,9 @@ fn builder(settings: &Settings) -> Result<ClientBuilder> {
         .retry(reqwest::retry::never())
         .no_gzip()
         .dns_resolver(settings.resolver.clone());
-    if settings.scope.is_local() {
+    if let Some(proxy) = &settings.proxy {
+        builder = builder.proxy(reqwest::Proxy::all(proxy.clone())?);
+    } else if settings.scope.is_local() {
         builder = builder.no_proxy();
     }
     if let Some(pem) = &settings.extra_roots {
@@ -88,9 +90,10 @@ fn builder(settings: &Settings) -> Result<ClientBuilder> {
 }
 
 /// Behind a proxy, a name that does not resolve here may still resolve there.
-pub(super) fn has_proxy() -> bool {
+pub(super) fn has_proxy(settings: &Settings) -> bool {
     let names = ["https_proxy", "http_proxy", "all_proxy"];
-    names
-        .iter()
-        .any(|name| std::env::var_os(name).or_else(|| std::env::var_os(name.to_uppercase())).is_some())
+    settings.proxy.is_some()
+        || names
+            .iter()
+            .any(|name| std::env::var_os(name).or_else(|| std::env::var_os(name.to_uppercase())).is_some())
 }

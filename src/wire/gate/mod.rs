@@ -34,6 +34,7 @@ pub(crate) struct Settings {
     pub origin_map: Vec<(Url, Url)>,
     /// Certificates in PEM to trust beside the system's.
     pub extra_roots: Option<Vec<u8>>,
+    pub proxy: Option<Url>,
     pub ledger_file: PathBuf,
     /// What pays, if the user gave a key and a ceiling.
     pub wallet: Option<super::wallet::Wallet>,

@@ -57,20 +57,21 @@ impl Transfer {
         };
         let deadline =
             Instant::now() + call.timeout.unwrap_or(gate.limits().request_time()).min(LONGEST_TIMEOUT);
-        let (gate, body) = (gate.clone(), Vec::new());
         let mut transfer = Self {
-            gate,
+            gate: gate.clone(),
             call,
             exchange,
             recorded: false,
             source: None,
             inflater: None,
-            body,
+            body: Vec::new(),
             deadline,
             slot,
         };
         match addresses {
-            Err(error) if !clients::has_proxy() => transfer.fail(FailureKind::Dns, error.to_string()),
+            Err(error) if !clients::has_proxy(&gate.shared.settings) => {
+                transfer.fail(FailureKind::Dns, error.to_string())
+            }
             _ => transfer.send().await,
         }
         transfer
