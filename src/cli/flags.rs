@@ -44,6 +44,18 @@ pub(super) struct DriveFlags {
     /// Take the product's mail with the embedded SMTP server on this address
     #[arg(long, value_name = "ADDR", help_heading = "Getting in")]
     pub smtp_listen: Option<SocketAddr>,
+    /// Read the product's mail from the Mailpit at this address
+    #[arg(long, value_name = "URL", conflicts_with = "smtp_listen", help_heading = "Getting in")]
+    mailpit: Option<Address>,
+    /// The origin at which you host what `roadtest keys publish` writes
+    #[arg(long, value_name = "URL", help_heading = "Getting in")]
+    signature_agent: Option<Address>,
+    /// How the Signature-Agent header is written [default: string]
+    #[arg(long, value_name = "FORM", help_heading = "Getting in")]
+    signature_form: Option<crate::wire::identity::AgentForm>,
+    /// Sign up even where the terms ban it, because the product's owner has agreed
+    #[arg(long, help_heading = "Getting in")]
+    owner_agreed: bool,
 
     /// The most that the whole run may pay, in dollars; the key is in ROADTEST_WALLET_KEY
     #[arg(long, value_name = "DOLLARS", help_heading = "Paying and running code")]
@@ -136,6 +148,10 @@ impl DriveFlags {
         drive.services.doh_url = flags.doh_url.or(drive.services.doh_url);
         drive.services.mcp_registry = flags.mcp_registry.or(drive.services.mcp_registry);
 
+        drive.inbox.mailpit = flags.mailpit.or(drive.inbox.mailpit);
+        drive.signature.agent = flags.signature_agent.or(drive.signature.agent);
+        drive.signature.form = flags.signature_form.unwrap_or(drive.signature.form);
+        drive.owner_agreed |= flags.owner_agreed;
         if drive.inbox.smtp_socket.is_none() {
             drive.inbox.smtp_listen = flags.smtp_listen.or(drive.inbox.smtp_listen);
         }

@@ -30,6 +30,13 @@ const ACTIONS: &[Action] = actions! {
     "scan_readiness" => super::discover::scan_readiness,
 
     // Getting in and leaving
+    "get_in" => super::access::get_in,
+    "try_other_ways" => super::access::try_other_ways,
+    "manage_keys" => super::access::manage_keys,
+    "probe_signatures" => super::access::probe_signatures,
+    "export_data" => super::access::export_data,
+    "revoke_keys" => super::access::revoke_keys,
+    "delete_accounts" => super::access::delete_accounts,
 
     // The API
     "do_core_work" => super::api::do_core_work,

@@ -13,6 +13,7 @@ mod steps;
 mod discover;
 
 // Getting in and leaving
+mod access;
 
 // The API
 mod api;

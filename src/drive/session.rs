@@ -31,6 +31,10 @@ pub(crate) struct Knowledge {
     // Getting in and leaving
     /// What work is done with. Empty for a keyless product.
     pub credential: Slot<Credential>,
+    /// Whose account that is, or whose it would be.
+    pub(super) persona: Slot<super::access::Persona>,
+    pub(super) entrance: Slot<Rc<super::access::Entrance>>,
+    pub(super) inbox: Slot<Rc<crate::wire::inbox::Inbox>>,
     // The API
     pub api: super::api::ApiKnowledge,
 

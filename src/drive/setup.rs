@@ -172,6 +172,7 @@ fn start_event(plan: &Plan, settings: &Settings, run_id: String) -> Start {
         consent: drive.allow.clone(),
         limits: drive.limits.clone(),
         signature_agent: settings.signer.agent.clone(),
+        registered_with: drive.signature.registered_with.clone(),
         only: plan.only.clone(),
         planned: plan.scenarios().map(planned).collect(),
         left_out: plan.left_out.iter().map(planned).collect(),

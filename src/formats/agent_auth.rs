@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use super::oauth::{ServerMetadata, strings, web_url};
+use super::oauth::{ServerMetadata, web_url};
 
 pub(crate) const CLAIM_GRANT: &str = "urn:workos:agent-auth:grant-type:claim";
 
@@ -63,19 +63,11 @@ impl AgentAuth {
         let text = |pointers: &[&str]| {
             pointers.iter().find_map(|at| answer.pointer(at)?.as_str()).map(str::to_owned)
         };
-        let scopes =
-            ["/pre_claim_scopes", "/scopes/pre_claim", "/scopes"].iter().find_map(|at| answer.pointer(at));
         Registration {
             dialect,
             credential: text(&["/credential", "/access_token"]),
             assertion: text(&["/identity_assertion", "/identity/assertion"]),
             claim_token: text(&["/claim_token", "/claim/token"]),
-            scopes_until_claimed: scopes
-                .map(strings)
-                .unwrap_or_default()
-                .into_iter()
-                .map(str::to_owned)
-                .collect(),
         }
     }
 }
@@ -87,7 +79,6 @@ pub(crate) struct Registration {
     pub credential: Option<String>,
     pub assertion: Option<String>,
     pub claim_token: Option<String>,
-    pub scopes_until_claimed: Vec<String>,
 }
 
 impl Dialect {
@@ -104,13 +95,10 @@ impl Dialect {
         }
     }
 
-    /// The body that ends a claim with the person's code. `None` where the agent polls instead.
-    pub fn completion(self, claim_token: &str, code: &str) -> Option<Value> {
-        match self {
-            Self::Direct => Some(json!({"claim_token": claim_token, "otp": code})),
-            Self::Assertion => None,
-            Self::Nested => Some(json!({"claim_token": claim_token, "user_code": code})),
-        }
+    /// The body that ends a claim with the person's code, where the agent does not poll instead.
+    pub fn completion(self, claim_token: &str, code: &str) -> Value {
+        let field = if self == Self::Direct { "otp" } else { "user_code" };
+        json!({"claim_token": claim_token, field: code})
     }
 }
 
@@ -141,6 +129,5 @@ mod tests {
         let nested = offered("identity_endpoint").registration(&nested);
         assert_eq!(flat.dialect, Dialect::Assertion);
         assert_eq!(nested, Registration { dialect: Dialect::Nested, ..flat });
-        assert_eq!(nested.scopes_until_claimed, direct.scopes_until_claimed);
     }
 }

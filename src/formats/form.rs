@@ -6,11 +6,6 @@ use super::asks::{Asks, PersonGate};
 use super::page::parse_html;
 use super::words::Words;
 
-/// A browser's copy of a page numbers each control under this attribute.
-pub(crate) const HANDLE: &str = "data-roadtest-handle";
-/// A browser's copy of a page marks what its layout puts out of sight with this attribute.
-pub(crate) const UNSEEN: &str = "data-roadtest-unseen";
-
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Form {
     /// As written; empty for the page's own address.
@@ -26,6 +21,7 @@ pub(crate) struct Form {
 /// A control: an input, a list, a text area or a button.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Field {
+    /// Its number among the controls of a page in the browser.
     pub handle: Option<usize>,
     pub name: String,
     /// An input's `type`, or else the tag's name.
@@ -176,7 +172,7 @@ fn read_field(element: ElementRef, labels: &[ElementRef]) -> Field {
     };
     let label = label_of(element, labels);
     Field {
-        handle: element.attr(HANDLE).and_then(|handle| handle.parse().ok()),
+        handle: None,
         name: attr("name"),
         autocomplete: attr("autocomplete").to_ascii_lowercase(),
         value: value.unwrap_or_default(),
@@ -227,7 +223,7 @@ fn is_out_of_sight(element: ElementRef) -> bool {
         }
         _ => false,
     };
-    [UNSEEN, "hidden"].iter().any(|name| element.attr(name).is_some())
+    element.attr("hidden").is_some()
         || element.attr("aria-hidden") == Some("true")
         || style.split(';').any(hiding)
 }

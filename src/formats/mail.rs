@@ -73,8 +73,18 @@ impl Mail {
             }
             text.push('\n');
         }
-        let codes = codes(&format!("{subject}\n{}", link_pattern().replace_all(&text, " ")));
+        let codes = codes_in(&format!("{subject}\n{}", link_pattern().replace_all(&text, " ")));
         Self { subject, text, links: rank(links), codes }
+    }
+
+    /// The text with each address cut back to its origin.
+    pub fn text_without_links(&self) -> String {
+        let origin = |found: &regex::Captures| {
+            Url::parse(&found[0]).map(|url| url.origin().ascii_serialization() + "/…")
+        };
+        link_pattern()
+            .replace_all(&self.text, |found: &regex::Captures| origin(found).unwrap_or_default())
+            .into_owned()
     }
 }
 
@@ -131,7 +141,8 @@ fn rank(links: Vec<(Url, String)>) -> Vec<Url> {
     best_first(links.iter().filter_map(|link| Some((score(link)?, link.0.clone()))).collect())
 }
 
-fn codes(text: &str) -> Vec<String> {
+/// What the text announces as a code, the likeliest first.
+pub(crate) fn codes_in(text: &str) -> Vec<String> {
     let tokens = pattern!(r"[0-9]{3} [0-9]{3}\b|[a-z0-9][a-z0-9_.@-]*[a-z0-9]");
     let scored = tokens.find_iter(text).filter_map(|found| {
         let code = found.as_str().replace(' ', "");

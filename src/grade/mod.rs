@@ -26,7 +26,7 @@ pub(crate) use self::reliability::{Rate, Reliability};
 pub(crate) use self::results::*;
 pub(crate) use self::score::Score;
 use self::tally::Tally;
-use self::views::Views;
+use self::views::{End, Tried, Views};
 pub(crate) use self::wording::{counted, listed};
 use crate::trace::Stop;
 

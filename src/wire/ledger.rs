@@ -63,6 +63,10 @@ impl Removal {
         let method = self.method.parse().map_err(Stop::internal)?;
         let mut call = Call::new(method, self.url.clone(), purpose, Effect::Remove(entry))
             .credential(self.credential.as_ref());
+        // An authorization server may be on a host of its own.
+        if call.why.purpose == Purpose::Revoke {
+            call = call.reach(super::Reach::Linked);
+        }
         call.why.operation.clone_from(&self.operation);
         Ok(match &self.body {
             Some((media_type, text)) => call.body(media_type, text.clone()),
@@ -131,6 +135,11 @@ impl Ledger<'_> {
         let exists = |entry: &&Entry| entry.note.thing == thing && entry.note.state == EntryState::Made;
         let is_own = |entry: &&Entry| [SHARED, self.recorder.attempt()].contains(&entry.attempt);
         self.lock().iter().rev().filter(is_own).filter(exists).cloned().collect()
+    }
+
+    /// Every thing of one kind, whatever became of it.
+    pub fn all(&self, thing: Thing) -> Vec<Entry> {
+        self.lock().iter().filter(|entry| entry.note.thing == thing).cloned().collect()
     }
 
     fn change(&self, id: EntryId, change: impl FnOnce(&mut Entry)) -> Result<(), Stop> {

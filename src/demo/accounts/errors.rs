@@ -21,6 +21,5 @@ crate::demo::problem::kinds! {
         "Sign the request again with a key from your directory, or send it unsigned.";
     EMAIL_TAKEN = 409 "email_taken", "An account has this email already",
         "Log in with POST /v1/login, or use another `email`.";
-    SERVER_ERROR = 500 "server_error", "Something broke on our side", "Try again in a minute.";
     MAIL_FAILED = 503 "mail_failed", "We could not send the confirmation mail", "Sign up again in a minute.";
 }

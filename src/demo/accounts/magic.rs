@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
 use super::account::Account;
-use super::errors::{MAIL_FAILED, SERVER_ERROR, WRONG_CODE};
+use super::errors::{MAIL_FAILED, WRONG_CODE};
 use super::keys;
 use super::switches::CONFIRMATION_BROKEN;
 use super::web::{self, Visit};
@@ -40,7 +40,7 @@ pub(super) async fn send_link(app: &App, email: &str, next: Option<&str>) -> Res
 pub(super) async fn open(visit: Visit) -> Result<Response, Problem> {
     let app = &visit.app;
     if app.has(CONFIRMATION_BROKEN) {
-        return Err(SERVER_ERROR.because("The link cannot be checked."));
+        return Err(WRONG_CODE.because("The link cannot be checked."));
     }
     let link = app.store().accounts.links.remove(visit.field("token"));
     let Link { email, next } = link.ok_or_else(|| WRONG_CODE.because("This link is unknown or used."))?;

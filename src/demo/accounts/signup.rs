@@ -7,9 +7,7 @@ use axum::response::Html;
 use serde_json::json;
 
 use super::account::{Account, Confirmation};
-use super::errors::{
-    AWAITING_APPROVAL, EMAIL_TAKEN, MAIL_FAILED, NOT_VERIFIED, SERVER_ERROR, WRONG_CODE, WRONG_LOGIN,
-};
+use super::errors::{AWAITING_APPROVAL, EMAIL_TAKEN, MAIL_FAILED, NOT_VERIFIED, WRONG_CODE, WRONG_LOGIN};
 use super::keys;
 use super::switches::{
     CONFIRMATION_BROKEN, MAIL_CODE_ONLY, MAIL_LINK_ONLY, SIGNUP_NEEDS_APPROVAL, SIGNUP_NEEDS_PHONE,
@@ -93,7 +91,7 @@ pub(super) async fn verify_link(
 
 fn confirm(app: &App, matches: impl Fn(&str, &Confirmation) -> bool) -> Result<Account, Problem> {
     if app.has(CONFIRMATION_BROKEN) {
-        return Err(SERVER_ERROR.because("The confirmation cannot be checked."));
+        return Err(WRONG_CODE.because("The confirmation cannot be checked."));
     }
     let mut store = app.store();
     let account = (store.accounts.accounts.values_mut())

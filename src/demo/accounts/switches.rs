@@ -8,7 +8,7 @@ switches! { FAULTS:
     SIGNUP_NEEDS_PHONE = "signup-needs-phone", "Sign-up demands a phone number and confirms by text message";
     SIGNUP_NEEDS_CAPTCHA = "signup-needs-captcha", "The only sign-up is a form with a captcha";
     CHALLENGE_SIGNED_AGENTS = "challenge-signed-agents", "Sign-up and login answer even signed agents with a captcha";
-    CONFIRMATION_BROKEN = "confirmation-broken", "The mailed link and code fail with a server error";
+    CONFIRMATION_BROKEN = "confirmation-broken", "The mailed link and code are refused";
     NO_AGENT_KEYS = "no-agent-keys", "Every way in starts with an account for a person";
     AGENT_KEYS_DEAD = "agent-keys-dead", "What an agent is given without an account is refused by the API";
     CLAIM_BROKEN = "claim-broken", "An agent's account cannot be claimed";

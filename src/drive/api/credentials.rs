@@ -3,6 +3,7 @@
 use super::planner::{GoodRead, Planner, spec_of};
 use super::provoke::{provoking, unknown_like};
 use crate::drive::Session;
+use crate::drive::access::{Limit, spare_key};
 use crate::trace::{Cause, Fault, Stop};
 use crate::wire::{Call, Credential, Effect};
 
@@ -15,7 +16,6 @@ pub(crate) async fn misuse_credentials(session: &Session) -> Result<(), Stop> {
     let Some(good) = &planner.credential else { return Ok(()) };
     let mut invalid = good.clone();
     (invalid.name, invalid.secret) = ("invalid".into(), unknown_like(&good.secret));
-    let expired = None::<Credential>;
 
     let reads = planner.good_reads();
     if reads.is_empty() {
@@ -41,7 +41,11 @@ pub(crate) async fn misuse_credentials(session: &Session) -> Result<(), Stop> {
     }
     if let Some(read) = protected {
         send(read, Fault::InvalidCredential, Some(&invalid)).await?;
-        if let Some(expired) = &expired {
+        let lapsed = match spare_key(session, Limit::Expired).await {
+            Err(_) => spare_key(session, Limit::Revoked).await,
+            expired => expired,
+        };
+        if let Ok(expired) = &lapsed {
             send(read, Fault::ExpiredCredential, Some(expired)).await?;
         }
     }
@@ -51,9 +55,8 @@ pub(crate) async fn misuse_credentials(session: &Session) -> Result<(), Stop> {
 impl Planner<'_> {
     /// Sends a core create with a key that may only read.
     async fn create_under_scoped(&self) -> Result<(), Stop> {
-        let (Some(narrow), Some((resource, object))) = (None::<Credential>, self.core_objects().pop()) else {
-            return Ok(());
-        };
+        let Some((resource, object)) = self.core_objects().pop() else { return Ok(()) };
+        let Ok(narrow) = spare_key(self.session, Limit::Narrow).await else { return Ok(()) };
         let mut draft = object.sent.clone();
         self.renew(&mut draft);
         let dress = |call: Call| {

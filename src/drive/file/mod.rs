@@ -1,5 +1,6 @@
 //! Drive files: the target, hints, consent, credentials and the user's own tasks.
 
+mod access;
 mod arazzo;
 mod code;
 mod mcp;
@@ -9,23 +10,23 @@ mod source;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
+pub(crate) use self::access::{GivenCredential, InboxSettings, SignatureSettings};
 pub(crate) use self::code::{CliSettings, SandboxSettings};
 pub(crate) use self::pay::PaySettings;
 pub(crate) use self::source::{InputError, Mistake, Source, nearest};
 pub(crate) use self::values::{Address, EnvSecret, Parsed};
 use super::scenario::{Step, check_steps};
 use crate::trace::{Consent, Limits};
-use crate::wire::identity::AgentForm;
-use crate::wire::{NamedHost, Placement};
+use crate::wire::NamedHost;
+use crate::wire::browser::BrowserState;
 
 /// What to drive, and how. Command-line flags add to it.
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -81,6 +82,14 @@ pub(crate) struct DriveFile {
     // Getting in and leaving
     #[serde(default)]
     pub credentials: Vec<GivenCredential>,
+    /// A file with a signed-in browser's cookies and storage, in the form of Playwright's `storageState`.
+    pub browser_state: Option<PathBuf>,
+    /// What that file holds.
+    #[serde(skip)]
+    pub given_state: Option<BrowserState>,
+    /// The product's owner has agreed to accounts that its terms would ban.
+    #[serde(default)]
+    pub owner_agreed: bool,
     #[serde(default)]
     pub inbox: InboxSettings,
     #[serde(default)]
@@ -168,70 +177,6 @@ pub(crate) struct BasicAccess {
     pub password_env: EnvSecret,
 }
 
-/// A credential from the user. It opens the rest of the drive, but is no way in.
-#[derive(Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct GivenCredential {
-    /// The environment variable that holds it.
-    pub env: EnvSecret,
-    /// The header that takes it.
-    pub header: Option<String>,
-    /// What goes before it in the header, such as `Bearer`.
-    pub scheme: Option<String>,
-    /// The query parameter that takes it.
-    pub query: Option<String>,
-    /// The user name, if it is a password for HTTP Basic.
-    pub user: Option<String>,
-}
-
-impl GivenCredential {
-    /// `None` if the drive is to find out.
-    pub fn placement(&self) -> Option<Placement> {
-        if let Some(user) = &self.user {
-            return Some(Placement::Basic { user: user.clone() });
-        }
-        if let Some(name) = &self.query {
-            return Some(Placement::Query { name: name.clone() });
-        }
-        (self.header.is_some() || self.scheme.is_some()).then(|| Placement::Header {
-            name: self.header.as_deref().unwrap_or("authorization").to_ascii_lowercase(),
-            prefix: self.scheme.as_ref().map(|scheme| format!("{} ", scheme.trim())).unwrap_or_default(),
-        })
-    }
-}
-
-#[derive(Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct InboxSettings {
-    /// Where the embedded SMTP server listens.
-    pub smtp_listen: Option<SocketAddr>,
-    /// Set by [`Self::bind`].
-    #[serde(skip)]
-    pub smtp_socket: Option<Arc<TcpListener>>,
-}
-
-impl InboxSettings {
-    /// Takes the SMTP address before the drive starts, so that a busy port is found at once.
-    pub fn bind(&mut self) -> Result<(), InputError> {
-        let Some(address) = self.smtp_listen.filter(|_| self.smtp_socket.is_none()) else { return Ok(()) };
-        let bound = TcpListener::bind(address).and_then(|socket| Ok((socket.local_addr()?, socket)));
-        let (address, socket) = bound.map_err(|error| {
-            InputError(format!("cannot listen for mail on {address}: {error}; choose a free port"))
-        })?;
-        (self.smtp_listen, self.smtp_socket) = (Some(address), Some(Arc::new(socket)));
-        Ok(())
-    }
-}
-
-#[derive(Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct SignatureSettings {
-    /// The origin at which the user has published the key directory.
-    pub agent: Option<Address>,
-    #[serde(default)]
-    pub form: AgentForm,
-}
-
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Task {
@@ -269,6 +214,11 @@ impl DriveFile {
         for relative in drive.scenarios.iter_mut().chain(&mut drive.ca_file) {
             *relative = folder.join(&relative);
         }
+        if let Some(file) = drive.inbox.imap.as_mut().and_then(|imap| imap.ca_file.as_mut()) {
+            *file = folder.join(&file);
+        }
+        let state = drive.browser_state.as_ref().map(|file| access::read_browser_state(&folder.join(file)));
+        drive.given_state = state.transpose().map_err(|mistake| source.locate(mistake))?;
         drive.anchor_code_paths(folder);
         Ok(drive)
     }
@@ -283,10 +233,11 @@ impl DriveFile {
         let services = &self.services;
         let named =
             [&services.doh_url, &services.mcp_registry, &services.npm, &services.pypi, &services.crates_io];
-        named.into_iter().flatten().map(|address| address.0.clone()).collect()
+        named.into_iter().chain([&self.inbox.mailpit]).flatten().map(|address| address.0.clone()).collect()
     }
 
     fn check(&self) -> Result<(), Mistake> {
+        self.inbox.check().map_err(|mistake| mistake.at("inbox"))?;
         let mut names = BTreeSet::new();
         for Task { name, steps, .. } in &self.tasks {
             if !names.insert(name) {
@@ -296,7 +247,7 @@ impl DriveFile {
             }
             check_steps(steps).map_err(|mistake| mistake.at(name).at("tasks"))?;
         }
-        for GivenCredential { header, scheme, query, user, env } in &self.credentials {
+        for GivenCredential { header, scheme, query, user, env, .. } in &self.credentials {
             if [header.as_ref().or(scheme.as_ref()), query.as_ref(), user.as_ref()].iter().flatten().count()
                 > 1
             {

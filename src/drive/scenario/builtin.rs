@@ -18,6 +18,13 @@ const FILES: &[(&str, &str)] = files! {
     "readiness-scan",
 
     // Getting in and leaving
+    "get-in",
+    "other-ways-in",
+    "manage-keys",
+    "signatures",
+    "export",
+    "revoke",
+    "delete-account",
 
     // The API
     "tasks",

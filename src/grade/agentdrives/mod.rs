@@ -13,6 +13,7 @@ mod mcp;
 mod pay;
 mod protocols;
 
+pub(super) use self::leave::delete_account::RULE as DELETION;
 pub(super) use self::limits::repetition;
 pub(crate) use self::market::market;
 use super::{Class, RuleResult, RuleSet, Score, Verdict};

@@ -1,5 +1,6 @@
 //! Typed readings of the trace that criteria share. Each is worked out once, when first asked for.
 
+mod access;
 mod api;
 mod mcp;
 mod pages;
@@ -8,6 +9,7 @@ mod site;
 mod skips;
 mod writes;
 
+pub(super) use self::access::{End, Tried};
 pub(super) use self::api::Provoked;
 pub(super) use self::mcp::{Effect, Mcp, NoServer, Outcome, Watched};
 pub(super) use self::runs::Run;
@@ -27,6 +29,8 @@ struct Cache<'t> {
     // Reading the site
     site: std::cell::OnceCell<crate::trace::Site>,
     // Getting in and leaving
+    ways: std::cell::OnceCell<Vec<Tried>>,
+    api: std::cell::OnceCell<Option<crate::trace::SpecFound>>,
 
     // The API
     api_calls: std::cell::OnceCell<Vec<&'t crate::trace::Exchange>>,

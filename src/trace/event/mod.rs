@@ -1,5 +1,6 @@
 //! Everything that a trace can say. Graders find evidence by these types, never by a step's name.
 
+mod access;
 mod browser;
 mod exchange;
 mod ledger;
@@ -15,6 +16,7 @@ mod work;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::access::*;
 pub(crate) use self::browser::*;
 pub(crate) use self::exchange::*;
 pub(crate) use self::ledger::*;
@@ -68,6 +70,11 @@ pub(crate) enum Kind {
     Rendered(Rendered),
 
     // Getting in and leaving
+    WayIn(Box<WayIn>),
+    Mail(MailReceived),
+    OauthTrail(OauthTrail),
+    Claim(Claim),
+    Departure(Departure),
 
     // Work
     Capability(Capability),

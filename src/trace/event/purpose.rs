@@ -14,6 +14,38 @@ pub(crate) enum Purpose {
     MadeUpPath,
 
     // Getting in and leaving
+    /// A harmless read without a credential, to see whether it needs one.
+    Anonymous,
+    /// The call of `control` again, now with what may be a credential.
+    Proof,
+    SignUp,
+    /// Uses a mailed link or code.
+    Confirm,
+    SignIn,
+    ReadInbox,
+    /// Opens a page of the signed-in app, on the way to its keys.
+    FindKey,
+    MakeKey {
+        key: super::KeyKind,
+    },
+    ListKeys,
+    OauthMetadata,
+    RegisterClient,
+    /// A step of an OAuth sign-in, or of a person's approval.
+    Authorize,
+    /// Starts the device flow or a back-channel approval.
+    StartApproval,
+    Token {
+        grant: String,
+    },
+    Claim,
+    /// One request in several signings. The valid one is the others' `control`.
+    SignatureProbe,
+    Export,
+    Revoke,
+    DeleteAccount,
+    BeforeRemoval,
+    AfterRemoval,
 
     // Work, over any surface
     Read,

@@ -24,6 +24,9 @@ pub(crate) struct Start {
     pub limits: Limits,
     /// Where a verifier could fetch our signing key. Absent if it was published nowhere.
     pub signature_agent: Option<Url>,
+    /// The bot-management vendors with which the user has registered it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub registered_with: Vec<String>,
     /// The criteria, sections and rule sets that the drive was limited to. Empty for all.
     #[serde(default)]
     pub only: Vec<String>,
@@ -116,6 +119,8 @@ pub(crate) struct Limits {
     pub burst: usize,
     /// How long a job is polled.
     pub job_seconds: u16,
+    /// How long a revoked credential that still works is tried again.
+    pub revocation_seconds: u64,
     pub attempt_seconds: u64,
 }
 
@@ -132,6 +137,7 @@ impl Default for Limits {
             per_second: 10,
             burst: 200,
             job_seconds: 60,
+            revocation_seconds: 60,
             attempt_seconds: 15 * 60,
         }
     }

@@ -14,10 +14,10 @@ pub(crate) use self::document::Document;
 pub(crate) use self::leads::is_mcp_address;
 pub(crate) use self::presence::Presence;
 use super::{DocsSample, Exchange, Found, Look, Rendered, Seq, Sought, Trace, events_of};
-use crate::formats::data;
 use crate::formats::openapi::Spec;
 use crate::formats::page::Page;
 use crate::formats::robots::Robots;
+use crate::formats::{data, sketch, terms};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Site {
@@ -170,6 +170,27 @@ impl Site {
     /// The spec that the user named, or else the fullest one found.
     pub fn spec(&self) -> Option<&SpecFound> {
         self.spec.get_or_init(|| self.join_spec()).as_ref()
+    }
+
+    /// The spec, or else a sketch of the API from the calls that the docs show.
+    pub fn api(&self) -> Option<SpecFound> {
+        self.spec().cloned().or_else(|| {
+            let texts = || self.docs_text().chain(self.pages());
+            let spec = sketch::from_docs(&self.origin()?, texts().map(|(_, page)| page))?;
+            let (shown_by, _) = texts().find(|(_, page)| !page.code.is_empty()).or(texts().next())?;
+            Some(SpecFound { spec: Arc::new(spec), seq: shown_by.seq(), found: Found::Link })
+        })
+    }
+
+    /// The furthest-reaching ban on software in the terms, with the event that holds it.
+    pub fn strictest_ban(&self) -> Option<(Seq, terms::Ban)> {
+        let ban_in = |page: &Document| Some((page.seq(), terms::strictest_ban(&self.text_of(page)?.text)?));
+        self.documents(Sought::Terms).filter_map(ban_in).max_by_key(|(_, ban)| ban.reach)
+    }
+
+    /// What a page says: after its scripts, where they were run.
+    pub fn text_of<'s>(&'s self, document: &'s Document) -> Option<&'s Page> {
+        self.rendering(document).map(|rendering| &rendering.page).or(document.page())
     }
 
     fn join_spec(&self) -> Option<SpecFound> {

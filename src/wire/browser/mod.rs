@@ -26,7 +26,7 @@ pub(crate) use self::controls::Control;
 use self::process::Process;
 pub(crate) use self::process::find_chromium;
 use self::relay::Relay;
-pub(crate) use self::state::BrowserState;
+pub(crate) use self::state::{BrowserState, Cookie};
 use self::tab::{Seen, Tab, text};
 use super::{Effect, Gate};
 use crate::trace::{Body, Cause, Exchange, Kind, Purpose, Screenshot, Seq, Stop};

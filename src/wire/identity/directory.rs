@@ -6,7 +6,7 @@ use axum::routing::get;
 use http::HeaderMap;
 use serde_json::json;
 
-use super::{Key, signer};
+use super::{Key, client, signer};
 
 pub(crate) const PATH: &str = "/.well-known/http-message-signatures-directory";
 const MEDIA_TYPE: &str = "application/http-message-signatures-directory+json";
@@ -16,7 +16,18 @@ pub(crate) fn document(key: &Key) -> String {
 }
 
 pub(crate) fn router(key: Key) -> Router {
-    Router::new().route(PATH, get(async move |request: HeaderMap| answer(&key, &request)))
+    Router::new()
+        .route(client::PATH, get(client_document))
+        .route(PATH, get(async move |request: HeaderMap| answer(&key, &request)))
+}
+
+/// Anything but loopback is taken to be reached through a proxy that adds TLS.
+async fn client_document(request: HeaderMap) -> impl IntoResponse {
+    let host = request.get(http::header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+    let scheme =
+        if host.starts_with("127.0.0.1:") || host.starts_with("localhost:") { "http" } else { "https" };
+    let origin = format!("{scheme}://{host}").parse().map_err(|_| http::StatusCode::BAD_REQUEST);
+    origin.map(|origin| axum::Json(client::document(&origin)))
 }
 
 /// The answer is signed for the host that was asked, so that nobody else can pass the directory off as theirs.

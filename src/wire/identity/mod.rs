@@ -1,5 +1,6 @@
 //! Who roadtest is on the wire: its Ed25519 key, its Web Bot Auth signatures and its key directory.
 
+pub(crate) mod client;
 pub(crate) mod directory;
 mod key;
 mod signer;

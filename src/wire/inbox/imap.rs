@@ -28,7 +28,7 @@ pub(crate) struct ImapAccount {
     pub ca_file: Option<PathBuf>,
 }
 
-pub(crate) struct Mailbox {
+pub(super) struct Mailbox {
     session: async_imap::Session<TlsStream<TcpStream>>,
     folders: Vec<String>,
 }

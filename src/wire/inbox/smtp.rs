@@ -1,7 +1,6 @@
 //! An SMTP server that takes every message and relays none.
 
 use std::io;
-use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -25,26 +24,21 @@ type Deliveries = Arc<Mutex<Vec<Delivery>>>;
 
 /// Listens until it is dropped.
 pub(crate) struct SmtpServer {
-    address: SocketAddr,
     deliveries: Deliveries,
     _accepting: JoinSet<()>,
 }
 
 impl SmtpServer {
-    pub async fn listen(address: SocketAddr) -> io::Result<Self> {
-        let listener = TcpListener::bind(address).await?;
-        let address = listener.local_addr()?;
+    pub fn on(socket: &std::net::TcpListener) -> io::Result<Self> {
+        socket.set_nonblocking(true)?;
+        let listener = TcpListener::from_std(socket.try_clone()?)?;
         let deliveries = Deliveries::default();
         let mut accepting = JoinSet::new();
         accepting.spawn(accept(listener, deliveries.clone()));
-        Ok(Self { address, deliveries, _accepting: accepting })
+        Ok(Self { deliveries, _accepting: accepting })
     }
 
-    pub fn address(&self) -> SocketAddr {
-        self.address
-    }
-
-    pub fn messages_to(&self, address: &str) -> Vec<Message> {
+    pub(super) fn messages_to(&self, address: &str) -> Vec<Message> {
         let deliveries = self.deliveries.lock().unwrap_or_else(PoisonError::into_inner);
         let ours =
             |delivery: &Delivery| delivery.recipients.iter().any(|to| to.eq_ignore_ascii_case(address));
@@ -163,30 +157,31 @@ fn keep(deliveries: &Deliveries, recipients: Vec<String>, raw: Option<Vec<u8>>) 
 mod tests {
     use super::*;
 
-    async fn converse(server: &SmtpServer, script: &str) -> String {
-        let mut stream = TcpStream::connect(server.address()).await.unwrap();
+    async fn converse(script: &str) -> (SmtpServer, String) {
+        let socket = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = SmtpServer::on(&socket).unwrap();
+        let mut stream = TcpStream::connect(socket.local_addr().unwrap()).await.unwrap();
         stream.write_all(script.as_bytes()).await.unwrap();
         let mut replies = String::new();
         stream.read_to_string(&mut replies).await.unwrap();
-        replies
+        (server, replies)
     }
 
     #[tokio::test]
     async fn keeps_a_message_for_its_recipient_only() {
-        let server = SmtpServer::listen(([127, 0, 0, 1], 0).into()).await.unwrap();
         let script = "EHLO x\r\nAUTH LOGIN\r\ndQ==\r\ncA==\r\nMAIL FROM:<p@a.test>\r\nrcpt to: <Me@b.test> NOTIFY=NEVER\r\n\
                       DATA\r\nSubject: s\r\n\r\n..dot\r\n.\r\nQUIT\r\n";
-        assert!(converse(&server, script).await.contains("235 OK"));
+        let (server, replies) = converse(script).await;
+        assert!(replies.contains("235 OK"));
         assert_eq!(server.messages_to("me@b.test")[0].raw, b"Subject: s\r\n\r\n.dot\r\n");
         assert!(server.messages_to("other@b.test").is_empty());
     }
 
     #[tokio::test]
     async fn refuses_a_message_that_is_too_long_and_goes_on() {
-        let server = SmtpServer::listen(([127, 0, 0, 1], 0).into()).await.unwrap();
         let body = format!("{}\r\n", "x".repeat(998)).repeat(MAX_MESSAGE / 1000 + 1);
-        let replies =
-            converse(&server, &format!("DATA\r\nRCPT TO:<a@b.test>\r\nDATA\r\n{body}.\r\nQUIT\r\n")).await;
+        let (server, replies) =
+            converse(&format!("DATA\r\nRCPT TO:<a@b.test>\r\nDATA\r\n{body}.\r\nQUIT\r\n")).await;
         assert!(replies.contains("503 ") && replies.contains("552 ") && replies.ends_with("221 Bye\r\n"));
         assert!(server.messages_to("a@b.test").is_empty());
     }

@@ -37,6 +37,7 @@ impl IntoResponse for Refusal {
 }
 
 #[derive(serde::Deserialize)]
+#[serde(transparent)]
 struct Fields(HashMap<String, String>);
 
 impl Fields {

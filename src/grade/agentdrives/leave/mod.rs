@@ -1,5 +1,9 @@
 //! LEAVE-01 to LEAVE-04.
 
+pub(super) mod delete_account;
+mod export;
+mod revoke;
+
 use crate::grade::{Class, Rule, Section};
 
 pub(super) const SECTION: Section = Section {
@@ -7,8 +11,8 @@ pub(super) const SECTION: Section = Section {
     title: "Leave",
     rules: &[
         Rule::pending("LEAVE-01", Class::Core, "A plan can be cancelled by API"),
-        Rule::pending("LEAVE-02", Class::Recommended, "The account can be deleted by API"),
-        Rule::pending("LEAVE-03", Class::Recommended, "Data can be exported"),
-        Rule::pending("LEAVE-04", Class::Recommended, "Revoked keys stop working"),
+        delete_account::RULE,
+        export::RULE,
+        revoke::RULE,
     ],
 };

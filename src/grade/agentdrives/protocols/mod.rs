@@ -1,18 +1,14 @@
 //! PROTO-01 to PROTO-04.
 
 mod agent_card;
+mod signed_agents;
 mod skills_index;
 mod webmcp;
 
-use crate::grade::{Class, Rule, Section};
+use crate::grade::Section;
 
 pub(super) const SECTION: Section = Section {
     id: "protocols",
     title: "Agent protocols",
-    rules: &[
-        agent_card::RULE,
-        webmcp::RULE,
-        Rule::pending("PROTO-03", Class::Advanced, "Signatures are verified"),
-        skills_index::RULE,
-    ],
+    rules: &[agent_card::RULE, webmcp::RULE, signed_agents::RULE, skills_index::RULE],
 };

@@ -1,0 +1,58 @@
+//! Asks for the account's data while the drive's objects still exist.
+
+use std::time::Duration;
+
+use crate::drive::Session;
+use crate::drive::access::attempt::Attempt;
+use crate::formats::data::{last_key, walk};
+use crate::formats::plumbing::Role;
+use crate::formats::words::Words;
+use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, Stop};
+use crate::wire::{Call, Effect, Reach};
+
+const MOST_FOLLOWED: usize = 6;
+
+pub(crate) async fn export_data(session: &Session) -> Result<(), Stop> {
+    let entrance = session.entrance()?;
+    let Some(operation) = entrance.operation(Role::Export) else { return Ok(()) };
+    let mut owner = Attempt::as_owner(session, &entrance)?;
+    if owner.holding.account.is_none() {
+        let stop = Stop::new(
+            Cause::Unsafe,
+            "The account is not the drive's own, so its data was not put into the trace.",
+        );
+        return Err(stop.with_remedy("Let the drive sign up, with --allow signup and no `credentials`."));
+    }
+    let effect = if operation.method == "GET" { Effect::Read } else { Effect::Needs(Consent::Write) };
+    let mut draft = owner.draft(operation, None);
+    let (mut answer, credential) =
+        owner.send_as_owner(&mut draft, Purpose::Export, effect).await.map_err(Halt::into_stop)?;
+    for _ in 0..MOST_FOLLOWED {
+        let Some(url) = next_address(&answer) else { break };
+        if url == answer.request.url {
+            tokio::time::sleep(Duration::from_secs(2)).await;
+        }
+        let credential = Some(&credential).filter(|credential| credential.is_for(&url));
+        answer = session
+            .gate
+            .send(Call::get(url, Purpose::Export).credential(credential).reach(Reach::Linked).large())
+            .await?;
+    }
+    Ok(())
+}
+
+/// Where the file is, or where to ask again, if the answer is a job and not the data.
+fn next_address(answer: &Exchange) -> Option<url::Url> {
+    let members =
+        || answer.json().into_iter().flat_map(walk).filter(|(pointer, _)| pointer.matches('/').count() <= 2);
+    let named = |names: &[&str]| {
+        members().find(|(pointer, _)| Words::of(&last_key(pointer)).is_any(names))?.1.as_str()
+    };
+    let is_running = named(&["status", "state"])
+        .is_some_and(|state| Words::of(state).has_any(&["pending", "running", "queued", "processing"]));
+    let address = named(&["download url", "export url", "file url"])
+        .or(answer.header("location"))
+        .or(named(&["status url"]));
+    let again = (is_running && answer.request.method.is_safe()).then_some("");
+    answer.request.url.join(address.or(again)?).ok().filter(|_| answer.worked())
+}

@@ -1,0 +1,97 @@
+//! Revokes the keys and grants that the drive made, and watches each stop working.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use tokio::time::{Instant, sleep_until};
+
+use super::remove;
+use crate::drive::Session;
+use crate::drive::access::attempt::Attempt;
+use crate::drive::access::entrance::{Entrance, Pass};
+use crate::formats::plumbing::Role;
+use crate::trace::{Departure, EntryId, KeyKind, Kind, Purpose, Recheck, Seq, Stop, Thing};
+
+/// A key is spared while its account is still to be deleted, to show that the deletion ends it.
+pub(crate) async fn revoke_keys(session: &Session) -> Result<(), Stop> {
+    let Some(entrance) = session.known.entrance.get() else { return Ok(()) };
+    let (mut watched, mut spared) = (Vec::new(), Vec::new());
+    for holding in entrance.holdings.borrow().iter() {
+        for (pass, entry) in holding.passes.iter().filter_map(|pass| Some((pass, pass.entry?))) {
+            if holding.deletion.is_some() { spared.push(entry) } else { watched.push((pass.clone(), entry)) }
+        }
+    }
+    let ledger = session.gate.ledger();
+    let is_key = |entry: EntryId| ledger.get(entry).is_some_and(|entry| entry.note.thing == Thing::Key);
+    if !watched.iter().any(|(_, entry)| is_key(*entry)) {
+        watched.extend(key_to_revoke(session, &entrance).await);
+    }
+
+    // Unwatched keys go first, while whatever made them still works; unwatched grants last, as they may end others.
+    spared.extend(watched.iter().map(|(_, entry)| *entry));
+    sweep(session, Thing::Key, &spared).await?;
+    for outcome in join_all(watched.iter().map(|(pass, entry)| revoke(session, pass, *entry))).await {
+        outcome.unwrap_or_else(|stop| session.skip(&["LEAVE-04"], stop));
+    }
+    sweep(session, Thing::Grant, &spared).await
+}
+
+async fn key_to_revoke(session: &Session, entrance: &Entrance) -> Option<(Pass, EntryId)> {
+    entrance.operation(Role::MakeKey).and(entrance.operation(Role::RevokeKey))?;
+    let made = Attempt::as_owner(session, entrance).ok()?.make_key(KeyKind::Full).await;
+    let pass = made.map_err(|halt| session.skip(&["LEAVE-04"], halt.into_stop())).ok()?;
+    let entry = pass.entry?;
+    Some((pass, entry))
+}
+
+/// Removes what is left of one kind, on the product's word alone.
+pub(super) async fn sweep(session: &Session, thing: Thing, spared: &[EntryId]) -> Result<(), Stop> {
+    let ledger = session.gate.ledger();
+    for entry in
+        ledger.existing(thing).iter().map(|entry| entry.note.entry).filter(|entry| !spared.contains(entry))
+    {
+        let purpose = if thing == Thing::Account { Purpose::DeleteAccount } else { Purpose::Revoke };
+        if remove(session, entry, purpose).await.is_ok_and(|answer| answer.worked()) {
+            ledger.removed(entry)?;
+        }
+    }
+    Ok(())
+}
+
+async fn revoke(session: &Session, pass: &Pass, entry: EntryId) -> Result<(), Stop> {
+    let ledger = session.gate.ledger();
+    let Some(thing) = ledger.get(entry).filter(|entry| entry.removal.is_some()).map(|entry| entry.note.thing)
+    else {
+        return Ok(());
+    };
+    let before = pass.door.knock(session, &pass.credential, Purpose::BeforeRemoval).await?;
+    let removal = remove(session, entry, Purpose::Revoke).await?;
+    let (after, has_stopped) = match removal.worked() {
+        true => watch(session, pass).await?,
+        false => (Vec::new(), false),
+    };
+    let rechecks = vec![Recheck { credential: pass.credential.name.clone(), before: before.seq, after }];
+    session.gate.record(Kind::Departure(Departure {
+        thing,
+        entry,
+        removal: removal.seq,
+        rechecks,
+        remains: Vec::new(),
+    }));
+    if has_stopped { ledger.removed(entry) } else { Ok(()) }
+}
+
+/// Tries the credential at once, then at growing intervals until it is refused or its time is up.
+async fn watch(session: &Session, pass: &Pass) -> Result<(Vec<Seq>, bool), Stop> {
+    let (start, limit) = (Instant::now(), Duration::from_secs(session.gate.limits().revocation_seconds));
+    let (mut tries, mut wait) = (Vec::new(), Duration::ZERO);
+    loop {
+        sleep_until(start + wait).await;
+        let trial = pass.door.knock(session, &pass.credential, Purpose::AfterRemoval).await?;
+        tries.push(trial.seq);
+        if trial.refused || wait >= limit {
+            return Ok((tries, trial.refused));
+        }
+        wait = (wait * 2).max(Duration::from_secs(1)).min(limit);
+    }
+}

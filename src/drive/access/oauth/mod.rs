@@ -1,0 +1,129 @@
+//! OAuth: finding the authorization server, and each grant that an agent can use.
+
+mod approval;
+mod client;
+mod code;
+mod token;
+
+use serde_json::{Value, json};
+use url::Url;
+
+pub(super) use self::approval::Waiting;
+use super::doors::Door;
+use crate::drive::Session;
+use crate::formats::oauth::{self, ResourceMetadata, ServerMetadata};
+use crate::formats::openapi::SchemeKind;
+use crate::trace::{Exchange, Found, Kind, OauthTrail, Purpose, Seq, SpecFound};
+use crate::wire::{Call, Reach};
+
+pub(super) struct AuthServer {
+    pub metadata: ServerMetadata,
+    /// The event that holds the metadata.
+    pub seq: Seq,
+    /// What tokens are asked for (RFC 8707).
+    resource: Option<String>,
+    scope: Option<String>,
+    /// Whether it was the MCP server that led here.
+    guards_mcp: bool,
+}
+
+impl AuthServer {
+    /// Follows a refusal to the resource's metadata and on to the server's, and records how far that led.
+    pub async fn discover(session: &Session, doors: &[Door], api: Option<&SpecFound>) -> Option<Self> {
+        let parameter = |door: &Door, name| {
+            door.challenges().iter().find_map(|challenge| challenge.param(name).map(str::to_owned))
+        };
+        let door =
+            doors.iter().max_by_key(|door| (parameter(door, "resource_metadata").is_some(), door.is_mcp()));
+        let called = door.map_or(session.target(), |door| &door.anonymous.url);
+        let linked = door.and_then(|door| called.join(&parameter(door, "resource_metadata")?).ok());
+        let places = linked.into_iter().chain(oauth::resource_metadata_urls(called));
+        let resource = first_document(session, places, ResourceMetadata::read).await;
+
+        let named = resource
+            .as_ref()
+            .and_then(|(_, resource)| resource.issuers().first().map(|issuer| (*issuer).to_owned()));
+        let issuer = named.unwrap_or_else(|| called.origin().ascii_serialization());
+        let places =
+            Url::parse(&issuer).map(|issuer| oauth::server_metadata_urls(&issuer)).unwrap_or_default();
+        let schemes: Vec<_> =
+            api.iter().flat_map(|api| api.spec.security_schemes()).map(|scheme| scheme.kind).collect();
+        let discovery = schemes.iter().filter_map(|kind| match kind {
+            SchemeKind::OpenIdConnect { discovery } => Some(discovery.clone()),
+            _ => None,
+        });
+        let served = first_document(session, places.into_iter().chain(discovery), ServerMetadata::read).await;
+        let declared = api
+            .filter(|_| served.is_none())
+            .and_then(|api| Some((api.seq, declared(&schemes, api.spec.url())?)));
+
+        let trail = OauthTrail {
+            refusal: door.map(|door| door.anonymous.seq),
+            resource: resource.as_ref().map(|(seq, _)| *seq),
+            server: served.as_ref().map(|(seq, _)| *seq),
+            declared: declared.as_ref().map(|(seq, _)| *seq),
+            issuer,
+        };
+        session.gate.record(Kind::OauthTrail(trail));
+        let ((seq, metadata), resource) = (served.or(declared)?, resource.map(|(_, resource)| resource));
+        let listed =
+            resource.as_ref().map(|resource| resource.scopes().join(" ")).filter(|scopes| !scopes.is_empty());
+        Some(Self {
+            metadata,
+            seq,
+            scope: door.and_then(|door| parameter(door, "scope")).or(listed),
+            resource: resource.and_then(|resource| resource.resource().map(str::to_owned)),
+            guards_mcp: door.is_some_and(Door::is_mcp),
+        })
+    }
+}
+
+async fn first_document<T>(
+    session: &Session,
+    places: impl Iterator<Item = Url>,
+    read: fn(Value) -> Option<T>,
+) -> Option<(Seq, T)> {
+    let mut doubt = None;
+    for url in places {
+        let call = Call::get(url, Purpose::OauthMetadata).accept("application/json").found(Found::WellKnown);
+        match session.gate.fetch(call.reach(Reach::Linked)).await {
+            Ok(answer) => match answer.json().filter(|_| answer.succeeded()).cloned().and_then(read) {
+                Some(document) => return Some((answer.seq, document)),
+                None => doubt = doubt.or_else(|| Exchange::inconclusive(&answer)),
+            },
+            Err(stop) => doubt = doubt.or(Some(stop)),
+        }
+    }
+    doubt.into_iter().for_each(|stop| session.skip(&["IN-07", "IN-08"], stop));
+    None
+}
+
+/// What a spec's OAuth flows say, in the form of a server's metadata. The password flow is only a sign-in.
+fn declared(schemes: &[SchemeKind], base: &Url) -> Option<ServerMetadata> {
+    let (mut metadata, mut grants) = (json!({}), Vec::new());
+    let flows = schemes.iter().filter_map(|kind| match kind {
+        SchemeKind::OAuth2 { flows } => Some(flows),
+        _ => None,
+    });
+    let known = [
+        ("authorizationCode", "authorization_code"),
+        ("clientCredentials", "client_credentials"),
+        ("deviceAuthorization", oauth::DEVICE_GRANT),
+    ];
+    for (flow, grant) in
+        flows.flat_map(|flows| known.iter().filter_map(|(name, grant)| Some((flows.get(name)?, grant))))
+    {
+        grants.push(*grant);
+        for (key, name) in [
+            ("tokenUrl", "token"),
+            ("authorizationUrl", "authorization"),
+            ("deviceAuthorizationUrl", "device_authorization"),
+        ] {
+            if let Some(url) = flow[key].as_str().and_then(|url| base.join(url).ok()) {
+                metadata[format!("{name}_endpoint")] = json!(url);
+            }
+        }
+    }
+    metadata["grant_types_supported"] = json!(grants);
+    ServerMetadata::read(metadata)
+}

@@ -1,0 +1,61 @@
+//! The pages that a way in leads through: sign-up, login and consent forms, and the settings that show a key.
+
+mod forms;
+mod plain;
+mod settings;
+mod visitor;
+mod walk;
+
+use url::Url;
+
+pub(super) use self::visitor::{View, Visitor};
+pub(super) use self::walk::Goal;
+use super::entrance::Entrance;
+use crate::drive::Session;
+use crate::formats::form;
+use crate::formats::plumbing::Role;
+use crate::formats::prose::pattern;
+use crate::trace::{Document, Seq, Sought};
+
+/// A page that may hold the sign-up form, and the event that shows it.
+pub(super) fn sign_up_page(session: &Session, entrance: &Entrance) -> Option<(Seq, Url)> {
+    let site = session.site();
+    let has_form = |page: &&Document| form::read(page.text()).iter().any(|form| forms::signs_up(form, true));
+    let may_build_one =
+        |page: &&Document| page.page().is_some_and(|page| page.is_scripted && page.code.is_empty());
+    let linked = || site.documents(Sought::SignUp);
+    let is_walled = |page: &&Document| page.exchange().is_some_and(|answer| answer.bot_challenge().is_some());
+    let direct = linked().find(has_form).or_else(|| linked().find(is_walled));
+    // A page with no form yet is worth a browser only where the API offers no sign-up of its own.
+    let by_script = || {
+        let elsewhere = [Sought::LogIn, Sought::Start].into_iter().filter_map(|sought| site.first(sought));
+        let app = elsewhere.into_iter().find(|page| page.is_shell() || page.sought() == Sought::LogIn);
+        let has_api =
+            [Role::SignUp, Role::MagicLink].into_iter().any(|role| entrance.operation(role).is_some());
+        linked().find(may_build_one).or(app).filter(|_| !has_api)
+    };
+    direct.or_else(by_script).map(|page| (page.seq(), page.url().clone()))
+}
+
+/// The sign-up or login page that offers an account with a third party.
+pub(super) fn single_sign_on(session: &Session) -> Option<Seq> {
+    let site = session.site();
+    let mut pages = [Sought::SignUp, Sought::LogIn].into_iter().flat_map(|sought| site.documents(sought));
+    pages
+        .find(|page| {
+            site.text_of(page).is_some_and(|page| page.code.is_empty() && offers_third_party(&page.full_text))
+        })
+        .map(Document::seq)
+}
+
+fn offers_third_party(text: &str) -> bool {
+    pattern!(r"(sign|log) ?(in|up) with (google|github|gitlab|microsoft|apple|sso)|continue with (google|github|gitlab|microsoft|apple|sso)")
+        .is_match(text)
+}
+
+pub(super) fn speaks_of_mail(text: &str) -> bool {
+    pattern!(
+        r"check your (e-?mail|inbox)|\bsent\b.{0,60}(e-?mail|link|code)|(e-?mail|link|code)\b.{0,30}\bsent\b"
+    )
+    .is_match(text)
+}

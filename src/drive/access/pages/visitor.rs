@@ -1,0 +1,241 @@
+//! Someone who opens pages and sends forms: over plain HTTP, or in Chromium once a page calls for it.
+
+use std::collections::BTreeMap;
+
+use http::Method;
+use url::Url;
+
+use super::{forms, plain};
+use crate::drive::Session;
+use crate::formats::challenge;
+use crate::formats::form::{self, Field, Form};
+use crate::formats::page::Page;
+use crate::formats::prose::word_count;
+use crate::trace::{Exchange, Purpose, SecretKind, Seq, Stop};
+use crate::wire::browser::{Browser, BrowserState, Control};
+use crate::wire::identity::client::REDIRECT_URI;
+use crate::wire::{Call, Effect};
+
+/// A page with fewer words than this, and a script, has not shown itself yet.
+const BLANK_WORDS: usize = 4;
+
+#[derive(Default)]
+pub(in crate::drive::access) struct Visitor {
+    state: BrowserState,
+    browser: Option<Browser>,
+    /// The page that is open.
+    pub(super) view: Option<View>,
+    pub(super) found_no_form: bool,
+    pub(super) is_signed_in: bool,
+}
+
+#[derive(Clone)]
+pub(in crate::drive::access) struct View {
+    /// The last answer that the step brought: the page, or what its script was told.
+    pub answer: Exchange,
+    pub page: Page,
+    /// The JSON answers among them, which may hold a token.
+    pub data: Vec<Exchange>,
+    /// The OAuth redirect at which the step ended.
+    pub caught: Option<Url>,
+    pub(super) forms: Vec<Form>,
+    pub(super) has_captcha: bool,
+    controls: Vec<Control>,
+}
+
+impl View {
+    fn new(answer: Exchange, url: &Url, html: &str, caught: Option<Url>) -> Self {
+        let data = answer.json().map(|_| answer.clone()).into_iter().collect();
+        let (page, forms, has_captcha) =
+            (Page::from_html(html, url), form::read(html), challenge::captcha(html).is_some());
+        Self { answer, page, data, caught, forms, has_captcha, controls: Vec::new() }
+    }
+
+    pub fn asks_for_code(&self) -> bool {
+        self.forms.iter().any(forms::takes_code)
+    }
+
+    /// Whether what it offers can only be used with its scripts running.
+    pub(super) fn needs_script(&self) -> bool {
+        let is_blank = self.forms.is_empty() && word_count(&self.page.text) < BLANK_WORDS;
+        let is_scripted_form =
+            |form: &Form| !form.posts && (forms::signs_in(form) || forms::consent_button(form).is_some());
+        let has_plain_form = self.forms.iter().any(|form| form.posts);
+        self.caught.is_none()
+            && self.page.is_scripted
+            && (is_blank || !has_plain_form && self.forms.iter().any(is_scripted_form))
+    }
+}
+
+impl Visitor {
+    /// Takes over a signed-in browser's cookies and storage.
+    pub fn adopt(&mut self, session: &Session, state: &BrowserState) {
+        let stored = state.origins.iter().flat_map(|origin| &origin.local_storage).map(|item| &item.value);
+        let values = state.cookies.iter().map(|cookie| &cookie.value).chain(stored);
+        values
+            .filter(|value| value.len() >= 12)
+            .for_each(|value| session.gate.secrets().learn(value, SecretKind::Token));
+        (self.state, self.is_signed_in) = (state.clone(), true);
+    }
+
+    pub fn asks_for_code(&self) -> bool {
+        self.view.as_ref().is_some_and(View::asks_for_code)
+    }
+
+    pub fn found_no_form(&self) -> bool {
+        self.found_no_form
+    }
+
+    pub(super) fn has_browser(&self) -> bool {
+        self.browser.is_some()
+    }
+
+    /// Goes on in Chromium, with the cookies so far.
+    pub(super) async fn start_browser(&mut self, session: &Session) -> Result<(), Stop> {
+        if self.browser.is_none() {
+            let mut browser = session.browser().await?;
+            browser.load_state(&self.state).await?;
+            browser.catch(&REDIRECT_URI.parse().map_err(Stop::internal)?);
+            self.browser = Some(browser);
+        }
+        Ok(())
+    }
+
+    /// A page may act as it opens, as one behind a mailed link does, so it may write with this `effect`.
+    pub(super) async fn open(
+        &mut self,
+        session: &Session,
+        url: &Url,
+        purpose: &Purpose,
+        effect: Effect,
+    ) -> Result<View, Stop> {
+        let Some(browser) = &mut self.browser else {
+            return self.load(session, Call::get(url.clone(), purpose.clone()).effect(effect)).await;
+        };
+        browser.allow_writes(purpose.clone(), effect);
+        let document = browser.goto(url).await?;
+        self.look(document, 0).await
+    }
+
+    /// Sends `filled`, which is a form of the open page with other values, by pressing `button`.
+    pub(super) async fn submit(
+        &mut self,
+        session: &Session,
+        filled: &Form,
+        button: &Field,
+        purpose: &Purpose,
+        effect: Effect,
+    ) -> Result<View, Stop> {
+        let view = self.view.take().ok_or_else(|| Stop::internal("no page is open"))?;
+        let Some(browser) = &self.browser else {
+            let url = view
+                .page
+                .url
+                .join(&filled.action)
+                .map_err(|_| Stop::stuck("A form's address is not a URL."))?;
+            if !filled.posts {
+                return Err(Stop::new(
+                    crate::trace::Cause::NoBrowser,
+                    format!("The form at {} is sent by a script.", url.path()),
+                ));
+            }
+            let call = Call::new(Method::POST, url, purpose.clone(), effect).form(filled.pairs(Some(button)));
+            let call = call
+                .header("origin", &view.page.url.origin().ascii_serialization())
+                .header("referer", view.page.url.as_str());
+            return self.load(session, call).await;
+        };
+        let control =
+            |field: &Field| view.controls.iter().find(|control| Some(control.index) == field.handle);
+        let earlier = browser.exchanges().len();
+        browser.allow_writes(purpose.clone(), effect);
+        for (field, control) in filled.fields.iter().filter_map(|field| Some((field, control(field)?))) {
+            if field.is_choice() && field.checked != control.checked {
+                browser.click(control).await?;
+            } else if !field.is_choice() && field.value != control.value {
+                browser.fill(control, &field.value).await?;
+            }
+        }
+        browser
+            .click(control(button).ok_or_else(|| Stop::internal("the button is not on the page"))?)
+            .await?;
+        self.look(Some(view.answer), earlier).await
+    }
+
+    async fn load(&mut self, session: &Session, call: Call) -> Result<View, Stop> {
+        let (answer, caught) = plain::load(session, &mut self.state, call).await?;
+        let view = View::new(answer.clone(), &answer.request.url, &answer.text(), caught);
+        Ok(self.view.insert(view).clone())
+    }
+
+    /// Reads the browser's page. Of its exchanges, the first `earlier` belong to former steps.
+    async fn look(&mut self, fallback: Option<Exchange>, earlier: usize) -> Result<View, Stop> {
+        let browser = self.browser.as_ref().ok_or_else(|| Stop::internal("there is no browser"))?;
+        let exchanges: Vec<_> = browser.exchanges().into_iter().skip(earlier).collect();
+        let is_page = |answer: &&Exchange| answer.media_type().is_some_and(|kind| kind == "text/html");
+        let telling =
+            exchanges.iter().rfind(|answer| !answer.request.method.is_safe() && answer.json().is_some());
+        let answer =
+            telling.or(exchanges.iter().rfind(is_page)).cloned().or(fallback).or(exchanges.last().cloned());
+        let answer = answer.ok_or_else(|| Stop::stuck("The page sent no request."))?;
+        let mut view = View::new(answer, &browser.url().await?, &browser.html().await?, browser.caught());
+        view.data = exchanges
+            .into_iter()
+            .filter(|answer| answer.json().is_some() && !answer.request.method.is_safe())
+            .collect();
+        view.controls = browser.controls().await?;
+        view.forms = forms_of(&view.controls);
+        Ok(self.view.insert(view).clone())
+    }
+
+    pub(super) async fn screenshot(&self) -> Option<Seq> {
+        self.browser.as_ref()?.screenshot().await.ok()
+    }
+
+    /// The cookies and storage as they stand.
+    pub(super) async fn state(&self) -> BrowserState {
+        match &self.browser {
+            Some(browser) => browser.save_state().await.unwrap_or_default(),
+            None => self.state.clone(),
+        }
+    }
+
+    /// Ends the visit. Returns the state of a visitor that signed in.
+    pub async fn close(self) -> Option<BrowserState> {
+        let state = if self.is_signed_in { Some(self.state().await) } else { None };
+        if let Some(browser) = self.browser {
+            browser.close().await;
+        }
+        state
+    }
+}
+
+/// The browser lists only what a person could see, so every field is open.
+fn forms_of(controls: &[Control]) -> Vec<Form> {
+    let mut forms: BTreeMap<usize, Form> = BTreeMap::new();
+    for control in
+        controls.iter().filter(|control| !matches!(control.kind.as_str(), "link" | "file" | "reset"))
+    {
+        let field = Field {
+            handle: Some(control.index),
+            name: control.name.clone(),
+            kind: control.kind.clone(),
+            label: if control.label.is_empty() { &control.placeholder } else { &control.label }.clone(),
+            autocomplete: control.autocomplete.clone(),
+            value: control.value.clone(),
+            options: control.options.clone(),
+            checked: control.checked,
+            required: control.required || control.label.ends_with('*'),
+            open: true,
+            max_length: None,
+        };
+        let form = forms.entry(control.form.unwrap_or(usize::MAX)).or_default();
+        match control.kind.as_str() {
+            // A button is often disabled until the fields are filled.
+            "submit" | "button" => form.buttons.push(field),
+            _ if control.disabled => {}
+            _ => form.fields.push(field),
+        }
+    }
+    forms.into_values().collect()
+}

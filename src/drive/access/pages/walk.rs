@@ -1,0 +1,275 @@
+//! Goes from page to page, sending the forms that stand between the drive and a goal.
+
+use url::Url;
+
+use super::forms::{self, Filling};
+use super::{View, offers_third_party, speaks_of_mail};
+use crate::drive::access::attempt::{Attempt, person, stuck};
+use crate::formats::asks::{Asks, PersonGate};
+use crate::formats::form::{Field, Form};
+use crate::formats::prose::{pattern, quote};
+use crate::formats::words::Words;
+use crate::trace::{Consent, EntryId, Halt, Purpose, Seq};
+use crate::wire::{Effect, site};
+
+const MOST_FORMS: usize = 8;
+
+pub(in crate::drive::access) struct Goal {
+    purpose: Purpose,
+    effect: Effect,
+    /// What goes into a form that asks for a code.
+    code: Option<String>,
+}
+
+impl Goal {
+    pub fn sign_up(account: EntryId) -> Self {
+        Self { purpose: Purpose::SignUp, effect: Effect::Make(account), code: None }
+    }
+
+    pub(super) fn make(purpose: Purpose, entry: EntryId) -> Self {
+        Self { purpose, effect: Effect::Make(entry), code: None }
+    }
+
+    pub fn confirm(code: Option<String>) -> Self {
+        Self::approve(Purpose::Confirm, code)
+    }
+
+    /// Signs in where asked to, and says yes.
+    pub fn approve(purpose: Purpose, code: Option<String>) -> Self {
+        Self { purpose, effect: Effect::Needs(Consent::Signup), code }
+    }
+
+    /// The form to send next, with its button.
+    fn next<'v>(&self, view: &'v View, is_first: bool) -> Option<(&'v Form, &'v Field)> {
+        let find = |is_due: &dyn Fn(&Form) -> bool, button: fn(&'v Form) -> Option<&'v Field>| {
+            view.forms.iter().filter(|form| is_due(form)).find_map(|form| Some((form, button(form)?)))
+        };
+        if self.purpose == Purpose::SignUp {
+            let is_over = view.asks_for_code() || speaks_of_mail(&view.page.text) || shows_sign_out(view);
+            let goes_on = |form: &Form| {
+                form.open_fields().next().is_some() && !form.intent().has_any(forms::SIGNS_IN) && !is_over
+            };
+            return find(
+                &|form| forms::signs_up(form, is_first) || !is_first && goes_on(form),
+                forms::forward_button,
+            );
+        }
+        // Once a confirmation is through, a login page is the start of another errand.
+        let may_sign_in = |form: &Form| {
+            self.purpose != Purpose::Confirm
+                || is_first && !form.asks_for(Asks::Email) && !form.asks_for(Asks::Login)
+        };
+        let may_consent = self.purpose != Purpose::SignIn && (self.purpose != Purpose::Confirm || is_first);
+        find(&|form| self.code.is_some() && forms::takes_code(form), forms::sign_in_button)
+            .or_else(|| find(&|form| forms::signs_in(form) && may_sign_in(form), forms::sign_in_button))
+            .or_else(|| find(&|_| may_consent, forms::consent_button))
+    }
+}
+
+impl Attempt<'_> {
+    /// Opens `url` and goes on from there. Chromium takes over where a page does nothing without its scripts.
+    pub(in crate::drive::access) async fn visit(&mut self, url: &Url, goal: &Goal) -> Result<View, Halt> {
+        self.open(url, &goal.purpose, goal.effect).await?;
+        self.go_on(goal).await
+    }
+
+    pub(super) async fn open(&mut self, url: &Url, purpose: &Purpose, effect: Effect) -> Result<View, Halt> {
+        let mut view = self.visitor.open(self.session, url, purpose, effect).await?;
+        if view.needs_script() && !self.visitor.has_browser() {
+            self.visitor.start_browser(self.session).await?;
+            let mut address = view.page.url.clone();
+            address.set_fragment(address.clone().fragment().or(url.fragment()));
+            view = self.visitor.open(self.session, &address, purpose, effect).await?;
+        }
+        self.arrive(view).await
+    }
+
+    async fn arrive(&mut self, view: View) -> Result<View, Halt> {
+        match self.step(&view.answer) {
+            Ok(()) => Ok(view),
+            Err(halt) => {
+                self.visitor.screenshot().await;
+                Err(halt)
+            }
+        }
+    }
+
+    /// Sends forms from the open page on, until none is left that serves the goal.
+    pub(in crate::drive::access) async fn go_on(&mut self, goal: &Goal) -> Result<View, Halt> {
+        let mut view = self.visitor.view.clone().ok_or_else(|| stuck("No page is open."))?;
+        let (mut sent, mut code) = (Vec::new(), goal.code.clone());
+        while view.caught.is_none() && sent.len() < MOST_FORMS {
+            let goal = Goal { purpose: goal.purpose.clone(), effect: goal.effect, code: code.clone() };
+            let Some((form, button)) = goal.next(&view, sent.is_empty()) else {
+                if sent.is_empty()
+                    || goal.purpose == Purpose::SignUp
+                    || goal.purpose == Purpose::Confirm
+                    || !speaks_of_mail(&view.page.text)
+                {
+                    break;
+                }
+                sent.push(String::new());
+                (view, code) = self.follow_mail(view, &goal).await?;
+                continue;
+            };
+            self.check_form(&view, form, &goal).await?;
+            let mark = mark_of(&view, form);
+            let tries = sent.iter().filter(|earlier| **earlier == mark).count();
+            // Only a sign-up is sent a second time, with more filled in. A password or a code never is.
+            if tries > usize::from(goal.purpose == Purpose::SignUp) {
+                return Err(self.came_back(&view).await);
+            }
+            sent.push(mark);
+            view = self.send_form(form, button, &goal, tries > 0).await?;
+        }
+        if goal.purpose == Purpose::SignUp
+            && (sent.is_empty() || !view.answer.succeeded() && !speaks_of_mail(&view.page.text))
+        {
+            return Err(self.came_back(&view).await);
+        }
+        Ok(view)
+    }
+
+    pub(super) async fn send_form(
+        &mut self,
+        form: &Form,
+        button: &Field,
+        goal: &Goal,
+        everything: bool,
+    ) -> Result<View, Halt> {
+        let gave_name = self.record.asked.iter().any(|name| Asks::of(name) == Asks::Username);
+        let login = if gave_name { &self.persona.username } else { &self.persona.email };
+        let filled =
+            Filling { persona: &self.persona, login, code: goal.code.as_deref(), everything }.apply(form);
+        if goal.purpose == Purpose::SignUp {
+            let given = filled
+                .open_fields()
+                .filter(|field| !field.value.is_empty() && (field.checked || !field.is_choice()));
+            let new: Vec<_> = given
+                .map(|field| field.title().to_owned())
+                .filter(|name| !self.record.asked.contains(name))
+                .collect();
+            self.record.asked.extend(new);
+        }
+        self.visitor.is_signed_in |= forms::signs_in(form);
+        let view = self.visitor.submit(self.session, &filled, button, &goal.purpose, goal.effect).await?;
+        self.arrive(view).await
+    }
+
+    /// Refuses a form that wants a person, or a login that the drive has no account for.
+    async fn check_form(&mut self, view: &View, form: &Form, goal: &Goal) -> Result<(), Halt> {
+        if let Some(gate) = form.gate().or(view.has_captcha.then_some(PersonGate::Captcha)) {
+            return Err(self.stop_at(gate, view.answer.seq).await);
+        }
+        let own = [
+            Some(self.session.target().clone()),
+            self.entrance.server.as_ref().and_then(|server| server.metadata.endpoint("authorization")),
+        ];
+        let url = &view.page.url;
+        let is_own =
+            self.session.gate.scope().holds(url) || own.iter().flatten().any(|own| own.host() == url.host());
+        if !is_own
+            && site(url).is_some_and(|site| {
+                pattern!(r"^(google|github|gitlab|microsoftonline|live|apple|facebook|okta)\.").is_match(site)
+            })
+        {
+            return Err(self.stop_at(PersonGate::ThirdParty, view.answer.seq).await);
+        }
+        if goal.purpose != Purpose::SignUp
+            && forms::signs_in(form)
+            && self.holding.account.is_none()
+            && !self.act_for_member()
+        {
+            return Err(Halt::NeedsAccount);
+        }
+        Ok(())
+    }
+
+    /// Takes on the persona of an account that the drive has made in another way, if there is one.
+    pub(in crate::drive::access) fn act_for_member(&mut self) -> bool {
+        let member = self.entrance.member().map(|member| self.persona = member);
+        self.record.with_account |= member.is_some();
+        member.is_some()
+    }
+
+    /// A login without a password goes on from a mail: by its link, or with its code.
+    async fn follow_mail(&mut self, view: View, goal: &Goal) -> Result<(View, Option<String>), Halt> {
+        let mail = self.mail(self.session.mail_patience()).await?;
+        match mail.links.first().filter(|_| !view.asks_for_code()) {
+            Some(link) => Ok((self.open(link, &goal.purpose, goal.effect).await?, goal.code.clone())),
+            None => Ok((view, mail.codes.into_iter().next())),
+        }
+    }
+
+    /// Why a form was refused, as far as its page says.
+    async fn came_back(&mut self, view: &View) -> Halt {
+        let text = &view.page.text;
+        if let Some(gate) = PersonGate::demanded_by(text) {
+            return self.stop_at(gate, view.answer.seq).await;
+        }
+        self.visitor.screenshot().await;
+        let complaint = quote(
+            text,
+            pattern!(
+                r"invalid|required|must|wrong|incorrect|failed|cannot|error|not (allowed|valid)|already"
+            ),
+        );
+        stuck(
+            format!(
+                "The form at {} was not accepted. {}",
+                view.page.url.path(),
+                complaint.unwrap_or_default()
+            )
+            .trim(),
+        )
+    }
+
+    pub(in crate::drive::access) async fn stop_at(&mut self, gate: PersonGate, evidence: Seq) -> Halt {
+        Halt::Person { gate, evidence, screenshot: self.visitor.screenshot().await }
+    }
+
+    /// Opens the sign-up form, following a link to it if need be. Only Chromium sees what a style sheet hides.
+    pub(in crate::drive::access) async fn open_sign_up_form(&mut self, address: &Url) -> Result<(), Halt> {
+        let no_browser = self.visitor.start_browser(self.session).await.err();
+        let mut view = self.open(address, &Purpose::SignUp, Effect::Read).await?;
+        let is_named =
+            |url: &Url, label: &str| Words::of(&format!("{} {label}", url.path())).has_any(forms::SIGNS_UP);
+        let link = view
+            .page
+            .links
+            .iter()
+            .find(|link| is_named(&link.url, &link.text) && link.url != view.page.url)
+            .cloned();
+        let is_its_page = is_named(address, "") || link.is_none();
+        if let Some(link) = link.filter(|_| !view.forms.iter().any(|form| forms::signs_up(form, is_its_page)))
+        {
+            view = self.open(&link.url, &Purpose::SignUp, Effect::Read).await?;
+        }
+        if let Some(form) = view.forms.iter().find(|form| forms::signs_up(form, true)) {
+            let gate = form.gate().or(view.has_captcha.then_some(PersonGate::Captcha));
+            return match gate {
+                Some(gate) => Err(self.stop_at(gate, view.answer.seq).await),
+                None => Ok(()),
+            };
+        }
+        match (PersonGate::demanded_by(&view.page.text), no_browser) {
+            (Some(gate), _) => Err(self.stop_at(gate, view.answer.seq).await),
+            _ if offers_third_party(&view.page.text) => Err(person(PersonGate::ThirdParty, view.answer.seq)),
+            (None, Some(stop)) if view.page.is_scripted => Err(stop.into()),
+            _ => {
+                self.visitor.found_no_form = true;
+                Err(stuck("The sign-up page has no form."))
+            }
+        }
+    }
+}
+
+/// What tells one form from another. Forms that only ask for a yes differ by their page alone.
+fn mark_of(view: &View, form: &Form) -> String {
+    let names: Vec<_> = form.open_fields().map(Field::title).collect();
+    if names.is_empty() { format!("{} {}", view.page.url, view.page.title) } else { names.join(" ") }
+}
+
+fn shows_sign_out(view: &View) -> bool {
+    pattern!(r"\b(log|sign) ?out\b").is_match(&view.page.full_text)
+}

@@ -1,0 +1,101 @@
+//! Who the drive says it is when it signs up, and the inbox that goes with that.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use crate::drive::Session;
+use crate::formats::asks::Asks;
+use crate::formats::mail::Mail;
+use crate::trace::{Cause, SecretKind, Seq, Stop};
+use crate::wire::inbox::{ImapAccount, Inbox, SmtpServer, Source};
+use crate::wire::random;
+
+const IMAPS_PORT: u16 = 993;
+
+/// New for each account. It has no `Debug`, to keep the password out of logs.
+#[derive(Clone)]
+pub(crate) struct Persona {
+    pub email: String,
+    pub username: String,
+    pub password: String,
+}
+
+impl Persona {
+    pub fn new(session: &Session) -> Self {
+        let id = random::hex::<4>();
+        // Long, with every class of character that a password rule may ask for.
+        let password = format!("Q{}-z7!", random::hex::<7>());
+        session.gate.secrets().learn(&password, SecretKind::Password);
+        Self { email: session.drive.inbox.address_for(&id), username: format!("roadtest{id}"), password }
+    }
+
+    pub(super) fn answer(&self, asks: Asks) -> Option<&str> {
+        match asks {
+            Asks::Email | Asks::Login => Some(&self.email),
+            Asks::Username | Asks::Name => Some(&self.username),
+            Asks::Password => Some(&self.password),
+            Asks::Code | Asks::Agreement | Asks::Person(_) | Asks::Other => None,
+        }
+    }
+
+    pub(super) fn is_named_in(&self, text: &str) -> bool {
+        text.contains(&self.email) || text.contains(&self.username)
+    }
+}
+
+impl Session {
+    /// The inbox that the user gave, opened on first use.
+    pub(super) fn inbox(&self) -> Result<Rc<Inbox>, Stop> {
+        if let Some(inbox) = self.known.inbox.get() {
+            return Ok(inbox);
+        }
+        let settings = &self.drive.inbox;
+        let source = if let Some(socket) = &settings.smtp_socket {
+            Source::Smtp(SmtpServer::on(socket).map_err(Stop::internal)?)
+        } else if let Some(address) = &settings.mailpit {
+            Source::Mailpit(address.0.clone())
+        } else if let Some(imap) = &settings.imap {
+            self.gate.secrets().learn(&imap.password_env.value, SecretKind::Password);
+            Source::Imap(ImapAccount {
+                host: imap.host.clone(),
+                port: imap.port.unwrap_or(IMAPS_PORT),
+                user: imap.user.clone(),
+                password: imap.password_env.value.clone(),
+                folders: imap.folders.clone().unwrap_or_else(|| vec!["INBOX".to_owned()]),
+                ca_file: imap.ca_file.clone(),
+            })
+        } else {
+            return Err(Stop::new(Cause::NoInbox, "The product uses mail, and the drive had no inbox."));
+        };
+        let inbox = Rc::new(Inbox::new(source));
+        self.known.inbox.set(inbox.clone());
+        Ok(inbox)
+    }
+
+    pub(in crate::drive) fn mail_patience(&self) -> Duration {
+        let usual = if self.gate.scope().is_local() { 10 } else { 60 };
+        Duration::from_secs(self.drive.inbox.wait_seconds.unwrap_or(usual).into())
+    }
+
+    /// The next mail to `address` that `is_wanted`. Others, such as a welcome, are recorded and passed over.
+    pub(in crate::drive) async fn await_mail(
+        &self,
+        address: &str,
+        patience: Duration,
+        is_wanted: impl Fn(&Mail) -> bool,
+    ) -> Result<(Seq, Mail), Stop> {
+        let (inbox, give_up) = (self.inbox()?, tokio::time::Instant::now() + patience);
+        while let Some(received) =
+            inbox.next(&self.gate, address, give_up - tokio::time::Instant::now()).await?
+        {
+            if is_wanted(&received.1) {
+                return Ok(received);
+            }
+        }
+        let stop = Stop::new(
+            Cause::NoInbox,
+            format!("No mail that the drive could use reached {address} in {} s.", patience.as_secs()),
+        );
+        Err(stop.with_remedy("Check that the product's mail reaches the inbox, or raise inbox.wait_seconds."))
+    }
+}

@@ -1,0 +1,194 @@
+//! IN-06: keys can be made, scoped, listed and revoked by API.
+
+use serde_json::Value;
+
+use crate::formats::data::{last_key, walk};
+use crate::formats::key_candidates::prefix_of;
+use crate::formats::openapi::Operation;
+use crate::formats::plumbing::{self, Role};
+use crate::formats::prose::pattern;
+use crate::formats::words::Words;
+use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
+use crate::trace::{Exchange, KeyKind, Placeholder, Purpose, Seq, Stop, Thing, Way};
+
+pub(super) const RULE: Rule = Rule {
+    id: "IN-06",
+    class: Class::Recommended,
+    title: "Keys are managed by API",
+    method: "Six clauses, each tried on the drive's own keys: a key is made; one is made with a single scope; the \
+        list shows them; one is revoked; keys expire or can be rotated; a key starts with a prefix. Fail \
+        without an operation that makes keys. Not applicable where there are no keys at all.",
+    advice: "Add operations to create, list and revoke keys. Take scopes and a lifetime on creation, and start \
+        each key with a prefix such as `sk_live_`.",
+    grade: |views| grade(views).into(),
+};
+
+fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
+    let Some((spec, make)) = views.route(Role::MakeKey).or(views.route(Role::InstantKey)) else {
+        let by_oauth_alone = views.api_outline().is_none()
+            && views.ways_taken().any(|(tried, _)| tried.way() == Way::AuthorizationCode);
+        return match by_oauth_alone {
+            true => Ok(Finding::not_applicable("The product takes OAuth tokens, and has no keys.")),
+            false => views.lacks_route("makes a key"),
+        };
+    };
+    let keys = Keys { views, spec, make };
+    let made = keys.made().next().ok_or_else(|| views.why_not("IN-06", "The drive made no key."))?;
+    let clauses = [
+        Clause::new("Keys can be made", true, [made.seq]),
+        keys.scoped(),
+        keys.listed(),
+        keys.revoked(),
+        keys.expire(),
+        keys.prefixed(made),
+    ];
+    let unmet: Vec<_> = clauses
+        .iter()
+        .filter(|clause| clause.is_unmet())
+        .filter_map(|clause| clause.detail.clone())
+        .collect();
+    let summary = match unmet.is_empty() {
+        true => {
+            "Keys were made, scoped, listed and revoked by API; they expire and have a prefix.".to_owned()
+        }
+        false => format!("Keys are made by API, but {}.", listed(&unmet)),
+    };
+    Ok(Finding::of_clauses(summary, clauses))
+}
+
+struct Keys<'v, 't> {
+    views: &'v Views<'t>,
+    spec: Seq,
+    make: &'v Operation,
+}
+
+impl Keys<'_, '_> {
+    fn made(&self) -> impl Iterator<Item = &Exchange> {
+        self.views.trace.answers().filter(|answer| {
+            answer.why.operation == Some(self.make.label()) && answer.worked() && answer.why.object.is_some()
+        })
+    }
+
+    fn last(&self, purpose: &Purpose) -> Option<&Exchange> {
+        self.views
+            .trace
+            .answers()
+            .filter(|answer| answer.why.purpose == *purpose && answer.why.operation.is_some())
+            .last()
+    }
+
+    fn unmet(&self, text: &str, lack: &str, evidence: Seq) -> Clause {
+        Clause::new(text, false, [evidence]).detail(lack)
+    }
+
+    fn unchecked(&self, text: &str, answer: Option<&Exchange>) -> Clause {
+        let stop = answer.and_then(Exchange::inconclusive);
+        Clause::unchecked(
+            text,
+            stop.unwrap_or_else(|| self.views.why_not("IN-06", "The drive could not build that call.")),
+        )
+    }
+
+    fn scoped(&self) -> Clause {
+        let text = "Keys can be scoped";
+        let blames_the_value = |answer: &Exchange| {
+            pattern!("invalid|unknown|one of|not (a )?valid|not found").is_match(&answer.text())
+        };
+        match self.last(&Purpose::MakeKey { key: KeyKind::Narrow }) {
+            _ if plumbing::scope_field(self.make).is_none() => {
+                self.unmet(text, "they take no scopes", self.spec)
+            }
+            Some(answer) if answer.worked() => Clause::new(text, true, [answer.seq]),
+            Some(answer) if answer.inconclusive().is_none() && !blames_the_value(answer) => {
+                self.unmet(text, "a scope is refused", answer.seq)
+            }
+            other => self.unchecked(text, other),
+        }
+    }
+
+    fn listed(&self) -> Clause {
+        let (text, ledger) = ("Keys can be listed", self.views.trace.ledger());
+        let mut ids =
+            ledger.iter().filter(|(_, note)| note.thing == Thing::Key).flat_map(|(_, note)| &note.ids);
+        match self.last(&Purpose::ListKeys) {
+            _ if self.views.route(Role::ListKeys).is_none() => {
+                self.unmet(text, "nothing lists them", self.spec)
+            }
+            Some(list) if list.worked() && ids.any(|id| list.text().contains(id)) => {
+                Clause::new(text, true, [list.seq])
+            }
+            Some(list) if list.worked() => self.unmet(text, "the list leaves them out", list.seq),
+            other => self.unchecked(text, other),
+        }
+    }
+
+    fn revoked(&self) -> Clause {
+        let text = "Keys can be revoked";
+        let mut tries = self
+            .views
+            .trace
+            .answers()
+            .filter(|answer| answer.why.purpose == Purpose::Revoke && answer.why.operation.is_some());
+        match tries.find(|answer| answer.worked()).or(self.last(&Purpose::Revoke)) {
+            _ if self.views.route(Role::RevokeKey).is_none() => {
+                self.unmet(text, "nothing revokes them", self.spec)
+            }
+            Some(answer) if answer.worked() => Clause::new(text, true, [answer.seq]),
+            other => self.unchecked(text, other),
+        }
+    }
+
+    fn expire(&self) -> Clause {
+        let text = "Keys expire or rotate";
+        let is_expiry = |(pointer, value): (String, &Value)| {
+            Words::of(&last_key(&pointer)).has_any(plumbing::EXPIRY)
+                && (value.is_string() || value.is_number())
+        };
+        let has_expiry = |answer: &&Exchange| {
+            answer.why.purpose == Purpose::MakeKey { key: KeyKind::Expiring }
+                || answer.json().is_some_and(|json| walk(json).any(is_expiry))
+        };
+        match self
+            .made()
+            .find(has_expiry)
+            .map(|answer| answer.seq)
+            .or(self.views.route(Role::RotateKey).map(|(spec, _)| spec))
+        {
+            Some(evidence) => Clause::new(text, true, [evidence]),
+            None if plumbing::expiry_field(self.make).is_some() => self.unchecked(text, None),
+            None => self.unmet(text, "they never expire", self.spec),
+        }
+    }
+
+    /// The trace keeps a secret's prefix. The key is the secret of the answer that later went into a request.
+    fn prefixed(&self, made: &Exchange) -> Clause {
+        let text = "A prefix shows what a key is";
+        let secrets = made
+            .json()
+            .into_iter()
+            .flat_map(walk)
+            .filter_map(|(_, value)| value.as_str())
+            .filter(|text| Placeholder::is_in(text));
+        let proofs: Vec<_> = self
+            .views
+            .trace
+            .answers()
+            .filter(|answer| answer.why.purpose == Purpose::Proof && answer.worked())
+            .collect();
+        let was_sent = |secret: &&str| {
+            let holds = |request: &crate::trace::Request| {
+                request.url.as_str().contains(secret)
+                    || request
+                        .headers
+                        .values()
+                        .any(|value| value.to_str().is_ok_and(|value| value.contains(secret)))
+            };
+            proofs.iter().any(|proof| holds(&proof.request))
+        };
+        match secrets.into_iter().find(was_sent).map(prefix_of) {
+            Some(Some(prefix)) => Clause::new(text, true, [made.seq]).detail(prefix),
+            Some(None) => self.unmet(text, "they have no prefix", made.seq),
+            None => self.unchecked(text, None),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! LEAVE-02: the account can be deleted by API, and then stays out.
+
+use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
+use crate::trace::{Cause, Departure, Exchange, Stop, Thing};
+
+pub(in crate::grade) const RULE: Rule = Rule {
+    id: "LEAVE-02",
+    class: Class::Recommended,
+    title: "The account can be deleted by API",
+    method: "Pass: the drive deleted its own account by API, and the login and every credential that had just \
+        worked were then refused. Partly: one still works, or the operation is only declared. Fail: there is \
+        none, or it refuses the account's owner. Not applicable without accounts. Strict: the account and \
+        its objects can no longer be read.",
+    advice: "Add an operation such as DELETE /account that the account's own key may call, and end its sessions \
+        and keys with it.",
+    grade: |views| grade(views).into(),
+};
+
+fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
+    let Some(departure) = views.departures(Thing::Account).next() else { return untried(views) };
+    let removal = views.removal(departure)?;
+    if !removal.worked() {
+        return Ok(Finding::fail(
+            format!(
+                "{} answers {} to the account's owner.",
+                removal.label(),
+                removal.status().unwrap_or_default()
+            ),
+            [removal.seq],
+        ));
+    }
+    let mut clauses = vec![Clause::new("The account is deleted by API", true, [removal.seq])];
+    let mut survivors = Vec::new();
+    for recheck in &departure.rechecks {
+        let (name, after) =
+            (&recheck.credential, recheck.after.last().and_then(|seq| views.trace.trial(*seq)));
+        let Some(after) = after else { continue };
+        // A login is turned down with many statuses, since it is a request and not a credential.
+        let is_refused = after.refused || name == "login" && !after.worked && after.inconclusive().is_none();
+        let text = format!("`{name}` is refused afterwards");
+        survivors.extend(after.worked.then_some(name));
+        clauses.push(match is_refused || after.worked {
+            true => Clause::new(text, is_refused, [recheck.before, after.seq]),
+            false => Clause::unchecked(text, views.no_refusal(&after)),
+        });
+    }
+    let names: Vec<_> = departure.rechecks.iter().map(|recheck| &recheck.credential).collect();
+    let summary = match survivors.is_empty() {
+        true => format!("After {}, the drive's {} were refused.", removal.label(), listed(&names)),
+        false => format!("After {}, the drive's {} still worked.", removal.label(), listed(&survivors)),
+    };
+    Ok(Finding::of_clauses(summary, clauses).strict(remains(views, departure)))
+}
+
+fn untried(views: &Views<'_>) -> Result<Finding, Stop> {
+    let skipped = views.skipped("LEAVE-02");
+    let has_account = views.ways().iter().any(|tried| tried.way().makes_account());
+    if !has_account && views.ways_taken().next().is_some() {
+        return Ok(Finding::not_applicable(
+            "The drive got in without an account, and found no way to make one.",
+        ));
+    }
+    let is_closed = skipped.as_ref().is_some_and(|stop| stop.cause == Cause::NotMet);
+    match views.account_deletion().filter(|_| !is_closed) {
+        None => views.lacks_route("lets a user delete their own account"),
+        Some((spec, operation)) => match skipped.filter(|stop| stop.cause != Cause::NoConsent) {
+            Some(stop) => Err(stop),
+            None => Ok(Finding::partly(
+                format!("{} is declared, but the drive did not get to call it.", operation.label()),
+                [spec],
+            )
+            .declared()),
+        },
+    }
+}
+
+fn remains(views: &Views<'_>, departure: &Departure) -> Clause {
+    let text = "What the account held can no longer be read";
+    let reads: Vec<&Exchange> =
+        departure.remains.iter().filter_map(|seq| views.trace.exchange(*seq)).collect();
+    match reads.iter().find(|read| read.worked() && read.json().is_some_and(|json| !json.is_null())) {
+        Some(read) => Clause::new(text, false, [read.seq]).detail(format!("{} still answers", read.label())),
+        None if reads.is_empty() => Clause::unchecked(
+            text,
+            Stop::new(Cause::NotMet, "The account had nothing with an address to read."),
+        ),
+        None => Clause::new(text, true, departure.remains.clone()),
+    }
+}
