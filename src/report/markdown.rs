@@ -57,7 +57,8 @@ fn fix(text: &mut String, result: &RuleResult) {
         let detail = escaped(clause.detail.as_deref().unwrap_or_default());
         let _ = writeln!(text, ">\n> Unmet: {} {detail}", escaped(&clause.text));
     }
-    let advice = escaped(result.advice.as_deref().unwrap_or_default());
+    // The advice is our own, and already Markdown.
+    let advice = result.advice.as_deref().unwrap_or_default();
     let events: Vec<_> = result.evidence.iter().take(10).map(ToString::to_string).collect();
     let _ = writeln!(text, "\n- [ ] {advice}\n- Evidence: events {} in `trace.jsonl`", events.join(", "));
 }

@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use base64::Engine;
 use minijinja::value::Serde;
-use minijinja::{Environment, Value};
+use minijinja::{Environment, HtmlEscape, Value};
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use self::evidence::Evidence;
 use super::{percent, words};
+use crate::formats::prose::pattern;
 use crate::grade::{RULE_SETS, Report, RuleResult, Verdict, market};
 use crate::trace::StoredRun;
 
@@ -90,5 +91,12 @@ pub(super) fn render(template: &str, context: &impl Serialize) -> Result<String>
     }
     templates.add_filter("words", |name: String| words(name));
     templates.add_filter("percent", percent);
+    templates.add_filter("prose", prose);
     Ok(templates.get_template(template)?.render(Value::from(Serde(context)))?)
+}
+
+/// Escapes a sentence, and sets what it has in `backticks` as code.
+fn prose(text: Option<String>) -> Value {
+    let text = HtmlEscape(&text.unwrap_or_default()).to_string();
+    Value::from_safe_string(pattern!("`([^`]+)`").replace_all(&text, "<code>$1</code>").into_owned())
 }
