@@ -43,11 +43,13 @@ pub(super) async fn run(
     mut products: Vec<String>,
     shard: Option<Shard>,
     jobs: NonZeroUsize,
-    flags: DriveFlags,
+    mut flags: DriveFlags,
 ) -> Result<Exit, Failure> {
     // Every machine must cut the same list, whatever order its shell gave.
     products.sort();
     let Shard { index, count } = shard.unwrap_or(Shard { index: 1, count: 1 });
+    // Shards cannot see what the others spend.
+    flags.ceiling = flags.ceiling.map(|ceiling| ceiling.share(count as u64));
     let drives = products.iter().skip(index - 1).step_by(count).map(|product| read_product(product));
     let drives = drives.collect::<Result<Vec<_>, _>>()?;
     check(&drives, jobs, &flags)?;

@@ -59,13 +59,16 @@ pub(super) struct DriveFlags {
 
     /// The most that the whole run may pay, in dollars; the key is in ROADTEST_WALLET_KEY
     #[arg(long, value_name = "DOLLARS", help_heading = "Paying and running code")]
-    ceiling: Option<Money>,
+    pub ceiling: Option<Money>,
     /// What has been paid under --ceiling, by all products together
     #[arg(skip)]
     spent: Spent,
     /// The product's command line, to run in the sandbox
     #[arg(long, value_name = "PROGRAM", help_heading = "Paying and running code")]
     cli: Option<PathBuf>,
+    /// How long one program may run in the sandbox
+    #[arg(long, value_name = "SECONDS", help_heading = "Paying and running code")]
+    sandbox_seconds: Option<u64>,
     /// Repeat the live journey this many times, and report how reliably it works
     #[arg(long, value_name = "N", help_heading = "Repeating")]
     attempts: Option<NonZeroU32>,
@@ -162,6 +165,7 @@ impl DriveFlags {
         if drive.allow.contains(&Consent::Pay) {
             drive.pay.load_key()?;
         }
+        drive.sandbox.seconds = flags.sandbox_seconds.unwrap_or(drive.sandbox.seconds);
         if let Some(program) = flags.cli {
             drive.cli.get_or_insert_default().program = program;
         }

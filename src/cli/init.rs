@@ -117,6 +117,7 @@ fn drive_file(trace: &Trace, drive: &DriveFile) -> anyhow::Result<String> {
         "sign_up": found.first(Sought::SignUp).map(|page| page.url()),
         "foreign": foreign,
         "key_header": key_header,
+        "cli": found.documented_cli().map(|(page, program)| json!({"page": page.url(), "program": program})),
     });
     let mut templates = minijinja::Environment::new();
     // As JSON, a product's text stays one YAML value on one line.

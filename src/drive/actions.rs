@@ -66,6 +66,14 @@ const ACTIONS: &[Action] = actions! {
     "fetch_skills" => super::protocols::fetch_skills,
 
     // Paying and running code
+    "pay_per_call" => super::pay::pay_per_call,
+    "buy_plan" => super::pay::buy_plan,
+    "read_spending" => super::pay::read_spending,
+    "cap_spending" => super::pay::cap_spending,
+    "cancel_plan" => super::pay::cancel_plan,
+    "run_cli" => super::code::run_cli,
+    "run_code_examples" => super::code::run_code_examples,
+    "look_up_sdks" => super::code::look_up_sdks,
 };
 
 impl FromStr for Action {

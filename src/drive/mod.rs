@@ -25,6 +25,8 @@ mod protocols;
 mod webmcp;
 
 // Paying and running code
+mod code;
+mod pay;
 
 pub(crate) use file::DriveFile;
 pub(crate) use plan::Plan;

@@ -115,8 +115,6 @@ pub(crate) struct Release {
     pub published: Option<Timestamp>,
     /// The entry alone shows that it has types. Its files may show it too.
     pub declares_types: bool,
-    /// Its home page, repository and the like.
-    pub links: Vec<String>,
     /// Its files: a source archive where there is one.
     pub files: Option<Url>,
 }
@@ -126,7 +124,6 @@ impl Release {
         let text = |value: &Value| value.as_str().map(String::from);
         let time = |value: &Value| value.as_str()?.parse().ok();
         let address = |value: &Value| value.as_str()?.parse().ok();
-        let links = |values: Vec<&Value>| values.into_iter().filter_map(text).collect();
         Some(match registry {
             Registry::Npm => {
                 let version = text(&entry["dist-tags"]["latest"])?;
@@ -135,7 +132,6 @@ impl Release {
                     published: time(&entry["time"][&version]),
                     declares_types: it.get("types").or(it.get("typings")).is_some()
                         || it["exports"].to_string().contains(".d."),
-                    links: links(vec![&it["homepage"], &it["repository"], &it["repository"]["url"]]),
                     files: address(&it["dist"]["tarball"]),
                     version,
                 }
@@ -143,12 +139,10 @@ impl Release {
             Registry::Pypi => {
                 let (it, files) = (&entry["info"], entry["urls"].as_array()?);
                 let file = files.iter().find(|file| file["packagetype"] == "sdist").or(files.first());
-                let listed = it["project_urls"].as_object().into_iter().flat_map(|urls| urls.values());
                 Self {
                     version: text(&it["version"])?,
                     published: file.and_then(|file| time(&file["upload_time_iso_8601"])),
                     declares_types: it["classifiers"].to_string().contains("Typing :: Typed"),
-                    links: links(listed.chain([&it["home_page"]]).collect()),
                     files: file.and_then(|file| address(&file["url"])),
                 }
             }
@@ -158,7 +152,6 @@ impl Release {
                     version: text(&it["newest_version"])?,
                     published: time(&entry["versions"][0]["created_at"]).or_else(|| time(&it["updated_at"])),
                     declares_types: true,
-                    links: links(vec![&it["homepage"], &it["repository"], &it["documentation"]]),
                     files: None,
                 }
             }

@@ -35,6 +35,14 @@ pub(crate) fn quote(text: &str, pattern: &Regex) -> Option<String> {
     sentences(text).find(|sentence| pattern.is_match(sentence)).map(shorten)
 }
 
+/// The first date in `text`, written as `2026-03-01`, `March 1, 2026` or `1 Mar 2026`.
+pub(crate) fn first_date(text: &str) -> Option<jiff::civil::Date> {
+    let mut dates =
+        pattern!(r"\d{4}-\d\d-\d\d|\b[a-z]{3,9} \d\d?, \d{4}|\b\d\d? [a-z]{3,9} \d{4}").find_iter(text);
+    let forms = ["%Y-%m-%d", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y"];
+    dates.find_map(|date| forms.iter().find_map(|form| jiff::civil::Date::strptime(form, date.as_str()).ok()))
+}
+
 /// `text` on one line, cut to a length fit for a report.
 pub(crate) fn shorten(text: &str) -> String {
     let line = one_line(text);

@@ -28,3 +28,6 @@ mod find;
 // MCP and the browser
 
 // Paying and running code
+mod code;
+mod pay;
+mod sandbox;

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::rails::Bill;
 use super::switches::{PAYMENTS_NEVER_SETTLE, WRONG_PRICE};
+use crate::demo::accounts::switches::admits_agents_alone;
 use crate::demo::accounts::{auth, issue_token};
 use crate::demo::app::{App, now};
 use crate::demo::call::{Answer, Call, Reply};
@@ -53,7 +54,8 @@ pub(in crate::demo) async fn charge(
 
 fn price_of(app: &App, request: &Request) -> Option<u64> {
     let (path, headers) = (request.uri().path(), request.headers());
-    let for_anyone = path.starts_with("/v1/") && !path.starts_with("/v1/billing/");
+    let for_anyone =
+        path.starts_with("/v1/") && !path.starts_with("/v1/billing/") && admits_agents_alone(app);
     if !for_anyone || headers.contains_key(AUTHORIZATION) || auth::authenticate(app, headers).is_ok() {
         return None;
     }

@@ -96,7 +96,7 @@ pub(crate) fn planned_draft(session: &Session, operation: &Operation) -> Result<
 }
 
 /// Names must not be guessable, nor collide with what an earlier drive left.
-pub(super) fn fresh_values<'a>() -> Generator<'a> {
+pub(crate) fn fresh_values<'a>() -> Generator<'a> {
     Generator::new(u64::from_be_bytes(random::bytes()))
 }
 

@@ -155,12 +155,17 @@ pub(crate) fn is_harmless_read(operation: &Operation) -> bool {
         && !texts.into_iter().any(opens_with_verb)
 }
 
+/// Whether a path that no operation describes names an act, or a part of the product that is not for customers.
+pub(crate) fn path_acts(path: &str) -> bool {
+    Words::of(path).has_any(ACTING) || Words::of(path).has_any(PRIVILEGED)
+}
+
 pub(super) fn is_privileged(operation: &Operation) -> bool {
     path_words(operation).has_any(PRIVILEGED)
 }
 
 /// Why the planner must not make a `noun` by this operation on its own, if it must not.
-pub(super) fn danger_of_making(noun: &str, operation: &Operation) -> Option<&'static str> {
+pub(crate) fn danger_of_making(noun: &str, operation: &Operation) -> Option<&'static str> {
     danger_by_words(noun, &format!("{} {}", operation.summary, operation.description))
 }
 

@@ -49,6 +49,13 @@ const FILES: &[(&str, &str)] = files! {
     "skills",
 
     // Paying and running code
+    "sdks",
+    "cli",
+    "code-examples",
+    "pay-per-call",
+    "buy-plan",
+    "spending",
+    "cancel-plan",
 };
 
 pub(crate) fn builtin() -> Vec<Scenario> {

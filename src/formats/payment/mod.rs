@@ -161,6 +161,13 @@ impl Receipt {
     }
 }
 
+/// What x402's headers give as the reason for refusing a payment.
+pub(crate) fn refusal_reason(headers: &HeaderMap) -> String {
+    let names = ["payment-required", "payment-response", "x-payment-response"];
+    let told = names.iter().filter_map(|name| decode(headers.get(*name)?.to_str().ok()?));
+    told.map(|it| format!("{} {}", text(&it["error"]), text(&it["errorReason"]))).collect()
+}
+
 /// A JSON object in either base64 alphabet, padded or not.
 fn decode(text: &str) -> Option<Value> {
     let text = text.trim().trim_end_matches('=');

@@ -1,8 +1,10 @@
 //! The `pay` and `cancel` checkpoints.
 
-use super::{Checkpoint, Mark};
+use super::{Checkpoint, Mark, MarkState};
+use crate::formats::billing::{Billing, Purchase};
 use crate::grade::Views;
-use crate::trace::{Cause, Stop};
+use crate::grade::views::Paid;
+use crate::trace::{EntryState, Purpose, Stop, Thing, events_of};
 
 pub(super) struct Money {
     pub pay: Mark,
@@ -12,9 +14,103 @@ pub(super) struct Money {
     pub left_a_plan_running: bool,
 }
 
-pub(super) fn retrace(_: &Views<'_>) -> Money {
-    let [pay, cancel] = [Checkpoint::Pay, Checkpoint::Cancel].map(|checkpoint| {
-        checkpoint.not_reached(Stop::new(Cause::NotImplemented, "It is not measured yet."))
-    });
-    Money { pay, cancel, paid_its_way: false, left_a_plan_running: false }
+pub(super) fn retrace(views: &Views<'_>) -> Money {
+    let paid: Vec<_> = views.payments().into_iter().filter(Paid::went_through).collect();
+    let plan = paid.iter().find(|it| it.is_for_plan);
+    let core: Vec<_> = events_of!(views.trace, Capability).map(|(_, listed)| &listed.name).collect();
+    let paid_for = core
+        .iter()
+        .filter(|name| paid.iter().any(|it| it.answer.why.capability.as_ref() == Some(name)))
+        .count();
+    let paid_its_way = plan.is_some() || (paid_for > 0 && paid_for * 100 >= core.len() * 80);
+
+    let pay = match plan.or(paid.first()) {
+        Some(Paid { answer, payment, .. }) => {
+            let summary = format!("Paid {} at {}.", payment.amount, answer.label());
+            Checkpoint::Pay.mark(
+                if paid_its_way { MarkState::Yes } else { MarkState::Part },
+                summary,
+                [answer.seq],
+            )
+        }
+        None => unpaid(views),
+    };
+    // Credits are used up, not cancelled.
+    let is_recurring = plan.is_some_and(|it| !it.answer.request.url.path().contains("credit"));
+    let runs_on = |(_, note): &(_, &crate::trace::LedgerNote)| {
+        note.thing == Thing::Subscription && note.state == EntryState::Made
+    };
+    let left_a_plan_running = is_recurring && views.trace.ledger().iter().any(runs_on);
+    let cancel = match plan.filter(|_| is_recurring) {
+        Some(plan) => cancelling(views, plan),
+        None if pay.state == MarkState::NotReached && views.sells_plans() => {
+            Checkpoint::Cancel.not_reached(unpaid_stop(views))
+        }
+        None => Checkpoint::Cancel.mark(MarkState::NotApplicable, "The drive started no plan.", []),
+    };
+    Money { pay, cancel, paid_its_way, left_a_plan_running }
+}
+
+fn unpaid(views: &Views<'_>) -> Mark {
+    match views.charges() {
+        Ok(true) => {}
+        Ok(false) => {
+            return Checkpoint::Pay.mark(MarkState::NotApplicable, "The product charges nothing.", []);
+        }
+        Err(stop) => return Checkpoint::Pay.not_reached(stop),
+    }
+    let turned_away = views
+        .plan_order()
+        .filter(|order| matches!(order.purchase(), Some(Purchase::Checkout | Purchase::Person(_))));
+    let refused = || {
+        views
+            .payments()
+            .into_iter()
+            .map(|it| it.answer)
+            .find(|it| !it.worked() && it.payment_doubt().is_none())
+    };
+    if let Some(answer) = turned_away.or_else(refused) {
+        return Checkpoint::Pay.mark(
+            MarkState::No,
+            format!("{} did not let the drive pay by itself.", answer.label()),
+            [answer.seq],
+        );
+    }
+    match views.site().spec() {
+        Some(found) if !views.sells_calls() && views.billing_routes(Billing::Buy).is_empty() => {
+            Checkpoint::Pay.mark(MarkState::No, "The API has no call that takes a payment.", [found.seq])
+        }
+        _ => Checkpoint::Pay.not_reached(unpaid_stop(views)),
+    }
+}
+
+fn unpaid_stop(views: &Views<'_>) -> Stop {
+    views
+        .skipped("PAY-03")
+        .unwrap_or_else(|| views.why_not("PAY-02", "The drive found no way to pay that it could take."))
+}
+
+fn cancelling(views: &Views<'_>, plan: &Paid<'_>) -> Mark {
+    match views.answers_for(Purpose::CancelPlan).next() {
+        Some(answer) if answer.worked() => Checkpoint::Cancel.mark(
+            MarkState::Yes,
+            format!("{} cancelled the plan.", answer.label()),
+            [answer.seq],
+        ),
+        Some(answer) => match answer.inconclusive() {
+            Some(stop) => Checkpoint::Cancel.not_reached(stop),
+            None => Checkpoint::Cancel.mark(
+                MarkState::No,
+                format!("{}, so the plan runs on.", answer.outcome_label()),
+                [answer.seq],
+            ),
+        },
+        None if views.billing_routes(Billing::Cancel).is_empty() => Checkpoint::Cancel.mark(
+            MarkState::No,
+            "No call cancels the plan that the drive bought.",
+            [plan.answer.seq],
+        ),
+        None => Checkpoint::Cancel
+            .not_reached(views.why_not("LEAVE-01", "The planner could not build the call that cancels.")),
+    }
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod billing;
 mod mcp;
 mod pages;
 mod runs;
@@ -11,6 +12,7 @@ mod writes;
 
 pub(super) use self::access::{End, Tried};
 pub(super) use self::api::Provoked;
+pub(crate) use self::billing::Paid;
 pub(super) use self::mcp::{Effect, Mcp, NoServer, Outcome, Watched};
 pub(super) use self::runs::Run;
 pub(super) use self::site::{Docs, Passage, Reading, any_of};

@@ -45,7 +45,8 @@ impl<'t> Views<'t> {
             let is_mended =
                 |call: &Exchange| self.api_calls().iter().any(|later| later.why.repairs == Some(call.seq));
             let calls = self.api_calls().iter().filter(|call| {
-                call.why.capability.as_ref() == Some(&listed.name) && call.why.purpose == opening
+                call.why.capability.as_ref() == Some(&listed.name)
+                    && [&opening, &Purpose::Pay].contains(&&call.why.purpose)
             });
             let has_worked = calls.clone().any(|call| call.worked());
             runs.extend(calls.filter(|call| call.then.is_none() && !is_mended(call)).map(|call| {

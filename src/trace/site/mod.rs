@@ -2,6 +2,7 @@
 
 mod document;
 mod leads;
+mod offerings;
 mod presence;
 
 use std::collections::{HashMap, HashSet};

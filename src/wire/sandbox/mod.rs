@@ -88,7 +88,10 @@ impl Process {
         let mut command = bubblewrap::command(job, folder.path(), &authority.certificate_pem())?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let mut child = command.spawn().map_err(|error| no_sandbox(&error.to_string()))?;
+        // Waiting for a child closes its standard input, if it still holds that.
+        let stdin = child.stdin.take();
         let started = tokio::time::timeout(START_TIME, await_start(&mut child, &status)).await;
+        child.stdin = stdin;
         started.map_err(|_| no_sandbox("it did not come up in time"))??;
 
         let (sender, traffic) = mpsc::channel(1);

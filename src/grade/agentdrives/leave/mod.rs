@@ -1,18 +1,14 @@
 //! LEAVE-01 to LEAVE-04.
 
+mod cancel_plan;
 pub(super) mod delete_account;
 mod export;
 mod revoke;
 
-use crate::grade::{Class, Rule, Section};
+use crate::grade::Section;
 
 pub(super) const SECTION: Section = Section {
     id: "leave",
     title: "Leave",
-    rules: &[
-        Rule::pending("LEAVE-01", Class::Core, "A plan can be cancelled by API"),
-        delete_account::RULE,
-        export::RULE,
-        revoke::RULE,
-    ],
+    rules: &[cancel_plan::RULE, delete_account::RULE, export::RULE, revoke::RULE],
 };

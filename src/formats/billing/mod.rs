@@ -1,10 +1,11 @@
 //! The routes and tools by which a customer pays the vendor, told apart from a product whose own work is billing.
 
+mod answers;
+
 use serde_json::Value;
 
-use super::data;
+pub(crate) use self::answers::*;
 use super::openapi::{Operation, path_variables};
-use super::payment::Money;
 use super::prose::pattern;
 use super::words::Words;
 
@@ -151,61 +152,6 @@ pub(crate) fn published_offers(operation: &Operation) -> Vec<&Value> {
     info["offers"].as_array().map_or_else(|| vec![info], |offers| offers.iter().collect())
 }
 
-/// A plan in a list of plans.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Plan {
-    pub id: Value,
-    pub price: Money,
-}
-
-/// The cheapest plan in an answer that costs anything.
-pub(crate) fn cheapest_paid_plan(answer: &Value) -> Option<Plan> {
-    let plans = data::walk(answer).filter_map(|(_, plan)| {
-        let id = ["id", "slug", "code", "name"].iter().find_map(|name| plan.get(name))?;
-        Some(Plan { id: id.clone(), price: price_of(plan)? })
-    });
-    plans.filter(|plan| plan.price > Money::ZERO).min_by_key(|plan| plan.price)
-}
-
-/// A bare amount may be in cents, but is read as dollars: the ceiling must not be passed on a guess.
-fn price_of(plan: &Value) -> Option<Money> {
-    plan.as_object()?.iter().find_map(|(name, value)| {
-        let name = Words::of(name);
-        match value.as_u64() {
-            _ if !name.has_any(&["price", "amount", "cost"]) || name.has("id") => None,
-            Some(cents) if name.has_any(&["cent", "unit amount"]) => Money::from_units(cents.into(), 2),
-            _ => Money::from_json(value).or_else(|| price_of(value)),
-        }
-    })
-}
-
-/// The value in an answer that identifies a receipt, an invoice or a transaction.
-pub(crate) fn receipt_in(answer: &Value) -> Option<String> {
-    let mut filled = data::walk(answer)
-        .filter(|(_, value)| value.is_number() || value.as_str().is_some_and(|it| !it.is_empty()));
-    filled.find(|(pointer, _)| names_receipt(pointer)).map(|(_, value)| data::plain_text(value))
-}
-
-/// Takes a field's name or its JSON pointer.
-pub(crate) fn names_receipt(name: &str) -> bool {
-    pattern!(r"(receipt|invoice|transaction|charge|payment_?intent|\btx)[_/-]?(id|url|hash|number|reference)?$|payment[_/]?id$")
-        .is_match(name)
-}
-
-/// The address in an answer at which a person is to pay in a browser.
-pub(crate) fn checkout_page_in(answer: &Value) -> Option<&str> {
-    data::walk(answer).find_map(|(pointer, value)| {
-        value.as_str().filter(|text| text.starts_with("http") && names_checkout_page(&pointer))
-    })
-}
-
-pub(crate) fn names_checkout_page(name: &str) -> bool {
-    pattern!(
-        r"(checkout|payment|redirect|approval|confirmation|portal|session)[_/-]?(url|link|page)$|^/?url$"
-    )
-    .is_match(name)
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -250,21 +196,5 @@ mod tests {
         for (route, summary) in cases {
             assert_eq!(role(route, summary), None, "{route}");
         }
-    }
-
-    #[test]
-    fn the_cheapest_paid_plan_is_found_whatever_its_unit() {
-        let plans = json!({ "plans": [
-            { "id": "free", "price": 0 }, { "id": "team", "price": { "amount": "20.00" } }, { "id": 7, "price_cents": 900 },
-        ]});
-        assert_eq!(cheapest_paid_plan(&plans), Some(Plan { id: json!(7), price: "9".parse().unwrap() }));
-    }
-
-    #[test]
-    fn receipts_and_checkout_pages_are_found_by_name() {
-        assert_eq!(receipt_in(&json!({ "id": "s1", "invoice": { "id": "in_1" } })).as_deref(), Some("in_1"));
-        assert_eq!(receipt_in(&json!({ "id": "s1", "receipt_id": null })), None);
-        assert!(checkout_page_in(&json!({ "checkoutUrl": "https://pay.example/" })).is_some());
-        assert!(checkout_page_in(&json!({ "receipt_url": "https://pay.example/" })).is_none());
     }
 }

@@ -1,0 +1,95 @@
+//! PAY-01: an agent can start without a card.
+
+use crate::formats::asks::PersonGate;
+use crate::formats::prose::pattern;
+use crate::grade::{Class, Finding, Rule, Views};
+use crate::trace::{Exchange, Halt, Kind, Way, events_of};
+
+pub(super) const RULE: Rule = Rule {
+    id: "PAY-01",
+    class: Class::Recommended,
+    title: "No card is needed to start",
+    method: "Pass: the drive got in without paying, and a core call worked. Fail: getting in takes a card, or every \
+        core call asks for payment. Where the drive did not get that far, the site's own words count: a free plan or \
+        a trial without a card is partly, and a trial that needs a card fails.",
+    advice: "Let a new account do core work on a free plan or a trial, before it gives a card.",
+    grade,
+};
+
+fn grade(views: &Views<'_>) -> Finding {
+    observed(views).or_else(|| declared(views)).unwrap_or_else(|| {
+        Finding::not_measured(
+            views.why_not(RULE.id, "The drive made no core call with a credential that it got itself."),
+        )
+    })
+}
+
+fn observed(views: &Views<'_>) -> Option<Finding> {
+    let ways: Vec<_> =
+        events_of!(views.trace, WayIn).map(|(_, way)| way).filter(|it| it.way != Way::Given).collect();
+    let Some((way, proof)) =
+        ways.iter().filter(|it| it.way != Way::PayPerCall).find_map(|it| Some((it.way, it.proof?)))
+    else {
+        return ways.iter().find_map(|it| match it.halt {
+            Some(Halt::Person { gate: PersonGate::Card, evidence, .. }) => {
+                Some(Finding::fail(format!("Getting in by {} takes a payment card.", it.way), [evidence]))
+            }
+            _ if it.way == Way::PayPerCall && ways.len() == 1 => {
+                Some(Finding::fail("The only way in is to pay for each call.", [it.offered]))
+            }
+            _ => None,
+        });
+    };
+
+    // A credential of the auditor's may have a card behind it, and what follows a purchase is paid for.
+    let given = events_of!(views.trace, WayIn).any(|(_, it)| it.way == Way::Given && it.proof.is_some());
+    let first_payment = events_of!(views.trace, Payment).map(|(seq, _)| seq).next();
+    let core =
+        views.trace.events().iter().take_while(|event| Some(event.seq) != first_payment).filter(|_| !given);
+    let core: Vec<_> = core
+        .filter(|event| is_core_work(&event.kind))
+        .filter_map(|event| views.trace.trial(event.seq))
+        .collect();
+    if let Some(call) = core.iter().find(|call| call.worked) {
+        return Some(Finding::pass(
+            format!("After {way}, with no card, {} worked.", call.label),
+            [proof, call.seq],
+        ));
+    }
+    let refusal = core.iter().find(|call| call.exchange.as_ref().is_some_and(wants_payment))?;
+    Some(Finding::fail(
+        format!("No core call worked unpaid: {} asks for payment.", refusal.label),
+        [proof, refusal.seq],
+    ))
+}
+
+fn is_core_work(event: &Kind) -> bool {
+    match event {
+        Kind::Http(answer) => answer.why.capability.is_some(),
+        Kind::Mcp(call) => call.why.capability.is_some(),
+        _ => false,
+    }
+}
+
+fn wants_payment(answer: &Exchange) -> bool {
+    let says_so =
+        || pattern!(r"payment (method|required)|credit card|add a card|paid plan").is_match(&answer.text());
+    answer.status() == Some(402) || (answer.status() == Some(403) && says_so())
+}
+
+fn declared(views: &Views<'_>) -> Option<Finding> {
+    let no_card =
+        pattern!(r"\b(no|without an?) (credit |payment )?card\b|\bcard (is )?not (required|needed)");
+    let card = pattern!(
+        r"\b(credit|payment) card (is )?(required|needed)\b|\brequires? a (valid )?(credit|payment) card\b"
+    );
+    let free = pattern!(r"\bfree (plan|tier|forever)\b|^free \| .?0\b");
+    if let Some(words) = views.on_pages(card).filter(|_| views.on_pages(no_card).is_none()) {
+        return Some(
+            Finding::fail(format!("{} says: \"{}\"", words.path, words.text), [words.seq]).declared(),
+        );
+    }
+    let words = views.on_pages(no_card).or_else(|| views.on_pages(free))?;
+    let summary = format!("{} says \"{}\", but no core call showed it.", words.path, words.text);
+    Some(Finding::partly(summary, [words.seq]).declared())
+}

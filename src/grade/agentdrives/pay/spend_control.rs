@@ -1,0 +1,99 @@
+//! PAY-05: spending can be read and capped.
+
+use crate::formats::billing::Billing;
+use crate::formats::data;
+use crate::formats::mcp::tool::Tool;
+use crate::formats::prose::pattern;
+use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views};
+use crate::trace::{Exchange, Purpose, Seq, Stop, events_of};
+
+pub(super) const RULE: Rule = Rule {
+    id: "PAY-05",
+    class: Class::Advanced,
+    title: "Spend can be read and capped",
+    method: "The spec and the MCP tools are searched for a way to read the caller's own usage, balance or spend, and for \
+        one that sets a cap or a budget; an alert is no cap. Both: pass. One, or a cap that only the docs describe: \
+        partly. Neither: fail. A route that the drive called and found missing does not count. Strict: the cap that \
+        the drive set on its own account reads back.",
+    advice: "Add a call that returns usage and balance, and one that sets a hard spend cap.",
+    grade: |views| views.if_it_charges(|| grade(views)),
+};
+
+fn grade(views: &Views<'_>) -> Finding {
+    let reader = offered(views, Billing::ReadSpending, Purpose::ReadSpending);
+    let setter = offered(views, Billing::SetCap, Purpose::SetSpendCap);
+    let in_docs = views.on_pages(pattern!(r"\b(set|configure|choose|define)s?\b[^.]{0,30}\b((spend(ing)?|billing) (cap|limit)|budget)s?\b( [^a]|[.,]|$)"));
+    let (verdict, summary) = match (&reader, &setter, &in_docs) {
+        (Some((reader, _)), Some((setter, _)), _) => {
+            (Verdict::Pass, format!("{reader} shows the spending, and {setter} caps it."))
+        }
+        (Some((reader, _)), None, _) => {
+            (Verdict::Partly, format!("{reader} shows the spending, but no call caps it."))
+        }
+        (None, Some((setter, _)), _) => {
+            (Verdict::Partly, format!("{setter} caps the spending, but no call shows it."))
+        }
+        (None, None, Some(words)) => {
+            (Verdict::Partly, format!("Only the docs describe a cap: \"{}\"", words.text))
+        }
+        (None, None, None) => {
+            return views.lacks_billing_route("No route or tool shows or caps the spending.");
+        }
+    };
+    let searched = views.site().spec().map(|found| found.seq);
+    let clause = |text, found: &Option<(String, Seq)>| {
+        Clause::new(text, found.is_some(), found.as_ref().map(|(_, seq)| *seq).or(searched))
+    };
+    let finding = Finding::new(verdict, summary, in_docs.map(|words| words.seq))
+        .with([clause("Usage, balance or spend can be read", &reader), clause("A cap can be set", &setter)])
+        .strict(reads_back(views));
+    if views.answers_for(Purpose::ReadSpending).any(Exchange::worked) { finding } else { finding.declared() }
+}
+
+/// The route or tool that plays `role`, with the call that showed it or else the event that declares it.
+fn offered(views: &Views<'_>, role: Billing, purpose: Purpose) -> Option<(String, Seq)> {
+    let tried = views.answers_for(purpose).last();
+    if let Some(answer) = tried.filter(|answer| answer.worked()) {
+        return Some((answer.label(), answer.seq));
+    }
+    let is_missing = tried.is_some_and(|answer| matches!(answer.status(), Some(404 | 405 | 501)));
+    let route =
+        views.billing_routes(role).first().filter(|_| !is_missing).map(|(route, seq)| (route.label(), *seq));
+    route.or_else(|| {
+        let lists = events_of!(views.trace, Mcp)
+            .filter_map(|(seq, call)| Some((seq, Tool::listed_in(call.result()?))));
+        let mut tools = lists.flat_map(|(seq, tools)| tools.into_iter().map(move |tool| (tool, seq)));
+        let plays_it = |tool: &Tool| {
+            Billing::of_tool(tool.name(), tool.description(), tool.claims_read_only()) == Some(role)
+        };
+        tools.find(|(tool, _)| plays_it(tool)).map(|(tool, seq)| (format!("The tool {}", tool.name()), seq))
+    })
+}
+
+fn reads_back(views: &Views<'_>) -> Clause {
+    const TEXT: &str = "A cap that was set reads back";
+    let read = views.answers_for(Purpose::ReadSpendCap).find(|read| read.worked());
+    let Some((read, set)) = read.and_then(|read| Some((read, views.trace.exchange(read.why.control?)?)))
+    else {
+        return Clause::unchecked(
+            TEXT,
+            views
+                .skipped(RULE.id)
+                .unwrap_or_else(|| Stop::stuck("The drive could not set a cap and read it.")),
+        );
+    };
+    let numbers = |body: Option<&serde_json::Value>| -> Vec<f64> {
+        body.into_iter()
+            .flat_map(data::walk)
+            .filter_map(|(_, value)| data::plain_text(value).parse().ok())
+            .collect()
+    };
+    // The cap is the largest number sent. The product may show it in dollars or in cents.
+    let cap = numbers(set.request.body.json()).into_iter().fold(0.0, f64::max);
+    let is_there = numbers(read.json()).iter().any(|shown| [cap, cap * 100.0, cap / 100.0].contains(shown));
+    Clause::new(TEXT, is_there, [set.seq, read.seq]).detail(format!(
+        "{} set {cap}, and {} was read.",
+        set.label(),
+        read.label()
+    ))
+}
