@@ -35,12 +35,12 @@ pub(crate) struct Level {
 impl Level {
     /// Such as `Level at least 2 of 5: Gets in`.
     pub fn headline(&self) -> String {
-        format!(
-            "Level {}{} of {TOP}: {}",
-            if self.at_least { "at least " } else { "" },
-            self.value,
-            self.name
-        )
+        match (self.at_least, self.value) {
+            // The two lowest names are faults, which a floor does not show.
+            (true, value @ 0..=1) => format!("Level at least {value} of {TOP}"),
+            (true, value) => format!("Level at least {value} of {TOP}: {}", self.name),
+            (false, value) => format!("Level {value} of {TOP}: {}", self.name),
+        }
     }
 
     pub(super) fn of(standing: Standing, work: Option<&Work>, money: Option<&Money>, marks: &[Mark]) -> Self {
