@@ -65,6 +65,7 @@ pub(super) async fn run(args: Args) -> Result<Exit, Failure> {
     let product = start(inbox.smtp_listen).await?;
     let mut file =
         DriveFile { name: Some("Sample product".to_owned()), inbox, ..DriveFile::of(&product.url()) };
+    file.resolve.extend(product.host_names().into_iter().map(|name| (name, args.listen.ip())));
     if args.flags.allow.is_empty() {
         file.allow.extend(Consent::value_variants());
     }

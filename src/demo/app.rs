@@ -11,6 +11,7 @@ use minijinja::{Environment, Error, ErrorKind, context};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use super::site::switches::SEVERAL_HOSTS;
 use super::{Switch, accounts, api, billing, outbound, site, spec};
 
 #[derive(Clone)]
@@ -64,7 +65,24 @@ impl App {
     }
 
     pub(super) fn url(&self, path: &str) -> String {
-        format!("{}{path}", self.origin)
+        match self.origin.rsplit_once(':').filter(|_| self.has(SEVERAL_HOSTS)) {
+            Some((_, port)) => format!("http://{}:{port}{path}", site::hosts::name_for(path)),
+            None => format!("{}{path}", self.origin),
+        }
+    }
+
+    /// The origin of the OAuth server.
+    pub(super) fn issuer(&self) -> String {
+        self.url("/oauth").trim_end_matches("/oauth").to_owned()
+    }
+
+    /// Moves each address in `text` to the host that serves its path.
+    fn rehomed(&self, text: &str) -> String {
+        let mut pieces = text.split(&self.origin);
+        let opening = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(opening, |text, rest| {
+            text + &if rest.starts_with('/') { self.url(rest) } else { self.url("") + rest }
+        })
     }
 
     pub(super) fn store(&self) -> MutexGuard<'_, Store> {
@@ -93,7 +111,7 @@ impl App {
         let form_signup = accounts::switches::signs_up_by_form(self);
         let text = templates
             .render_str(template, context! { origin => self.origin.as_str(), agents_alone, form_signup });
-        text.expect("embedded templates are valid") + "\n"
+        self.rehomed(&text.expect("embedded templates are valid")) + "\n"
     }
 
     /// Fills and parses an embedded YAML template.

@@ -93,6 +93,11 @@ impl Running {
         self.url.clone()
     }
 
+    /// The host names that must resolve to the address that it listens on.
+    pub(crate) fn host_names(&self) -> Vec<String> {
+        site::hosts::names().filter(|_| self.url.domain().is_some()).collect()
+    }
+
     /// Writes the product's CLI into `folder`, as a program that starts `command`, which calls [`run_cli`].
     pub(crate) fn install_cli(&self, folder: &Path, command: &[&str]) -> anyhow::Result<PathBuf> {
         kit::cli::install(&self.app, folder, command)
@@ -113,8 +118,8 @@ pub(crate) async fn start(options: Options) -> anyhow::Result<Running> {
         .await
         .with_context(|| format!("cannot listen on {}: choose another port", options.listen))?;
     let origin = format!("http://{}", listener.local_addr()?);
-    let url = Url::parse(&origin)?;
     let app = App::new(origin, options.smtp, switches);
+    let url = Url::parse(&app.url("/"))?;
 
     let stop = CancellationToken::new();
     let server =
@@ -146,6 +151,7 @@ fn router(app: App) -> Router {
         .layer(from_fn_with_state(app.clone(), api::limiter::limit))
         .layer(from_fn_with_state(app.clone(), accounts::signatures::verify))
         .layer(from_fn_with_state(app.clone(), problem::finish))
+        .layer(from_fn_with_state(app.clone(), site::hosts::keep_apart))
         .with_state(app)
 }
 

@@ -28,6 +28,9 @@ const ACTIONS: &[Action] = actions! {
     "find_twins" => super::discover::find_twins,
     "find_server_cards" => super::discover::find_server_cards,
     "scan_readiness" => super::discover::scan_readiness,
+    "find_docs_assistant" => super::discover::find_docs_assistant,
+    "name_main_resources" => super::api::name_main_resources,
+    "run_examples" => super::api::run_examples,
 
     // Getting in and leaving
     "get_in" => super::access::get_in,

@@ -1,5 +1,7 @@
 //! Searching what a product writes for people: patterns, quotations and the language.
 
+use std::collections::HashSet;
+
 use regex::{Regex, RegexBuilder};
 
 /// A case-insensitive `&'static Regex`, compiled on first use.
@@ -77,11 +79,11 @@ pub(crate) fn is_english(text: &str, declared: Option<&str>) -> bool {
     const OTHER: &str = "der die das und ist sie mit für nicht ein eine den wird le la les des est vous une pour \
         avec dans el los las que para con una por del il di che della não uma são het een van voor och att för \
         jest się nie bir için ve yang dan untuk và của pro je se";
-    const SAMPLE: usize = 2000;
+    const SAMPLE: usize = 400;
     let words: Vec<String> = tokens(text).take(SAMPLE).collect();
     let count = |list: &str| {
-        let list: Vec<&str> = list.split(' ').collect();
-        words.iter().filter(|word| list.contains(&word.as_str())).count()
+        let list: HashSet<&str> = list.split(' ').collect();
+        words.iter().filter(|word| list.contains(word.as_str())).count()
     };
     let letters = || words.iter().flat_map(|word| word.chars()).filter(|c| c.is_alphabetic());
     let other_script = letters().filter(|c| *c > '\u{024f}').count();

@@ -56,9 +56,20 @@ impl Topic {
                 &["change log", "release note", "releases", "what s new", "changes", "version history"]
             }
             Self::Pricing => &["pricing", "prices", "plans", "preise", "tarifs", "precios", "prezzi"],
-            Self::Terms => {
-                &["terms", "tos", "acceptable use", "user agreement", "service agreement", "agb", "cgu"]
-            }
+            Self::Terms => &[
+                "terms",
+                "terms of service",
+                "terms of use",
+                "terms and conditions",
+                "terms conditions",
+                "tos",
+                "acceptable use policy",
+                "acceptable use",
+                "user agreement",
+                "service agreement",
+                "agb",
+                "cgu",
+            ],
             Self::SignUp => &[
                 "sign up",
                 "register",
@@ -73,7 +84,18 @@ impl Topic {
             ],
             Self::LogIn => &["log in", "sign in", "anmelden"],
             Self::Tools => &["cli", "command line", "sdk", "libraries", "webhook"],
-            Self::Reference => &["reference", "api", "endpoint", "swagger", "redoc", "openapi"],
+            Self::Reference => &[
+                "reference",
+                "api",
+                "api reference",
+                "api doc",
+                "api documentation",
+                "rest api",
+                "endpoint",
+                "swagger",
+                "redoc",
+                "openapi",
+            ],
         }
     }
 

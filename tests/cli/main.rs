@@ -1,6 +1,7 @@
 //! Runs the real command line against servers on loopback.
 #![allow(dead_code, unused_imports)]
 
+mod interop;
 mod support;
 
 // The spine
@@ -19,6 +20,10 @@ mod stored_runs;
 mod tls;
 
 // Reading the site
+mod companions;
+mod discovery;
+mod docs;
+mod examples;
 mod find;
 
 // Getting in and leaving

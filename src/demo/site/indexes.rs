@@ -6,7 +6,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::routing::get;
 
-use super::switches::{LLMS_TXT_NO_SUMMARY, NO_LLMS_TXT, NO_MARKDOWN};
+use super::switches::{LLMS_TXT_NO_SUMMARY, NO_LLMS_TXT, NO_MARKDOWN, SHORT_LLMS_TXT};
 use super::{Rendered, well_known};
 use crate::demo::app::App;
 
@@ -48,8 +48,10 @@ async fn llms_txt(State(app): State<App>) -> String {
     if !app.has(LLMS_TXT_NO_SUMMARY) {
         text += "> Notebooks and notes for people and their agents, over a REST API and an MCP server.\n\n";
     }
-    let section =
-        |docs| links(&app, app.pages().iter().filter(|it| it.is_doc() == docs), !app.has(NO_MARKDOWN));
+    let most = if app.has(SHORT_LLMS_TXT) { 5 } else { usize::MAX };
+    let section = |docs| {
+        links(&app, app.pages().iter().filter(|it| it.is_doc() == docs).take(most), !app.has(NO_MARKDOWN))
+    };
     text += &format!("## Docs\n\n{}\n## Product\n\n{}", section(true), section(false));
     if let Some(spec) = well_known::spec_link(&app) {
         text += &format!("- [OpenAPI document]({spec}): The whole REST API, for programs\n");

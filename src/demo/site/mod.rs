@@ -1,5 +1,7 @@
 //! The website: each page as HTML and as Markdown, and the files that lead agents to them.
 
+mod flaws;
+pub(super) mod hosts;
 mod indexes;
 mod reference;
 pub(super) mod switches;
@@ -90,6 +92,7 @@ pub(super) fn render_pages(app: &App) -> Vec<Rendered> {
         text: (page.text)(app),
     };
     let mut pages: Vec<_> = declared.map(render).chain(reference::pages(app)).collect();
+    flaws::apply(app, &mut pages);
     let contents = indexes::links(app, pages.iter().filter(|page| page.path.starts_with("/docs/")), false);
     pages
         .iter_mut()

@@ -3,6 +3,7 @@
 mod burst;
 mod credentials;
 mod draft;
+mod examples;
 mod graphql;
 mod jobs;
 mod lifecycle;
@@ -23,6 +24,7 @@ mod written;
 pub(super) use self::burst::burst;
 pub(super) use self::credentials::misuse_credentials;
 pub(super) use self::draft::Draft;
+pub(super) use self::examples::{name_main_resources, run_examples};
 pub(super) use self::graphql::find_graphql;
 pub(super) use self::jobs::follow_job;
 pub(super) use self::planner::{

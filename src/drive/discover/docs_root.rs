@@ -2,11 +2,12 @@
 
 use url::Url;
 
-use super::{Reader, links_in, looks_at, subdomain, well_known};
+use super::{Reader, indexes, links_in, looks_at, subdomain, well_known};
+use crate::formats::example::{Example, examples};
 use crate::formats::page::Link;
 use crate::formats::prose::pattern;
-use crate::formats::topic::{is_page_address, page_key};
-use crate::trace::{Document, Found, Look, Presence, Sought};
+use crate::formats::topic::{Topic, is_page_address, page_key};
+use crate::trace::{Document, Found, Look, Presence, Seq, Sought};
 
 /// The most published addresses that are tried.
 const MOST_TRIED: usize = 4;
@@ -50,13 +51,37 @@ pub(super) async fn find(reader: &mut Reader, start: &Url, hint: Option<&Url>) -
     unreadable
 }
 
-/// For a site that names no docs: the folder that holds the pages of its llms.txt.
-pub(super) fn from_indexes(reader: &Reader) -> Option<Entry> {
-    let links = links_in(&reader.site, &[Sought::LlmsTxt]);
-    let pages: Vec<_> =
-        links.iter().filter(|(link, _)| is_page_address(&link.url) && reader.is_own(&link.url)).collect();
+/// For a site that names no docs: the folder that holds the pages of its llms.txt, or else the pages that are
+/// plainly docs, or else a start page that itself shows how to call the API.
+pub(super) fn inferred(reader: &Reader) -> Option<Entry> {
+    let own_pages = |links: Vec<(Link, Seq)>| -> Vec<(Link, Seq)> {
+        links.into_iter().filter(|(link, _)| is_page_address(&link.url) && reader.is_own(&link.url)).collect()
+    };
+    let mapped =
+        indexes::locations(&reader.site, false).into_iter().filter(|(url, _)| named_root(url).is_some());
+    let mut guides = own_pages(links_in(&reader.site, &[Sought::Start]));
+    let topics = [Topic::Quickstart, Topic::Auth, Topic::Errors, Topic::Mcp, Topic::Limits];
+    // A "Get started" button leads to sign-up, so the address must name the topic too.
+    guides.retain(|(link, _)| {
+        topics.iter().any(|topic| topic.is_at(&link.url) && topic.certainty(&link.text, &link.url) >= 3)
+    });
+    let lists = [
+        own_pages(links_in(&reader.site, &[Sought::LlmsTxt])),
+        own_pages(mapped.take(1).map(|(url, via)| (Link::to(url), via)).collect()),
+        guides,
+    ];
+    lists.iter().find_map(|pages| around(reader, pages)).or_else(|| {
+        let start = reader.site.first(Sought::Start)?;
+        let calls_itself =
+            |example: &Example| start.url().join(&example.url).is_ok_and(|url| reader.is_own(&url));
+        examples(start.page()?).iter().any(calls_itself).then(|| entry_at(start, false))
+    })
+}
+
+/// The docs that these pages are part of.
+fn around(reader: &Reader, pages: &[(Link, Seq)]) -> Option<Entry> {
     let (first, via) = pages.iter().find(|(link, _)| named_root(&link.url).is_some()).or(pages.first())?;
-    let look = Look::linked(Sought::DocPage, reader.gate.mapped(&first.url), *via);
+    let look = Look::linked(Sought::DocPage, reader.session.gate.mapped(&first.url), *via);
     let mut root = named_root(&look.url).or_else(|| look.url.join(".").ok())?;
     let is_outside = |root: &Url| pages.iter().any(|(link, _)| !link.url.path().starts_with(root.path()));
     while named_root(&root).is_none() && is_outside(&root) && root.path() != "/" {

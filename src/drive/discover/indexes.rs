@@ -17,7 +17,8 @@ const MOST_LINKS_CHECKED: usize = 200;
 
 pub(super) async fn read(reader: &mut Reader, origin: &Url, docs_root: Option<&Url>) {
     // The deepest file wins, so the order is from the docs root up.
-    let docs_root = docs_root.filter(|root| reader.gate.scope().admit_name(root, Reach::Linked).is_ok());
+    let docs_root =
+        docs_root.filter(|root| reader.session.gate.scope().admit_name(root, Reach::Linked).is_ok());
     let above = docs_root.into_iter().flat_map(|root| {
         std::iter::successors(Some(root.clone()), |folder| folder.join("..").ok().filter(|up| up != folder))
     });
@@ -29,7 +30,7 @@ pub(super) async fn read(reader: &mut Reader, origin: &Url, docs_root: Option<&U
     for (sought, name) in [(Sought::LlmsTxt, "llms.txt"), (Sought::LlmsFull, "llms-full.txt")] {
         let fixed: Vec<Look> =
             folders.iter().flat_map(|folder| looks_at(sought, Found::WellKnown, folder, &[name])).collect();
-        let is_elsewhere = |url: &Url| fixed.iter().all(|look| look.url != reader.gate.mapped(url));
+        let is_elsewhere = |url: &Url| fixed.iter().all(|look| look.url != reader.session.gate.mapped(url));
         let linked = links.iter().find(|(link, _)| {
             link.url.path().ends_with(name) && reader.is_own(&link.url) && is_elsewhere(&link.url)
         });

@@ -21,12 +21,16 @@ const PAGES: [(Sought, Topic, &[&str]); 6] = [
 ];
 /// The most published addresses that are tried for one page.
 const MOST_TRIED: usize = 3;
+const MOST_FROM_SITEMAPS: usize = 5000;
 /// A link whose label or address is exactly the topic's name, or which both hold it.
 const CERTAIN: u8 = 2;
 
 pub(super) async fn read(reader: &mut Reader, origin: &Url) {
     let mut links = links_in(&reader.site, &[Sought::Start, Sought::Home, Sought::DocPage, Sought::LlmsTxt]);
-    links.extend(indexes::locations(&reader.site, false).into_iter().map(|(url, via)| (Link::to(url), via)));
+    let mapped = indexes::locations(&reader.site, false).into_iter();
+    let near_the_top =
+        mapped.filter(|(url, _)| page_key(url).matches('/').count() <= 2).take(MOST_FROM_SITEMAPS);
+    links.extend(near_the_top.map(|(url, via)| (Link::to(url), via)));
     let mut seen = HashSet::new();
     links
         .retain(|(link, _)| is_page_address(&link.url) && seen.insert((link.url.clone(), link.text.clone())));
@@ -57,8 +61,8 @@ fn candidates(reader: &Reader, links: &[(Link, Seq)], sought: Sought, topic: Top
     let rate = |(link, via): &(Link, Seq)| {
         let (certainty, is_own) = (topic.certainty(&link.text, &link.url), reader.is_own(&link.url));
         let is_on_front = front_pages.contains(via);
-        let is_in_docs =
-            docs_root.is_some_and(|root| reader.gate.mapped(&link.url).as_str().starts_with(root.as_str()));
+        let is_in_docs = docs_root
+            .is_some_and(|root| reader.session.gate.mapped(&link.url).as_str().starts_with(root.as_str()));
         // A doc page that explains signing up is not the place to do it, and docs link to other vendors' pages.
         let is_misplaced = (is_in_docs && !is_on_front && matches!(sought, Sought::SignUp | Sought::LogIn))
             || !(is_own || (is_on_front && topic.is_named_by(&link.text)));

@@ -5,6 +5,7 @@ mod docs_root;
 mod indexes;
 mod key_pages;
 mod reader;
+mod render;
 mod sample;
 mod spec;
 mod twins;
@@ -16,6 +17,7 @@ use url::Url;
 
 pub(crate) use self::checks::{find_server_cards, find_twins, open_llms_links, scan_readiness};
 pub(crate) use self::reader::Reader;
+pub(crate) use self::render::find_docs_assistant;
 use super::Session;
 use super::scenario::Need;
 use crate::formats::page::Link;
@@ -27,6 +29,7 @@ pub(crate) async fn discover(session: &Session) -> Result<(), Stop> {
     let mut reader = Reader::new(session);
     let hints = &session.drive.hints;
     survey(&mut reader, session.target(), hints.docs.as_deref(), hints.openapi.as_deref()).await;
+    reader.close_browser().await;
     if reader.site.spec().is_some() {
         session.provide(Need::Spec);
     }
@@ -49,15 +52,23 @@ async fn survey(reader: &mut Reader, target: &Url, docs: Option<&Url>, openapi: 
     let homes = homes.into_iter().flatten().map(|home| Look::new(Sought::Home, home, Found::WellKnown));
     reader.look_all(homes.collect()).await;
 
+    if start.hides_its_links() {
+        reader.render_shells(std::slice::from_ref(&start)).await;
+    }
     well_known::read(reader, origin).await;
     let entry = docs_root::find(reader, origin, docs).await;
     let root = entry.as_ref().map(|entry| &entry.root);
     indexes::read(reader, origin, root).await;
-    if let Some(entry) = entry.or_else(|| docs_root::from_indexes(reader)) {
+    if let Some(entry) = entry.or_else(|| docs_root::inferred(reader)) {
         sample::read(reader, entry).await;
     }
     key_pages::read(reader, origin).await;
     spec::find(reader, origin, openapi).await;
+    // Without other docs, the reference is all that there is to size.
+    let reference = reader.site.first(Sought::Reference).filter(|_| reader.site.sample.is_none());
+    let shells: Vec<Document> =
+        reference.into_iter().chain(reader.site.first(Sought::Changelog)).cloned().collect();
+    reader.render_shells(&shells).await;
 }
 
 /// Where to try for an MCP server, best first: the user's hint, what the site publishes, then guesses.
@@ -94,7 +105,7 @@ fn links_in(site: &Site, kinds: &[Sought]) -> Vec<(Link, Seq)> {
     let documents = kinds.iter().flat_map(|sought| site.documents(*sought));
     let links = |document: &Document| {
         let seq = document.seq();
-        document.links().into_iter().map(move |link| (link, seq))
+        site.links(document).into_iter().map(move |link| (link, seq))
     };
     documents.flat_map(links).collect()
 }

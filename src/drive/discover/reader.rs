@@ -5,19 +5,20 @@ use std::collections::HashMap;
 use futures::future::join_all;
 use url::Url;
 
+use super::render::Renderer;
 use crate::drive::Session;
 use crate::drive::setup::ACCEPT_PAGE;
 use crate::formats::dns;
 use crate::formats::robots::{AGENT_TOKEN, Robots};
 use crate::trace::{Cause, Document, Exchange, Found, Kind, Look, Presence, Purpose, Site, Sought, Stop};
-use crate::wire::{Call, Gate, Reach};
+use crate::wire::{Call, Reach};
 
 const MADE_UP_NAME: &str = "roadtest-no-such-page";
 
 pub(crate) struct Reader {
-    pub gate: Gate,
+    pub(super) session: Session,
     pub site: Site,
-    obeys_robots: bool,
+    pub(super) renderer: Renderer,
     /// Each origin's rules, or why they are unknown.
     rules: HashMap<url::Origin, Result<Robots, Stop>>,
 }
@@ -33,12 +34,7 @@ impl Reader {
     /// Reads on from what discovery has found. What it adds is in the trace, but not in the session.
     pub fn new(session: &Session) -> Self {
         let site = Site::clone(&session.site());
-        Self {
-            gate: session.gate.clone(),
-            site,
-            obeys_robots: !session.drive.ignore_robots,
-            rules: HashMap::new(),
-        }
+        Self { session: session.clone(), site, renderer: Renderer::default(), rules: HashMap::new() }
     }
 
     pub async fn look(&mut self, look: Look) -> Document {
@@ -77,17 +73,17 @@ impl Reader {
 
     /// Whether `url` belongs to the product.
     pub fn is_own(&self, url: &Url) -> bool {
-        self.gate.scope().holds(&self.gate.mapped(url))
+        self.session.gate.scope().holds(&self.session.gate.mapped(url))
     }
 
     /// Moves the look to the origin that stands in for its own, and learns that origin's rules.
     async fn prepare(&mut self, mut look: Look) -> Look {
         // A spec finds its parts under the addresses that it wrote.
-        let url = self.gate.mapped(&look.url);
+        let url = self.session.gate.mapped(&look.url);
         if look.sought != Sought::SpecPart {
             look.url = url.clone();
         }
-        let is_reachable = self.gate.scope().admit_name(&url, Reach::Linked).is_ok();
+        let is_reachable = self.session.gate.scope().admit_name(&url, Reach::Linked).is_ok();
         if is_reachable && reach(&look) == Reach::Linked && !self.rules.contains_key(&url.origin()) {
             let rules = self.read_rules(&url).await;
             self.rules.insert(url.origin(), rules);
@@ -117,10 +113,10 @@ impl Reader {
 
     fn permission(&self, look: &Look, url: &Url) -> Result<(), Stop> {
         // An address that the user gave is not one that we crawled to.
-        if !self.obeys_robots || look.found == Found::Hint || reach(look) == Reach::Service {
+        if self.session.drive.ignore_robots || look.found == Found::Hint || reach(look) == Reach::Service {
             return Ok(());
         }
-        match self.rules.get(&self.gate.mapped(url).origin()) {
+        match self.rules.get(&self.session.gate.mapped(url).origin()) {
             Some(Err(stop)) => Err(stop.clone()),
             Some(Ok(rules)) if !rules.allows(AGENT_TOKEN, url) => {
                 let stop = Stop::new(Cause::Blocked, format!("robots.txt disallows {}.", url.path()));
@@ -151,13 +147,13 @@ impl Reader {
             Call::get(url.clone(), purpose).accept(accept(look.sought)).found(found).reach(reach(look));
         let is_large =
             matches!(look.sought, Sought::Spec | Sought::SpecPart | Sought::LlmsFull | Sought::Sitemap);
-        self.gate.fetch(if is_large { call.large() } else { call }).await
+        self.session.gate.fetch(if is_large { call.large() } else { call }).await
     }
 
     fn record(&mut self, Fetched { mut look, answer, control }: Fetched) -> Document {
         look.answer = answer.as_ref().map(|exchange| exchange.seq);
         look.control = control.as_ref().map(|exchange| exchange.seq);
-        let seq = self.gate.record(Kind::Look(Box::new(look.clone())));
+        let seq = self.session.gate.record(Kind::Look(Box::new(look.clone())));
         self.site.add(seq, look, answer.as_ref(), control.as_ref())
     }
 }

@@ -14,6 +14,7 @@ use crate::trace::{DocsSample, Kind, Look, Seq, Sought};
 
 /// How many pages are read before their links get a say in what comes next.
 const WAVE: usize = 15;
+const MOST_KNOWN: usize = 10_000;
 const MOST_UNREAD_RECORDED: usize = 1000;
 
 pub(super) async fn read(reader: &mut Reader, Entry { root, look }: Entry) {
@@ -23,12 +24,14 @@ pub(super) async fn read(reader: &mut Reader, Entry { root, look }: Entry) {
     let mut read = vec![reader.look(look).await];
     let mut links = links_in(&reader.site, &[Sought::LlmsTxt, Sought::Start, Sought::Home]);
     links.extend(indexes::locations(&reader.site, false).into_iter().map(|(url, via)| (Link::to(url), via)));
-    let mut budget = reader.gate.limits().doc_pages.saturating_sub(1);
+    let mut budget = reader.session.gate.limits().doc_pages.saturating_sub(1);
     while !read.is_empty() {
+        reader.render_shells(&read).await;
         frontier.taken.extend(read.iter().map(|page| page_key(page.url())));
-        let new = read.iter().flat_map(|page| page.links().into_iter().map(|link| (link, page.seq())));
+        let new =
+            read.iter().flat_map(|page| reader.site.links(page).into_iter().map(|link| (link, page.seq())));
         for (link, via) in new.chain(links.drain(..)) {
-            frontier.offer(reader.gate.mapped(&link.url), &link.text, via);
+            frontier.offer(reader.session.gate.mapped(&link.url), &link.text, via);
         }
         let wave = frontier.take(budget.min(WAVE));
         budget -= wave.len();
@@ -36,7 +39,7 @@ pub(super) async fn read(reader: &mut Reader, Entry { root, look }: Entry) {
     }
     let unread = frontier.waiting().take(MOST_UNREAD_RECORDED).map(|(_, page)| page.url.clone()).collect();
     let sample = DocsSample { root: frontier.root, unread };
-    reader.gate.record(Kind::DocsSample(sample.clone()));
+    reader.session.gate.record(Kind::DocsSample(sample.clone()));
     reader.site.sample = Some(sample);
 }
 
@@ -60,7 +63,7 @@ struct Candidate {
 impl Frontier {
     fn offer(&mut self, mut url: Url, label: &str, via: Seq) {
         url.set_query(None);
-        if !self.holds(&url) {
+        if self.known.len() >= MOST_KNOWN || !self.holds(&url) {
             return;
         }
         let topic = Topic::iter().find(|topic| topic.fits(label, &url));

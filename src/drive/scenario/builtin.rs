@@ -16,6 +16,8 @@ const FILES: &[(&str, &str)] = files! {
     "markdown-twins",
     "server-cards",
     "readiness-scan",
+    "docs-assistant",
+    "docs-examples",
 
     // Getting in and leaving
     "get-in",

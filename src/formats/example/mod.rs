@@ -50,8 +50,8 @@ pub(crate) fn examples(page: &Page) -> Vec<Example> {
     let mut waiting = 0;
     let mut read_to = 0;
     for block in &page.code {
-        let mut passed =
-            page.headings.iter().filter(|heading| (read_to..block.offset).contains(&heading.offset));
+        let later = &page.headings[page.headings.partition_point(|heading| heading.offset < read_to)..];
+        let mut passed = later.iter().take_while(|heading| heading.offset < block.offset);
         if passed.any(|heading| !answer::is_announced_by(&heading.text)) {
             waiting = found.len();
         }

@@ -1,7 +1,7 @@
 //! The `docs` checkpoint: the drive read docs, a spec or a tool list.
 
 use super::{Checkpoint, Mark, MarkState};
-use crate::grade::{Views, counted};
+use crate::grade::{Views, counted, listed};
 use crate::trace::{Document, Sought};
 
 pub(super) fn mark(views: &Views<'_>) -> Mark {
@@ -13,7 +13,7 @@ pub(super) fn mark(views: &Views<'_>) -> Mark {
     ];
     let (names, evidence): (Vec<_>, Vec<_>) = read.into_iter().flatten().unzip();
     if !names.is_empty() {
-        return Checkpoint::Docs.mark(MarkState::Yes, format!("Read {}.", names.join(", ")), evidence);
+        return Checkpoint::Docs.mark(MarkState::Yes, format!("Read {}.", listed(&names)), evidence);
     }
     let named_doubt = || site.documents(Sought::DocPage).find_map(Document::doubt);
     match views.site_doubt().or_else(named_doubt) {

@@ -3,6 +3,8 @@
 mod access;
 mod api;
 mod billing;
+mod coverage;
+mod examples;
 mod mcp;
 mod pages;
 mod runs;
@@ -13,6 +15,8 @@ mod writes;
 pub(super) use self::access::{End, Tried};
 pub(super) use self::api::Provoked;
 pub(crate) use self::billing::Paid;
+pub(super) use self::coverage::Coverage;
+pub(super) use self::examples::{TriedExample, grade_examples};
 pub(super) use self::mcp::{Effect, Mcp, NoServer, Outcome, Watched};
 pub(super) use self::runs::Run;
 pub(super) use self::site::{Docs, Passage, Reading, any_of};

@@ -4,7 +4,7 @@ use regex::Regex;
 
 use super::Views;
 use crate::formats::page::Page;
-use crate::formats::prose::quote;
+use crate::formats::prose::{pattern, quote};
 use crate::formats::topic::Topic;
 use crate::grade::{Clause, Finding, listed};
 use crate::trace::{Cause, Document, Presence, Seq, Site, Sought, Stop};
@@ -57,10 +57,9 @@ impl Views<'_> {
         let Some(start) = self.site().documents(Sought::Start).next() else {
             return Some(self.why_not("FIND-01", "The drive did not read the site."));
         };
-        let needs_script = self.site().is_unrendered_shell(start)
-            && start.page().is_some_and(|page| page.links.iter().all(|link| link.text.is_empty()));
-        start.doubt().or(needs_script
-            .then(|| Stop::new(Cause::NoBrowser, "The start page shows its links only with scripts.")))
+        let needs_script = start.hides_its_links() && self.site().rendering(start).is_none();
+        let unrendered = || Stop::new(Cause::NoBrowser, "The start page shows its links only with scripts.");
+        start.doubt().or(needs_script.then(unrendered))
     }
 }
 
@@ -119,20 +118,44 @@ impl<'v> Docs<'v> {
         self.illegible().or_else(|| self.unread())
     }
 
+    /// The pages of the HTTP API's reference, without those that only list the others.
+    pub fn reference_pages(&self) -> Vec<(&'v Document, &'v Page)> {
+        let describes_calls = |page: &Page| {
+            pattern!(r"\b(?-i:GET|POST|PUT|PATCH|DELETE)[\s|]*(/|https?://)|\bcurl\s").is_match(&page.text)
+        };
+        let is_reference = |(document, page): &(&Document, &Page)| {
+            let is_so_called =
+                document.sought() == Sought::Reference || Topic::Reference.fits(page.heading(), &page.url);
+            document.is_viewer() || (is_so_called && describes_calls(page))
+        };
+        self.pages.iter().copied().filter(is_reference).collect()
+    }
+
+    /// Why the docs proper could not be read, though a reference could.
+    pub fn out_of_reach(&self) -> Option<Stop> {
+        docs_doubt(self.site)
+    }
+
     /// Why the rules cannot read the pages that were fetched.
     pub fn illegible(&self) -> Option<Stop> {
-        let mostly = |count: usize| count * 2 > self.pages.len();
-        if let Some(stop) = docs_doubt(self.site) {
-            return Some(stop);
-        }
-        if mostly(self.pages.iter().filter(|(_, page)| !page.is_english()).count()) {
-            let stop = Stop::stuck("The docs are not in English, and the rules read only English.");
-            return Some(stop.with_remedy("Name an English edition with --docs."));
-        }
+        let foreign = self.pages.iter().filter(|(_, page)| !page.is_english()).count();
+        self.hidden().or((foreign * 2 > self.pages.len()).then(not_english))
+    }
+
+    /// Why the rules cannot read one page.
+    pub fn illegible_page(&self, document: &Document, page: &Page) -> Option<Stop> {
+        self.site.is_unrendered_shell(document).then(unrendered).or((!page.is_english()).then(not_english))
+    }
+
+    /// Why a name that was not found may be there all the same, in whatever language.
+    pub fn unseen(&self) -> Option<Stop> {
+        self.hidden().or_else(|| self.unread())
+    }
+
+    fn hidden(&self) -> Option<Stop> {
         let shells = self.pages.iter().filter(|(page, _)| self.site.is_unrendered_shell(page)).count();
-        (mostly(shells) && self.site.first(Sought::LlmsFull).is_none()).then(|| {
-            Stop::new(Cause::NoBrowser, "The docs show their text only with scripts, and were not rendered.")
-        })
+        let needs_scripts = shells * 2 > self.pages.len() && self.site.first(Sought::LlmsFull).is_none();
+        self.out_of_reach().or(needs_scripts.then(unrendered))
     }
 
     /// Why some pages were not read, unless llms-full.txt stands in for them.
@@ -147,6 +170,15 @@ impl<'v> Docs<'v> {
         };
         (left > 0).then(cut).or_else(|| self.site.documents(Sought::DocPage).find_map(Document::doubt))
     }
+}
+
+fn not_english() -> Stop {
+    Stop::stuck("The docs are not in English, and the rules read only English.")
+        .with_remedy("Name an English edition with --docs.")
+}
+
+fn unrendered() -> Stop {
+    Stop::new(Cause::NoBrowser, "The docs show their text only with scripts, and were not rendered.")
 }
 
 impl Passage {

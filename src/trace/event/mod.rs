@@ -2,6 +2,7 @@
 
 mod access;
 mod browser;
+mod example;
 mod exchange;
 mod ledger;
 mod look;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::access::*;
 pub(crate) use self::browser::*;
+pub(crate) use self::example::*;
 pub(crate) use self::exchange::*;
 pub(crate) use self::ledger::*;
 pub(crate) use self::look::*;
@@ -68,6 +70,8 @@ pub(crate) enum Kind {
     Look(Box<Look>),
     DocsSample(DocsSample),
     Rendered(Rendered),
+    Example(ExampleRun),
+    MainResources(MainResources),
 
     // Getting in and leaving
     WayIn(Box<WayIn>),

@@ -12,6 +12,8 @@ pub(crate) enum Purpose {
     Document,
     /// An address that cannot exist, to tell real documents from a catch-all.
     MadeUpPath,
+    /// A request as the docs show it.
+    Example,
 
     // Getting in and leaving
     /// A harmless read without a credential, to see whether it needs one.

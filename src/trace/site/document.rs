@@ -15,7 +15,7 @@ use crate::formats::{data, decode, dns, link_header, viewer};
 use crate::trace::{Cause, Exchange, Look, Seq, Sought, Stop};
 
 /// A page with fewer words than this before its scripts run may be hiding its content.
-const SHELL_WORDS: usize = 30;
+pub(super) const SHELL_WORDS: usize = 30;
 
 /// An answer, shared by all the looks that it served.
 #[derive(Debug)]
@@ -163,6 +163,23 @@ impl Document {
 
     pub fn is_shell(&self) -> bool {
         self.present().is_some_and(Content::is_shell)
+    }
+
+    /// Whether it is a shell that has no links for people either.
+    pub fn hides_its_links(&self) -> bool {
+        self.is_shell()
+            && self
+                .page()
+                .is_some_and(|page| page.links.iter().filter(|link| !link.text.is_empty()).count() < 2)
+    }
+
+    /// Whether it is a page that draws an OpenAPI document with scripts.
+    pub fn is_viewer(&self) -> bool {
+        let loads_one = |page: &Page| {
+            page.scripts.iter().any(viewer::is_start_up_script)
+                || !viewer::spec_addresses(self.text(), self.url()).is_empty()
+        };
+        self.is_html() && (self.spec().is_some() || self.page().is_some_and(loads_one))
     }
 
     /// The body as a page, if the document is present and is not data.

@@ -16,7 +16,8 @@ pub(crate) use self::leads::is_mcp_address;
 pub(crate) use self::presence::Presence;
 use super::{DocsSample, Exchange, Found, Look, Rendered, Seq, Sought, Trace, events_of};
 use crate::formats::openapi::Spec;
-use crate::formats::page::Page;
+use crate::formats::page::{Link, Page};
+use crate::formats::prose::word_count;
 use crate::formats::robots::Robots;
 use crate::formats::{data, sketch, terms};
 
@@ -48,6 +49,13 @@ pub(crate) struct Rendering {
     pub page: Page,
 }
 
+impl Rendered {
+    /// Whether the page still says next to nothing.
+    pub fn is_blank(&self, url: &Url) -> bool {
+        word_count(&Page::from_html(&self.html.text(), url).text) < document::SHELL_WORDS
+    }
+}
+
 impl Site {
     pub fn of(trace: &Trace) -> Self {
         let sample = events_of!(trace, DocsSample).next().map(|(_, sample)| sample.clone());
@@ -72,6 +80,12 @@ impl Site {
 
     pub fn rendering(&self, document: &Document) -> Option<&Rendering> {
         self.renderings.get(&document.seq()).map(Arc::as_ref)
+    }
+
+    /// The links of `document`, with those that its scripts add.
+    pub fn links(&self, document: &Document) -> Vec<Link> {
+        let added = self.rendering(document).map_or(&[][..], |rendering| &rendering.page.links);
+        [&document.links(), added].concat()
     }
 
     /// Whether what the page says is unknown, because only its scripts would tell.

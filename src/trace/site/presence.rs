@@ -70,20 +70,21 @@ fn is_stand_in(look: &Look, content: &Content, control: Option<&Content>) -> boo
     if matches!(look.sought, Start | Home | Paywall | Registry | Dns) {
         return false;
     }
-    let may_be_html =
-        look.sought.is_page() || (matches!(look.sought, Spec | LlmsLink) && !names_a_file(look));
+    let may_be_html = look.sought.is_page() || matches!(look.sought, Spec | LlmsLink);
     if content.text().trim().is_empty() {
         // An empty robots.txt is a real one.
         return look.sought != Sought::Robots;
     }
-    if (content.is_html() && !may_be_html) || says_not_found(content) {
-        return true;
-    }
-    control.is_some_and(|control| control.exchange.succeeded() && is_catch_all(look, content, control))
+    let catch_all = control.filter(|control| control.exchange.succeeded());
+    // Where missing pages answer 404, a linked page called "Not found" is one that explains that error.
+    let may_be_a_notice = catch_all.is_some() || !look.is_named();
+    (content.is_html() && !may_be_html)
+        || (may_be_a_notice && says_not_found(content))
+        || catch_all.is_some_and(|control| is_catch_all(look, content, control))
 }
 
 fn names_a_file(look: &Look) -> bool {
-    look.sought == Sought::LlmsLink && pattern!(r"\.(mdx?|txt|json|ya?ml)$").is_match(look.url.path())
+    pattern!(r"\.(mdx?|txt|json|ya?ml)$").is_match(look.url.path())
 }
 
 fn says_not_found(content: &Content) -> bool {
@@ -105,7 +106,9 @@ fn is_catch_all(look: &Look, content: &Content, control: &Content) -> bool {
     let (answered, fallback) = (&content.exchange.request.url, &control.exchange.request.url);
     // The page that a site falls back on is itself real, and each route of a single-page app has the same shell.
     let is_fallback_itself = page_key(&look.url) == page_key(fallback) || page_key(&look.url).is_empty();
-    if is_fallback_itself || (look.is_named() && content.is_shell() && control.exchange.asked.is_none()) {
+    let is_route =
+        look.is_named() && !names_a_file(look) && content.is_shell() && control.exchange.asked.is_none();
+    if is_fallback_itself || is_route {
         return false;
     }
     // A catch-all may repeat the path that it was asked for, and HTML may differ in a nonce.

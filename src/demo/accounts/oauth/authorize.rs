@@ -28,7 +28,7 @@ pub(super) async fn consent(visit: Visit) -> Response {
             .show(&format!("# Allow this app?\n\nIt asks to use your notes.\n\n{}", visit.form(BUTTONS)));
     }
 
-    back.query_pairs_mut().append_pair("state", visit.field("state")).append_pair("iss", &app.url(""));
+    back.query_pairs_mut().append_pair("state", visit.field("state")).append_pair("iss", &app.issuer());
     if visit.field("answer") != "yes" {
         back.query_pairs_mut().append_pair("error", "access_denied");
     } else if !app.has(CONSENT_LOSES_CODE) {

@@ -62,7 +62,7 @@ pub(super) fn routes() -> Router<App> {
 }
 
 fn resource_metadata(app: &App) -> Value {
-    json!({ "resource": app.url(""), "authorization_servers": [app.url("")], "scopes_supported": keys::SCOPES })
+    json!({ "resource": app.url(""), "authorization_servers": [app.issuer()], "scopes_supported": keys::SCOPES })
 }
 
 fn grants(app: &App) -> Vec<&'static str> {
@@ -80,7 +80,7 @@ fn grants(app: &App) -> Vec<&'static str> {
 
 fn server_metadata(app: &App) -> Value {
     let mut metadata = json!({
-        "issuer": app.url(""),
+        "issuer": app.issuer(),
         "authorization_endpoint": app.url("/oauth/authorize"),
         "token_endpoint": app.url("/oauth/token"),
         "revocation_endpoint": app.url("/oauth/revoke"),

@@ -1,21 +1,33 @@
 //! DOCS-01 to DOCS-11.
 
-use crate::grade::{Class, Rule, Section};
+mod agent_guide;
+mod core_pages;
+mod credentials;
+mod dated_changes;
+mod error_reference;
+mod navigation;
+mod page_size;
+mod quickstart;
+mod running_examples;
+mod true_answers;
+mod whole_surface;
+
+use crate::grade::Section;
 
 pub(super) const SECTION: Section = Section {
     id: "docs",
     title: "Docs",
     rules: &[
-        Rule::pending("DOCS-01", Class::Core, "The quickstart reaches a working call"),
-        Rule::pending("DOCS-02", Class::Core, "Credentials are documented for programs"),
-        Rule::pending("DOCS-03", Class::Recommended, "Error codes are documented"),
-        Rule::pending("DOCS-04", Class::Core, "Core work is documented"),
-        Rule::pending("DOCS-05", Class::Recommended, "Examples run"),
-        Rule::pending("DOCS-06", Class::Core, "Documented answers are true"),
-        Rule::pending("DOCS-07", Class::Recommended, "Nothing is undocumented"),
-        Rule::pending("DOCS-08", Class::Recommended, "Pages are small and need no script"),
-        Rule::pending("DOCS-09", Class::Recommended, "Changes carry dates"),
-        Rule::pending("DOCS-10", Class::Advanced, "Agents have a guide of their own"),
-        Rule::pending("DOCS-11", Class::Recommended, "The docs can be navigated"),
+        quickstart::RULE,
+        credentials::RULE,
+        error_reference::RULE,
+        core_pages::RULE,
+        running_examples::RULE,
+        true_answers::RULE,
+        whole_surface::RULE,
+        page_size::RULE,
+        dated_changes::RULE,
+        agent_guide::RULE,
+        navigation::RULE,
     ],
 };

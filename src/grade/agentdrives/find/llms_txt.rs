@@ -3,7 +3,7 @@
 use crate::formats::llms::LlmsTxt;
 use crate::grade::views::any_of;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, listed};
-use crate::trace::{Cause, Document, Presence, Site, Sought, Stop};
+use crate::trace::{Cause, Document, Exchange, Presence, Site, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
     id: "FIND-02",
@@ -65,9 +65,10 @@ fn grade(views: &Views<'_>) -> Finding {
         .strict(is_linked_from_docs(site))
 }
 
-/// A link that wants a credential leads somewhere.
+/// An address that wants a credential or another method, as an API's does, still leads somewhere.
 fn is_dead(link: &Document) -> bool {
-    matches!(link.presence(), Presence::Absent | Presence::Soft404)
+    let is_gone = matches!(link.exchange().and_then(Exchange::status), Some(404 | 410));
+    *link.presence() == Presence::Soft404 || (*link.presence() == Presence::Absent && is_gone)
 }
 
 fn all_answer(text: &str, links: &[&Document]) -> Clause {

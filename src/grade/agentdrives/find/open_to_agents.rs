@@ -1,7 +1,7 @@
 //! FIND-01: robots.txt and bot rules let an agent read the pages that it needs.
 
 use crate::formats::robots::AGENT_TOKEN;
-use crate::grade::{Class, Clause, Finding, Rule, Views};
+use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::trace::{Document, Presence, Site, Sought};
 
 pub(super) const RULE: Rule = Rule {
@@ -38,11 +38,8 @@ fn grade(views: &Views<'_>) -> Finding {
     let refusals: Vec<&str> =
         clauses.iter().filter(|c| c.is_unmet()).filter_map(|c| c.detail.as_deref()).collect();
     let names: Vec<&str> = items.iter().map(|(name, _)| *name).collect();
-    let summary = if refusals.is_empty() {
-        format!("Agents may read {}.", names.join(", "))
-    } else {
-        refusals.join(" ")
-    };
+    let summary =
+        if refusals.is_empty() { format!("Agents may read {}.", listed(&names)) } else { refusals.join(" ") };
     Finding::of_clauses(summary, clauses)
 }
 

@@ -1,0 +1,71 @@
+//! Renders a page in Chromium, when what its scripts add could change a verdict.
+
+use super::Reader;
+use crate::drive::Session;
+use crate::formats::assistant;
+use crate::trace::{Body, Document, Kind, Rendered, Stop};
+use crate::wire::browser::Browser;
+
+/// Rendering takes about a second a page, and a few pages show how a site is built.
+const MOST_RENDERED: usize = 8;
+
+/// A browser that is started when the first page needs it.
+#[derive(Default)]
+pub(super) struct Renderer {
+    browser: Option<Browser>,
+    tried: usize,
+}
+
+impl Reader {
+    /// Renders those of `pages` that say next to nothing without scripts.
+    pub(super) async fn render_shells(&mut self, pages: &[Document]) {
+        for page in pages {
+            if self.renderer.tried < MOST_RENDERED
+                && self.site.is_unrendered_shell(page)
+                && let Err(stop) = self.render(page).await
+            {
+                // What kept one page from rendering will keep the next too.
+                self.renderer.tried = MOST_RENDERED;
+                self.session.skip(&["DOCS-08"], stop);
+            }
+        }
+    }
+
+    async fn render(&mut self, page: &Document) -> Result<(), Stop> {
+        self.renderer.tried += 1;
+        let browser = match &mut self.renderer.browser {
+            Some(browser) => browser,
+            none => none.insert(self.session.browser().await?),
+        };
+        browser.goto(page.url()).await?;
+        let (shortfall, html) = (browser.shortfall(), browser.html().await?);
+        let rendered = Rendered { served: page.seq(), html: Body::new(html) };
+        // A missing analytics script does no harm, but a page that stayed empty may have lost its own.
+        if let Some(stop) = shortfall.filter(|_| rendered.is_blank(page.url())) {
+            return Err(stop);
+        }
+        let seq = self.session.gate.record(Kind::Rendered(rendered.clone()));
+        self.site.add_rendering(seq, &rendered);
+        Ok(())
+    }
+
+    pub(super) async fn close_browser(&mut self) {
+        if let Some(browser) = self.renderer.browser.take() {
+            browser.close().await;
+        }
+    }
+}
+
+/// Renders the first doc page, unless it is plain already whether the docs have an assistant.
+pub(crate) async fn find_docs_assistant(session: &Session) -> Result<(), Stop> {
+    let site = session.site();
+    let pages: Vec<_> = site.doc_pages().filter(|(_, page)| !page.is_markdown).collect();
+    let is_settled =
+        |page: &Document| site.rendering(page).is_some() || assistant::find(page.text()).is_some();
+    let scripted = pages.iter().find(|(_, page)| page.is_scripted);
+    let Some((page, _)) = scripted.filter(|(page, _)| !is_settled(page)) else { return Ok(()) };
+    let mut reader = Reader::new(session);
+    let rendered = reader.render(page).await;
+    reader.close_browser().await;
+    rendered
+}

@@ -1,0 +1,135 @@
+//! DOCS-10: a page or section that tells an agent its way in, its surface and its limits.
+
+use regex::Regex;
+
+use crate::formats::page::Heading;
+use crate::formats::prose::{pattern, quote};
+use crate::formats::topic::Topic;
+use crate::grade::views::{Docs, Passage};
+use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
+use crate::trace::{Document, Sought};
+
+pub(super) const RULE: Rule = Rule {
+    id: "DOCS-10",
+    class: Class::Advanced,
+    title: "Agents have a guide of their own",
+    method: "Takes the best page or section for agents, or on MCP, from the docs read and llms.txt. Pass: its title \
+        and headings name how an agent gets in, which surface to use, and its limits. Partly: one or two of those. \
+        Fail: there is no such page. Strict: the text under the headings gives the three answers too.",
+    advice: "Add a page for agents with a heading each for signing in, the API or MCP server to use, and rate limits.",
+    grade: |views: &Views<'_>| views.with_docs(grade),
+};
+
+struct Guide<'v> {
+    document: &'v Document,
+    /// Its title and headings, a line each.
+    outline: String,
+    text: &'v str,
+}
+
+/// Each question, the words by which a heading names it, and those by which a text answers it.
+fn questions() -> [(&'static str, &'static Regex, &'static Regex); 3] {
+    [
+        (
+            "how an agent gets in",
+            pattern!(
+                r"\b(auth|oauth|sign(ing)?[ -]?(up|in)|log(ging)?[ -]?in|keys?\b|credential|tokens?\b|regist|get(s|ting)? (in|access)\b|way in\b|onboard)"
+            ),
+            pattern!(
+                r"\b(oauth|api[ _-]?keys?|bearer|tokens?|signs?[ -]?(up|in)|register|credentials?|no (auth\w*|key|account))\b"
+            ),
+        ),
+        (
+            "which surface to use",
+            pattern!(
+                r"\b(mcp|model context protocol|rest|graphql|cli|sdks?|endpoints?|surfaces?|tools|api(\s*$|\s+[^k]))\b"
+            ),
+            pattern!(r"\b(mcp|rest|graphql|cli|sdks?|endpoints?|api)\b"),
+        ),
+        (
+            "its limits",
+            pattern!(r"\b(limit|quota|throttl|restrict)"),
+            pattern!(
+                r"\d.{0,40}\b(per|an?|each|every|at most|maximum)\b|\b(at most|up to|maximum|limit\w*)\b.{0,40}\d|\bno (rate )?limits?\b|\bunlimited\b"
+            ),
+        ),
+    ]
+}
+
+fn grade(docs: &Docs<'_>) -> Finding {
+    let named = |guide: &Guide<'_>| questions().map(|(_, names, _)| quote(&guide.outline, names));
+    let best = guides(docs).into_iter().rev().max_by_key(|guide| named(guide).iter().flatten().count());
+    let found = best.as_ref().map(named).unwrap_or_default();
+    if let Some(stop) = docs.illegible().filter(|_| found.iter().any(Option::is_none)) {
+        return Finding::not_measured(stop);
+    }
+    let Some(guide) = best else {
+        return Finding::fail("No page or section is written for agents, or is on MCP.", docs.searched());
+    };
+    let (seq, path) = (guide.document.seq(), guide.document.url().path());
+    let lacking: Vec<&str> = questions()
+        .iter()
+        .zip(&found)
+        .filter(|(_, found)| found.is_none())
+        .map(|((name, ..), _)| *name)
+        .collect();
+    let summary = match lacking.is_empty() {
+        true => {
+            format!("The headings of {path} name how an agent gets in, which surface to use and its limits.")
+        }
+        false => format!("The headings of {path} do not name {}.", listed(&lacking)),
+    };
+    let clause = |text: String, words: Option<String>| match words {
+        Some(words) => Passage::new(guide.document, words).clause(&text),
+        None => Clause::new(text, false, [seq]),
+    };
+    let headed = questions()
+        .into_iter()
+        .zip(found)
+        .map(|((name, ..), words)| clause(format!("A heading names {name}"), words));
+    let body: Vec<&str> =
+        guide.text.lines().filter(|line| !guide.outline.lines().any(|heading| heading == *line)).collect();
+    let answered = questions()
+        .map(|(name, _, answers)| clause(format!("The text gives {name}"), quote(&body.join("\n"), answers)));
+    answered.into_iter().fold(Finding::of_clauses(summary, headed).declared(), Finding::strict)
+}
+
+fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
+    let is_for_agents = |title: &str| {
+        (Topic::Agents.is_named_by(title) || Topic::Mcp.is_named_by(title))
+            && !pattern!(r"user[ -]agent").is_match(title)
+    };
+    let outline = |title: &str, headings: &[Heading]| {
+        [title]
+            .into_iter()
+            .chain(headings.iter().map(|heading| heading.text.as_str()))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    let mut guides = Vec::new();
+    for &(document, page) in docs.texts.iter().filter(|(document, _)| document.sought() != Sought::LlmsFull) {
+        let is_index = document.sought() == Sought::LlmsTxt;
+        if !is_index
+            && (is_for_agents(page.heading())
+                || Topic::Agents.is_at(&page.url)
+                || Topic::Mcp.is_at(&page.url))
+        {
+            guides.push(Guide {
+                document,
+                outline: outline(page.heading(), &page.headings),
+                text: &page.text,
+            });
+        }
+        for section in page
+            .sections()
+            .filter(|section| section.heading.level > 1 && is_for_agents(&section.heading.text))
+        {
+            guides.push(Guide {
+                document,
+                outline: outline(&section.heading.text, section.subheadings),
+                text: section.text,
+            });
+        }
+    }
+    guides
+}

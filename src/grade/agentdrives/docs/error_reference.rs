@@ -1,0 +1,150 @@
+//! DOCS-03: an error reference with each code's meaning and fix.
+
+use std::collections::BTreeMap;
+
+use crate::formats::prose::{pattern, shorten, word_count};
+use crate::formats::topic::Topic;
+use crate::grade::views::{Docs, Passage};
+use crate::grade::{Class, Clause, Finding, Rule, Views, counted, listed};
+use crate::trace::{Document, Seq, Sought};
+
+pub(super) const RULE: Rule = Rule {
+    id: "DOCS-03",
+    class: Class::Recommended,
+    title: "Error codes are documented",
+    method: "A page or section on errors must list at least two codes or statuses. Most entries must give a meaning, \
+        most a fix, and the docs must hold every code that the drive met. All of that: pass. Less: partly. No \
+        such list: fail.",
+    advice: "List every error code in one table, with what it means and what the caller should do.",
+    grade: |views| views.with_docs(|docs| grade(views, docs)),
+};
+
+/// A code with the lines that follow it.
+struct Entry {
+    text: String,
+    /// It stands in a table with a column for the fix, and fills that column.
+    has_fix_cell: bool,
+}
+
+fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
+    let lists = sections(docs).into_iter().map(|(document, text)| (document, entries(text)));
+    let best = lists
+        .filter(|(_, entries)| entries.len() >= 2)
+        .rev()
+        .max_by_key(|(document, entries)| (document.sought() != Sought::LlmsFull, entries.len()));
+    let Some((document, entries)) = best else { return docs.missing("No page or section lists the errors.") };
+    let path = document.url().path();
+    let most_have = |text: &str, has: fn(&&Entry) -> bool| {
+        let count = entries.iter().filter(has).count();
+        match (entries.iter().find(has).filter(|_| count * 2 > entries.len()), docs.illegible()) {
+            (Some(entry), _) => Passage::new(document, shorten(&entry.text)).clause(text),
+            (None, Some(stop)) => Clause::unchecked(text, stop),
+            (None, None) => {
+                Clause::new(text, false, [document.seq()]).detail(format!("{count} of {} do.", entries.len()))
+            }
+        }
+    };
+    let lists = Clause::new("The docs list error codes", true, [document.seq()]);
+    let meanings = most_have("The entries give a meaning", |entry| word_count(&entry.text) >= 3);
+    let fixes = most_have("The entries give a fix", |entry| entry.has_fix_cell || gives_advice(&entry.text));
+    let met = holds_codes_met(views, docs);
+
+    let mut lacks: Vec<String> = [(&meanings, "meanings"), (&fixes, "fixes")]
+        .iter()
+        .filter(|(clause, _)| clause.is_unmet())
+        .map(|(_, name)| (*name).to_owned())
+        .collect();
+    lacks.extend(met.iter().filter(|clause| clause.is_unmet()).filter_map(|clause| clause.detail.clone()));
+    let ending = if lacks.is_empty() {
+        "with meanings and fixes".to_owned()
+    } else {
+        format!("but lacks {}", listed(&lacks))
+    };
+    let summary = format!("{path} lists {}, {ending}.", counted(entries.len(), "error"));
+    Finding::of_clauses(summary, [lists, meanings, fixes].into_iter().chain(met)).declared()
+}
+
+/// The text of each page and each section on errors.
+fn sections<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v str)> {
+    let pages = docs.on(Topic::Errors).map(|(document, page)| (document, page.text.as_str()));
+    let parts = docs.texts.iter().flat_map(|(document, page)| {
+        let on_errors = page.sections().filter(|section| Topic::Errors.is_named_by(&section.heading.text));
+        on_errors.map(move |section| (*document, section.text))
+    });
+    pages.chain(parts).collect()
+}
+
+fn entries(text: &str) -> Vec<Entry> {
+    const LINES_PER_ENTRY: usize = 6;
+    let code = pattern!(
+        r"^(HTTP |Error )?([45]\d\d\b|-?\d{3,6}\b|(?-i:[a-z]+([_.][a-z0-9]+)+|[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[A-Z]{1,4}-?\d{2,5}|([A-Z][a-z]+)+(Error|Exception))\b)|^[\w.-]+ \| [45]\d\d\b"
+    );
+    let fix_head = pattern!(
+        r"^(how to )?(fix|solution|resolution|resolve|remedy|action|what to do|next step|recommend|troubleshoot)"
+    );
+    let (mut entries, mut fix_column, mut lines_taken) = (Vec::<Entry>::new(), None, LINES_PER_ENTRY);
+    for line in text.lines() {
+        let cells: Vec<&str> = line.split(" | ").collect();
+        if code.is_match(line) && !line.starts_with(['"', '{']) {
+            let has_fix_cell = fix_column
+                .and_then(|column| cells.get(column))
+                .is_some_and(|cell: &&str| word_count(cell) > 0);
+            entries.push(Entry { text: line.to_owned(), has_fix_cell });
+            // A table's row is a whole entry.
+            lines_taken = if cells.len() > 1 { LINES_PER_ENTRY } else { 1 };
+        } else if cells.len() > 1 {
+            fix_column = cells.iter().position(|cell| fix_head.is_match(cell)).or(fix_column);
+        } else if let Some(entry) = entries.last_mut().filter(|_| lines_taken < LINES_PER_ENTRY) {
+            entry.text.extend([". ", line]);
+            lines_taken += 1;
+        }
+    }
+    entries
+}
+
+fn gives_advice(text: &str) -> bool {
+    pattern!(
+        r"(?x) [.|:;,—–-]\s+(please\s|then\s)?(check|retry|try|use|send|wait|verify|ensure|make\ssure|provide|pass|add|remove|reduce|upgrade
+                  |contact|correct|fix|set|include|create|request|refresh|choose|pick|supply|back\soff|slow\sdown|sign|log|move|see)\s
+          | \b(you\s(should|must|can|need)|to\s(fix|resolve)|solution|resolution|try\sagain)\b"
+    )
+    .is_match(text)
+}
+
+/// `None` if the drive met no error with a code.
+fn holds_codes_met(views: &Views<'_>, docs: &Docs<'_>) -> Option<Clause> {
+    let text = "They hold every code that the drive met";
+    let met: BTreeMap<String, Seq> =
+        views.api_errors().filter_map(|(answer, error)| Some((error.code?, answer.seq))).collect();
+    // A code that is an address is documented under its last part.
+    let is_written = |code: &str| {
+        let name = code.trim_end_matches('/').rsplit(['/', '#']).next().unwrap_or(code);
+        docs.texts.iter().any(|(_, page)| page.text.contains(name))
+    };
+    let (missing, evidence): (Vec<String>, Vec<Seq>) = met
+        .iter()
+        .filter(|(code, _)| !is_written(code))
+        .map(|(code, seq)| (format!("`{code}`"), *seq))
+        .unzip();
+    match (met.is_empty(), missing.is_empty(), docs.unread()) {
+        (true, ..) => None,
+        (_, true, _) => Some(Clause::new(text, true, met.into_values())),
+        (_, false, Some(stop)) => Some(Clause::unchecked(text, stop)),
+        (_, false, None) => Some(Clause::new(text, false, evidence).detail(listed(&missing))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_come_from_rows_and_from_headings() {
+        let table = entries("Code | Meaning | What to do\ntoo_big | Large | Split it\n404 | Gone");
+        assert_eq!(table.iter().map(|entry| entry.has_fix_cell).collect::<Vec<_>>(), [true, false]);
+        let headed = entries(
+            "Errors\nRATE_LIMITED\nToo many calls\nWait a minute\nNoSuchKeyError\nThe key is unknown",
+        );
+        assert_eq!(headed.iter().map(|entry| gives_advice(&entry.text)).collect::<Vec<_>>(), [true, false]);
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests against other people's software. They need more than Rust and Chromium: run `make interop`.
+
+mod docs_generators;
