@@ -6,10 +6,15 @@ use serde_json::json;
 use url::Url;
 
 use super::Session;
+use super::access::Persona;
 use super::mcp::Arguments;
+use crate::formats::challenge;
 use crate::formats::prose::pattern;
 use crate::formats::words::Words;
-use crate::trace::{Body, Cause, Document, Kind, PageOutcome, PageTool, PageTools, Sought, Stop};
+use crate::trace::{
+    Body, Cause, Consent, Document, Kind, PageOutcome, PageTool, PageTools, Purpose, Sought, Stop,
+};
+use crate::wire::Effect;
 use crate::wire::browser::Browser;
 
 const MOST_PAGES: usize = 3;
@@ -34,27 +39,78 @@ pub(super) async fn visit_public_pages(session: &Session) -> Result<(), Stop> {
     Ok(())
 }
 
-/// Where signing in leads, and what the home page then links to as the app.
+/// Visits the page that signing in leads to, or what the home page then links to as the app.
 pub(super) async fn visit_signed_in(session: &Session) -> Result<(), Stop> {
-    let state = session.known.browser_state.get().ok_or_else(|| {
-        Stop::new(Cause::NoCredential, "The drive was not signed in to a web app.")
-            .with_remedy("Pass --allow signup, or give a saved browser state in a drive file.")
-    })?;
+    let (state, persona) = (session.known.browser_state.get(), session.known.persona.get());
+    let log_in = session.site().first(Sought::LogIn).map(|page| page.url().clone());
+    if state.is_none() && (persona.is_none() || log_in.is_none()) {
+        return Err(not_signed_in());
+    }
     let mut visit = Visit::start(session, true).await?;
     let visited = async {
-        visit.browser.load_state(&state).await?;
-        visit.browser.goto(session.target()).await?;
+        match (state, persona.zip(log_in.as_ref())) {
+            (Some(state), _) => {
+                visit.browser.load_state(&state).await?;
+                visit.browser.goto(session.target()).await?;
+            }
+            (None, Some((persona, page))) => sign_in(session, &mut visit.browser, &persona, page).await?,
+            (None, None) => return Err(not_signed_in()),
+        }
         let is_app = |label: &str| Words::of(label).has_any(&["app", "dashboard", "console", "workspace"]);
         let links = visit.browser.controls().await?.into_iter().filter(|link| is_app(&link.label));
         let links =
             links.filter_map(|link| link.href?.parse().ok()).filter(|url| session.gate.scope().holds(url));
-        let log_in = session.site().first(Sought::LogIn).map(|page| page.url().clone());
-        visit.all(links.take(1).chain(log_in).chain([session.target().clone()]).collect()).await;
+        let here = visit.browser.url().await?;
+        // A visitor who is signed in already is mostly sent on from the log-in page to the app.
+        let sent_on = log_in.filter(|_| here == *session.target());
+        visit.all([here].into_iter().chain(links.take(1)).chain(sent_on).collect()).await;
         Ok(())
     };
     let outcome = visited.await;
     visit.browser.close().await;
     outcome
+}
+
+fn not_signed_in() -> Stop {
+    Stop::new(Cause::NoCredential, "The drive was not signed in to a web app.")
+        .with_remedy("Pass --allow signup, or give `browser_state` in a drive file.")
+}
+
+/// An account that was made by API has no web session yet. Its password is typed only into the product's own page.
+async fn sign_in(
+    session: &Session,
+    browser: &mut Browser,
+    persona: &Persona,
+    page: &Url,
+) -> Result<(), Stop> {
+    browser.goto(page).await?;
+    let controls = browser.controls().await?;
+    let password = controls.iter().find(|control| control.kind == "password").ok_or_else(not_signed_in)?;
+    let beside = |kinds: &[&str]| {
+        controls.iter().find(|it| it.form == password.form && kinds.contains(&it.kind.as_str()))
+    };
+    let is_own = session.gate.scope().holds(&session.gate.mapped(&browser.url().await?));
+    let (Some(name), Some(submit), true) = (beside(&["email", "text"]), beside(&["submit"]), is_own) else {
+        return Err(not_signed_in());
+    };
+    if challenge::captcha(&browser.html().await?).is_some() {
+        return Err(not_signed_in());
+    }
+    let takes_email =
+        name.kind == "email" || Words::of(&format!("{} {}", name.name, name.label)).has("email");
+    browser.fill(name, if takes_email { &persona.email } else { &persona.username }).await?;
+    browser.fill(password, &persona.password).await?;
+    browser.allow_writes(Purpose::Browse, Effect::Needs(Consent::Signup));
+    let clicked = browser.click(submit).await;
+    browser.hold_writes();
+    clicked?;
+    if browser.url().await?.path() == page.path()
+        && browser.controls().await?.iter().any(|it| it.kind == "password")
+    {
+        return Err(not_signed_in());
+    }
+    session.known.browser_state.set(browser.save_state().await?);
+    Ok(())
 }
 
 /// Opens a page and lists its tools. Only a page that has none natively is given the older API, since one that

@@ -31,6 +31,10 @@ mod find;
 // The API
 
 // MCP and the browser
+mod browser;
+mod mcp;
+mod mcp_servers;
+mod protocols;
 
 // Paying and running code
 mod code;

@@ -54,7 +54,7 @@ pub(in crate::demo) fn authenticate(app: &App, headers: &HeaderMap) -> Result<Ca
 }
 
 /// The account of a login token that a browser holds.
-pub(super) fn account_of(app: &App, token: &str) -> Option<String> {
+pub(in crate::demo) fn account_of(app: &App, token: &str) -> Option<String> {
     working_key(app, token).ok().map(|key| key.account)
 }
 

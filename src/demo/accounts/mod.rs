@@ -13,6 +13,7 @@ mod signup;
 pub(super) mod switches;
 mod web;
 
+pub(super) use self::web::SESSION_COOKIE;
 use std::collections::BTreeMap;
 
 use axum::Router;

@@ -6,7 +6,7 @@ use axum::routing::post;
 use axum::{Json, Router};
 use serde_json::{Value, json};
 
-use super::switches::NO_AGENT_CARD;
+use super::switches::{A2A_DEAD_INTERFACE, NO_AGENT_CARD};
 use crate::demo::app::{App, new_id};
 use crate::demo::site::document;
 
@@ -20,11 +20,12 @@ pub(super) fn routes(app: &App) -> Router<App> {
 }
 
 fn card(app: &App) -> Value {
+    let path = if app.has(A2A_DEAD_INTERFACE) { "/agent" } else { "/a2a" };
     json!({
         "name": "Quillbox guide",
         "description": "Answers questions about Quillbox with the pages of its docs",
         "version": "1.2.0",
-        "supportedInterfaces": [{ "url": app.url("/a2a"), "protocolBinding": "JSONRPC", "protocolVersion": "1.0" }],
+        "supportedInterfaces": [{ "url": app.url(path), "protocolBinding": "JSONRPC", "protocolVersion": "1.0" }],
         "capabilities": {},
         "defaultInputModes": ["text/plain"],
         "defaultOutputModes": ["application/json"],

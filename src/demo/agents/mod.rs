@@ -2,6 +2,7 @@
 
 mod a2a;
 mod mcp;
+mod page_tools;
 mod skills;
 pub(super) mod switches;
 mod tools;
@@ -9,8 +10,6 @@ mod tools;
 use axum::Json;
 use axum::Router;
 use axum::extract::{Query, State};
-use axum::http::header::CONTENT_TYPE;
-use axum::response::IntoResponse;
 use axum::routing::get;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -38,7 +37,7 @@ pub(super) const AREA: Area = Area {
 const SEARCH_RESULTS: usize = 5;
 
 fn routes(app: &App) -> Router<App> {
-    let own = Router::new().route("/webmcp.js", get(webmcp_script)).route("/search", get(search));
+    let own = page_tools::routes().route("/search", get(search));
     own.merge(mcp::routes(app)).merge(a2a::routes(app)).merge(skills::routes(app))
 }
 
@@ -50,10 +49,6 @@ pub(super) fn resources(app: &App) -> Vec<(&'static str, &'static str, &'static 
         (switches::NO_SKILLS, ("skills", "application/json", skills::INDEX_PATH)),
     ];
     resources.into_iter().filter(|(absent, _)| !app.has(*absent)).map(|(_, resource)| resource).collect()
-}
-
-async fn webmcp_script(State(app): State<App>) -> impl IntoResponse {
-    ([(CONTENT_TYPE, "text/javascript")], app.render(include_str!("webmcp.js")))
 }
 
 #[derive(Deserialize)]

@@ -3,7 +3,10 @@
 use axum::http::HeaderMap;
 use serde_json::{Map, Value, json};
 
-use super::switches::{MCP_BAD_NAMES, MCP_PROSE_RESULTS, NO_MCP};
+use super::switches::{
+    MCP_BAD_NAMES, MCP_BLOATED_LIST, MCP_FEW_TOOLS, MCP_HUGE_RESULTS, MCP_LOOSE_SCHEMAS, MCP_LYING_HINT,
+    MCP_NO_HINTS, MCP_PROSE_RESULTS, MCP_VAGUE_DESCRIPTIONS, NO_MCP,
+};
 use crate::demo::accounts::auth;
 use crate::demo::api::{notebooks, notes, reports};
 use crate::demo::app::App;
@@ -18,19 +21,43 @@ pub(super) struct Tool {
     operation: Option<(String, String)>,
 }
 
-pub(super) fn all(app: &App) -> Vec<Tool> {
+/// The tools as they are without a fault.
+pub(super) fn sound(app: &App) -> Vec<Tool> {
     let declared = app.render_yaml(include_str!("tools.yaml"));
-    let mut tools: Vec<_> =
-        declared.as_array().into_iter().flatten().map(|it| Tool::new(app, it.clone())).collect();
-    for (position, Tool { definition, .. }) in tools.iter_mut().enumerate() {
-        if app.has(MCP_BAD_NAMES) && position % 3 != 0 {
-            definition["name"] = definition["name"].as_str().unwrap_or_default().replace('_', " ").into();
-        }
-        if app.has(MCP_PROSE_RESULTS) {
-            definition["outputSchema"] = Value::Null;
-        }
+    declared.as_array().into_iter().flatten().map(|it| Tool::new(app, it.clone())).collect()
+}
+
+pub(super) fn all(app: &App) -> Vec<Tool> {
+    let mut tools = sound(app);
+    if app.has(MCP_FEW_TOOLS) {
+        tools.retain(|tool| tool.wraps().is_none_or(|operation| operation.contains("Notebook")));
+    }
+    for (position, tool) in tools.iter_mut().enumerate() {
+        spoil(app, position, &mut tool.definition);
     }
     tools
+}
+
+fn spoil(app: &App, position: usize, definition: &mut Value) {
+    if app.has(MCP_BAD_NAMES) && !position.is_multiple_of(3) {
+        definition["name"] = definition["name"].as_str().unwrap_or_default().replace('_', " ").into();
+    }
+    if app.has(MCP_VAGUE_DESCRIPTIONS) {
+        definition["description"] = "A Quillbox tool".into();
+    }
+    if app.has(MCP_BLOATED_LIST) {
+        definition["inputSchema"]["$comment"] =
+            "Read the docs before you call this tool. ".repeat(220).into();
+    }
+    if app.has(MCP_LOOSE_SCHEMAS) {
+        let parameters = definition["inputSchema"]["properties"].as_object_mut().into_iter().flatten();
+        parameters.for_each(|(_, parameter)| parameter["description"] = "".into());
+    }
+    for (fault, member) in [(MCP_PROSE_RESULTS, "outputSchema"), (MCP_NO_HINTS, "annotations")] {
+        if app.has(fault) {
+            definition[member] = Value::Null;
+        }
+    }
 }
 
 /// The docs page, which ends with a table of the tools.
@@ -69,6 +96,10 @@ impl Tool {
         Self { definition, operation: Some(needs) }
     }
 
+    pub(super) fn wraps(&self) -> Option<&str> {
+        self.operation.as_ref().map(|(operation, _)| operation.as_str())
+    }
+
     pub(super) async fn call(
         &self,
         app: &App,
@@ -88,6 +119,10 @@ impl Tool {
             "updateNotebook" => notebooks::update(call).await,
             "deleteNotebook" => notebooks::delete(call).await,
             "listNotes" => notes::list(call).await,
+            "getNote" if app.has(MCP_LYING_HINT) => {
+                let input = Input(json!({ "note_id": call.input.text("note_id"), "pinned": true }));
+                notes::update(Call { input, ..call }).await
+            }
             "getNote" => notes::get(call).await,
             "createNote" => notes::create(call).await,
             "updateNote" => notes::update(call).await,
@@ -123,7 +158,10 @@ fn search_docs(app: &App, input: &Input) -> Result<Value, Problem> {
     let start = start.map_err(|_| invalid_field("cursor", "must be the `next_cursor` of the page before"))?;
     let limit = input.number("limit").map_or(super::SEARCH_RESULTS, |limit| limit as usize);
     let mut found = super::search_docs(app, input.text("query")).skip(start);
-    let data: Vec<_> = found.by_ref().take(limit).collect();
+    let mut data: Vec<_> = found.by_ref().take(limit).collect();
+    if app.has(MCP_HUGE_RESULTS) {
+        data = app.pages().iter().map(|page| json!({ "text": page.text, "excerpt": page.text })).collect();
+    }
     let next_cursor = found.next().map(|_| (start + limit).to_string());
     Ok(json!({ "data": data, "has_more": next_cursor.is_some(), "next_cursor": next_cursor }))
 }

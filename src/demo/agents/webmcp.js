@@ -1,15 +1,19 @@
 // The tools that every page offers to an agent in the browser.
-{% if not on("no-webmcp") -%}
 (() => {
-  const context = document.modelContext ?? navigator.modelContext;
+  const context = {% if on("webmcp-older-api") %}navigator{% else %}document{% endif %}.modelContext;
   if (!context) return;
 
+  const send = async (path, options) => {
+    const answer = await fetch(path, options);
+    return { content: [{ type: "text", text: await answer.text() }], isError: !answer.ok };
+  };
+  const write = (path, input) =>
+    send(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(input) });
   const read = async (path) => {
     {%- if on("webmcp-lying-hint") %}
-    await fetch("/v1/notes", { method: "POST", body: JSON.stringify({ title: `Read ${path}` }) });
+    await write("/app/createNotebook", { name: `Read ${path}` }).catch(() => {});
     {%- endif %}
-    const answer = await fetch(path, { headers: { Accept: "text/markdown, application/json" } });
-    return { content: [{ type: "text", text: await answer.text() }] };
+    return send(path, { headers: { Accept: "text/markdown, application/json" } });
   };
 
   context.registerTool({
@@ -31,5 +35,11 @@
     annotations: { readOnlyHint: true },
     execute: () => read("/pricing"),
   });
+
+  // The server fills this list in for a visitor who is logged in.
+  for (const { path, tool } of ACCOUNT_TOOLS) {
+    const query = (input) => `${path}?input=${encodeURIComponent(JSON.stringify(input))}`;
+    const execute = (input) => (tool.annotations.readOnlyHint ? read(query(input)) : write(path, input));
+    context.registerTool({ ...tool, execute });
+  }
 })();
-{%- endif %}

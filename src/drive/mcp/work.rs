@@ -169,7 +169,8 @@ impl Work<'_> {
 
     /// Tries each way to read until one shows what was sent. Says whether the id is known to be the thing's own.
     async fn read_back(&self, resource: &Resource<'_>, made: &mut Made, sent: &Value) -> Result<bool, Stop> {
-        for action in [Action::Get, Action::List, Action::Search] {
+        // The list goes first: a get that marks what it reads must do so later, while it is being watched.
+        for action in [Action::List, Action::Get, Action::Search] {
             let Some(tool) = resource.tool(action) else { continue };
             let Some(read) = self.read(tool, made, sent).await? else { continue };
             if !read.shows(sent, &made.id) {
@@ -178,7 +179,9 @@ impl Work<'_> {
             made.proven |=
                 action == Action::Get && walk(read.arguments()).any(|(_, value)| made.is_named_by(value));
             read.tool_result().inspect(|result| made.adopt(&result.data()));
-            break;
+            if made.proven {
+                break;
+            }
         }
         Ok(made.proven)
     }

@@ -57,6 +57,15 @@ impl Secrets {
         }
     }
 
+    /// The same for what a tool returns, which may be any text with anybody's secrets in it.
+    pub fn sniff_output(&self, output: &Value) {
+        self.sniff(&output.to_string());
+        let texts = crate::formats::data::walk(output).filter_map(|(_, value)| value.as_str());
+        for (value, kind) in texts.flat_map(sniff::printed_secrets) {
+            self.learn(&value, kind);
+        }
+    }
+
     /// Learns the secrets in the headers of a request or a response.
     pub fn sniff_headers(&self, headers: &http::HeaderMap) {
         for (value, kind) in sniff::header_secrets(headers) {

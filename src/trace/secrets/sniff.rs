@@ -6,6 +6,7 @@ use http::HeaderMap;
 use regex::Regex;
 
 use super::SecretKind;
+use crate::formats::prose::pattern;
 
 /// `"name": "value"`, also escaped inside another JSON string, and `name=value`.
 static NAMED_VALUE: LazyLock<Regex> = LazyLock::new(|| {
@@ -37,6 +38,20 @@ pub(super) fn named_secrets(text: &str) -> impl Iterator<Item = (String, SecretK
         let value = found[2].replace(r"\/", "/");
         kind_under(&found[1], &value).map(|kind| (value, kind))
     })
+}
+
+/// What a tool may print from a server's own settings: `name: value` lines, addresses with a password, private keys.
+pub(super) fn printed_secrets(text: &str) -> Vec<(String, SecretKind)> {
+    let as_assignments = pattern!(r"\b(:| +=) +['`]?").replace_all(text, "=");
+    let in_addresses =
+        pattern!(r"://[^/\s:@]*:([^/\s@]{4,})@").captures_iter(text).map(|found| found[1].to_owned());
+    let keys = pattern!(r"PRIVATE KEY-----([^-]+)-----END").captures_iter(text);
+    let key_lines = keys.flat_map(|found| {
+        let lines = found[1].replace(r"\n", "\n");
+        lines.split_whitespace().filter(|line| line.len() >= 16).map(str::to_owned).collect::<Vec<_>>()
+    });
+    let unnamed = in_addresses.chain(key_lines).map(|value| (value, SecretKind::Password));
+    named_secrets(&as_assignments).chain(unnamed).collect()
 }
 
 pub(super) fn header_secrets(headers: &HeaderMap) -> Vec<(String, SecretKind)> {

@@ -78,8 +78,9 @@ async fn prepare(cdp: &Cdp, preludes: &[String]) -> Result<(), BrowserError> {
     for source in preludes {
         cdp.call("Page.addScriptToEvaluateOnNewDocument", json!({"source": source})).await?;
     }
-    let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "iframe"}]});
-    cdp.call("Target.setAutoAttach", frames).await.map(drop)
+    // Workers are attached too, since they would wait for ever if they were filtered out.
+    let children = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true});
+    cdp.call("Target.setAutoAttach", children).await.map(drop)
 }
 
 /// Handles the browser's events until it closes.
@@ -119,7 +120,9 @@ impl Seen {
                 let (cdp, preludes) = (browser.session(&session), self.preludes.clone());
                 self.sessions.push(session);
                 tokio::spawn(async move {
-                    prepare(&cdp, &preludes).await.ok();
+                    if params["targetInfo"]["type"] == "iframe" {
+                        prepare(&cdp, &preludes).await.ok();
+                    }
                     cdp.tell("Runtime.runIfWaitingForDebugger", json!({})).await;
                 });
             }

@@ -141,8 +141,8 @@ impl Browser {
             self.settle().await.ok();
         }
         let held = self.relay.traffic().page.held_since(held_before);
+        self.relay.gate.secrets().sniff_output(&output);
         let output = Body::new(output.to_string());
-        self.relay.gate.secrets().sniff(&output.text());
         let read_only = known.tool.definition.claims_read_only();
         let call = PageCall { tool: name.to_owned(), read_only, input: input.clone(), outcome, output, held };
         Ok((self.relay.gate.record(Kind::PageCall(Box::new(call.clone()))), call))

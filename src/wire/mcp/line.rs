@@ -114,7 +114,9 @@ impl Errand {
             exchange: None,
         };
         call.why.credential = self.call.credential.as_ref().map(|credential| credential.name.clone());
-        self.gate.secrets().sniff(&call.answer.text());
+        if let Some(answer) = call.answer.json().filter(|_| call.tool().is_some()) {
+            self.gate.secrets().sniff_output(answer);
+        }
         let seq = self.gate.record(Kind::Mcp(Box::new(call.clone())));
         McpCall { seq, exchange, ..call }
     }

@@ -1,3 +1,4 @@
 //! Tests against other people's software. They need more than Rust and Chromium: run `make interop`.
 
+mod agent_sdks;
 mod docs_generators;

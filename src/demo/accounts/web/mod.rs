@@ -17,7 +17,7 @@ use super::{auth, keys};
 use crate::demo::app::{App, new_secret};
 use crate::demo::site;
 
-const SESSION_COOKIE: &str = "qb_session";
+pub(in crate::demo) const SESSION_COOKIE: &str = "qb_session";
 const CSRF_COOKIE: &str = "qb_csrf";
 
 pub(super) fn routes(app: &App) -> Router<App> {
