@@ -6,12 +6,13 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use super::output::OutputFlags;
-use crate::drive::file::{Address, InputError, Parsed, nearest};
+use crate::drive::file::{Address, InputError, ModelChoice, Parsed, nearest};
 use crate::drive::{DriveFile, Plan};
 use crate::formats::payment::Money;
 use crate::grade;
 use crate::trace::Consent;
 use crate::wire::NamedHost;
+use crate::wire::model::ModelAddress;
 use crate::wire::wallet::Spent;
 
 #[derive(Clone, clap::Args)]
@@ -69,6 +70,18 @@ pub(super) struct DriveFlags {
     /// How long one program may run in the sandbox
     #[arg(long, value_name = "SECONDS", help_heading = "Paying and running code")]
     sandbox_seconds: Option<u64>,
+    /// A model that takes over where the planner is stuck, as PROVIDER:NAME[@URL]
+    #[arg(long, help_heading = "Models")]
+    model: Option<ModelAddress>,
+    /// Let the model go first, and the planner do the rest
+    #[arg(long, help_heading = "Models")]
+    from_start: bool,
+    /// Write what the model or the agent worked out as a scenario, to replay with --scenario
+    #[arg(long, value_name = "FILE", help_heading = "Models")]
+    save_scenario: Option<PathBuf>,
+    /// Models that pick tools, take the reading test and give second opinions
+    #[arg(long, value_delimiter = ',', value_name = "MODELS", help_heading = "Models")]
+    panel: Vec<ModelAddress>,
     /// Repeat the live journey this many times, and report how reliably it works
     #[arg(long, value_name = "N", help_heading = "Repeating")]
     attempts: Option<NonZeroU32>,
@@ -169,6 +182,11 @@ impl DriveFlags {
         if let Some(program) = flags.cli {
             drive.cli.get_or_insert_default().program = program;
         }
+
+        drive.agent.model = flags.model.map(ModelChoice).or(drive.agent.model);
+        drive.agent.from_start |= flags.from_start;
+        drive.agent.save_scenario = flags.save_scenario.or(drive.agent.save_scenario);
+        drive.agent.panel.extend(flags.panel.into_iter().map(ModelChoice));
 
         drive.repeat.attempts = flags.attempts.unwrap_or(drive.repeat.attempts);
         drive.repeat.gap_seconds = flags.gap.unwrap_or(drive.repeat.gap_seconds);

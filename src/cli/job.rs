@@ -95,7 +95,8 @@ pub(super) fn describe(plan: &Plan) -> String {
     }
     for task in &drive.tasks {
         let steps: Vec<_> = task.steps.iter().map(|step| step.name.as_str()).collect();
-        let _ = write!(text, "\nTask {}: {}", task.name, steps.join(", "));
+        let _ =
+            write!(text, "\nTask {}: {}", task.name, task.goal.clone().unwrap_or_else(|| steps.join(", ")));
     }
     text + "\nNothing was sent.\n"
 }

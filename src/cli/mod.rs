@@ -1,5 +1,6 @@
 //! The command line: a file per command, progress, and exit codes.
 
+mod agent;
 mod batch;
 mod demo;
 mod diff;
@@ -45,6 +46,8 @@ enum Command {
     Demo(demo::Args),
     /// Drive a product; read-only unless --allow says more
     Drive(drive::Args),
+    /// Let your own agent drive, through an MCP server
+    Agent(agent::Args),
     /// Write a commented drive file from what a read-only look finds
     Init(init::Args),
     /// Grade a stored run again, offline
@@ -96,6 +99,7 @@ impl Command {
         match self {
             Self::Demo(args) => demo::run(args).await,
             Self::Drive(args) => drive::run(args).await,
+            Self::Agent(args) => agent::run(args).await,
             Self::Init(args) => init::run(args).await,
             Self::Doctor => doctor::run().await,
             Self::Grade(args) => grade::run(&args),

@@ -29,15 +29,26 @@ pub(super) struct OutputFlags {
 impl OutputFlags {
     /// Prints the results to stdout and the gate's notes to stderr.
     pub fn show(&self, report: &Report, ruling: &Ruling, folder: &Path) -> Result<Exit, Failure> {
+        print(&self.results(report, ruling, folder))?;
+        tell(&ruling.notes);
+        Ok(ruling.exit)
+    }
+
+    /// The same for a command whose stdout carries a protocol.
+    pub fn show_on_stderr(&self, report: &Report, ruling: &Ruling, folder: &Path) -> Exit {
+        eprint!("{}", self.results(report, ruling, folder));
+        tell(&ruling.notes);
+        ruling.exit
+    }
+
+    fn results(&self, report: &Report, ruling: &Ruling, folder: &Path) -> String {
         let mut page = terminal();
         page.report(report);
         if let Some(comparison) = &ruling.comparison {
             page.comparison(comparison);
         }
         page.text += &format!("\nReport: {}\n", folder.join(Format::Html.file_name()).display());
-        print(&if self.json { report::json(report) } else { page.text })?;
-        tell(&ruling.notes);
-        Ok(ruling.exit)
+        if self.json { report::json(report) } else { page.text }
     }
 }
 

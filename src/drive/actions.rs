@@ -77,6 +77,13 @@ const ACTIONS: &[Action] = actions! {
     "run_cli" => super::code::run_cli,
     "run_code_examples" => super::code::run_code_examples,
     "look_up_sdks" => super::code::look_up_sdks,
+
+    // Drivers and the panel
+    "let_driver_get_in" => super::driver::get_in,
+    "let_driver_work" => super::driver::work,
+    "pick_tools" => super::panel::pick_tools,
+    "take_reading_test" => super::panel::take_reading_test,
+    "ask_opinions" => super::panel::ask_opinions,
 };
 
 impl FromStr for Action {

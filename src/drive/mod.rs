@@ -28,6 +28,10 @@ mod webmcp;
 mod code;
 mod pay;
 
+// Drivers and the panel
+pub(crate) mod driver;
+mod panel;
+
 pub(crate) use file::DriveFile;
 pub(crate) use plan::Plan;
 pub(crate) use runner::Progress;

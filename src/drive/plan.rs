@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::DriveFile;
 use super::file::{InputError, nearest};
-use super::scenario::{Scenario, builtin};
+use super::scenario::{Scenario, builtin, optional};
 use crate::trace::{Stop, StoredRun};
 
 pub(crate) struct Plan {
@@ -21,11 +21,16 @@ pub(crate) struct Plan {
 impl Plan {
     /// With `only`, it keeps the scenarios that are wanted, and those that they rest on.
     pub fn new(
-        drive: DriveFile,
+        mut drive: DriveFile,
         only: Vec<String>,
         is_wanted: impl Fn(&Scenario) -> bool,
     ) -> Result<Self, InputError> {
-        let mut scenarios = builtin();
+        drive.agent.settle()?;
+        let with_models = optional(&drive.agent);
+        // Models have budgets of their own, which must not eat into the planner's time.
+        let thinking = u64::from(drive.agent.budget.seconds) * with_models.len() as u64;
+        drive.limits.attempt_seconds = drive.limits.attempt_seconds.saturating_add(thinking);
+        let mut scenarios = [builtin(), with_models].concat();
         for path in &drive.scenarios {
             let scenario = Scenario::load(path)?;
             scenarios.retain(|other| other.name != scenario.name);
@@ -49,17 +54,20 @@ impl Plan {
 impl Scenario {
     fn rests_on(&self, other: &Self) -> bool {
         let is_fed = other.phase <= self.phase && !self.needs.is_disjoint(&other.gives);
-        self.name != other.name && (is_fed || self.after.contains(&other.name))
+        self.name != other.name
+            && (is_fed || self.after.contains(&other.name) || other.before.contains(&self.name))
     }
 }
 
 fn check_references(scenarios: &[Scenario]) -> Result<(), InputError> {
     let names = || scenarios.iter().map(|scenario| scenario.name.as_str());
     for scenario in scenarios {
-        if let Some(unknown) = scenario.after.iter().find(|wanted| names().all(|name| name != *wanted)) {
+        if let Some(unknown) =
+            scenario.after.iter().chain(&scenario.before).find(|wanted| names().all(|name| name != *wanted))
+        {
             let (name, help) = (&scenario.name, nearest(unknown, names()));
             return Err(InputError(format!(
-                "scenario `{name}` is to run after `{unknown}`, which does not exist; {help}"
+                "scenario `{name}` is to run after or before `{unknown}`, which does not exist; {help}"
             )));
         }
     }

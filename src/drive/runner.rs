@@ -141,6 +141,12 @@ impl<'r> Runner<'r> {
 
     async fn run_steps(&self, scenario: &Scenario) -> Result<(), Stop> {
         let mut walk = Walk::new(&self.session, None);
+        let outcome = self.take_steps(&mut walk, scenario).await;
+        walk.end(outcome.as_ref().err()).await;
+        outcome
+    }
+
+    async fn take_steps(&self, walk: &mut Walk<'_>, scenario: &Scenario) -> Result<(), Stop> {
         for step in &scenario.steps {
             if !walk.take(&Held::new(&self.session, scenario).0, step).await? {
                 return Err(Stop::stuck(format!("The step `{}` did not get what it expected.", step.name)));

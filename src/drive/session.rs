@@ -37,6 +37,8 @@ pub(crate) struct Knowledge {
     pub(super) inbox: Slot<Rc<crate::wire::inbox::Inbox>>,
     // The API
     pub api: super::api::ApiKnowledge,
+    /// The driver's budget and journal.
+    pub(super) seat: Slot<Rc<super::driver::Seat>>,
 
     // MCP and the browser
     pub mcp: Slot<super::mcp::Server>,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::drivers::Drivers;
 use super::journey::Journey;
 use super::reliability::Samples;
 use super::{Made, RULE_SETS, Report, RuleResult, RuleSetResult, Verdict, Views, judge, rules};
@@ -22,6 +23,7 @@ struct Drive {
     journeys: Votes<u8, Journey>,
     ledger: BTreeMap<EntryId, Made>,
     samples: Samples,
+    drivers: Drivers,
     requests: usize,
     duration_ms: u64,
     ending: Option<Ending>,
@@ -61,6 +63,8 @@ impl Grader {
             ending: drive.ending,
             ledger: drive.ledger.into_values().collect(),
             reliability: drive.samples.reliability(),
+            goals: drive.drivers.goals,
+            models: drive.drivers.models,
             ..Report::new(&drive.start, journey, rule_sets.collect())
         })
     }
@@ -74,6 +78,7 @@ impl Drive {
             journeys: Votes::new(),
             ledger: BTreeMap::new(),
             samples: Samples::default(),
+            drivers: Drivers::default(),
             requests: 0,
             duration_ms: 0,
             ending: None,
@@ -88,6 +93,7 @@ impl Drive {
         }
         let journey = Journey::retrace(&views);
         let is_first = self.journeys.is_empty();
+        self.drivers.add(trace, is_first);
         self.samples.add(&views, &journey.marks);
         vote(&mut self.journeys, journey.level().value, journey);
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Panel;
 use crate::trace::{Seq, Stop};
 
 #[derive(
@@ -109,6 +110,10 @@ pub(crate) struct Finding {
     pub clauses: Vec<Clause>,
     /// Why it is not measured.
     pub stop: Option<Stop>,
+    /// What a panel of models answered about it.
+    pub panel: Option<Panel>,
+    /// What it adds to its rule set's score, where the verdict alone does not tell.
+    pub points: Option<usize>,
     evidence: Vec<Seq>,
     lifted: bool,
 }
@@ -128,6 +133,8 @@ impl Finding {
             clauses: Vec::new(),
             stop: None,
             evidence,
+            panel: None,
+            points: None,
             lifted: false,
         }
     }
@@ -188,6 +195,15 @@ impl Finding {
 
     pub fn declared(self) -> Self {
         Self { basis: Basis::Declared, ..self }
+    }
+
+    /// Adds the panel's answers. If they `decide` a verdict, that is its basis.
+    pub fn heard(self, panel: Panel, decide: bool) -> Self {
+        Self { panel: Some(panel), basis: if decide { Basis::Model } else { self.basis }, ..self }
+    }
+
+    pub fn worth(self, points: usize) -> Self {
+        Self { points: Some(points), ..self }
     }
 
     pub fn strict_verdict(&self) -> Verdict {

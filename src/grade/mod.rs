@@ -3,8 +3,10 @@
 mod agentdrives;
 mod attempts;
 mod companions;
+mod drivers;
 mod finding;
 mod journey;
+mod panel;
 mod registry;
 mod reliability;
 mod results;
@@ -17,8 +19,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub(crate) use self::agentdrives::market;
 pub(crate) use self::attempts::Grader;
+pub(crate) use self::drivers::{GoalResult, ModelUsage};
 pub(crate) use self::finding::{Basis, Clause, ClauseState, Finding, Verdict};
 pub(crate) use self::journey::{Checkpoint, MarkState};
+pub(crate) use self::panel::Panel;
 pub(crate) use self::registry::{
     Class, RULE_SETS, Rule, RuleSet, Section, Selected, overlaps, rules, selectors,
 };
@@ -39,8 +43,10 @@ fn judge(rule: Selected, views: &Views<'_>) -> Finding {
     if let Some(stop) = views.cut_short(rule) {
         return Finding::not_measured(stop);
     }
-    let finding = catch_unwind(AssertUnwindSafe(|| (rule.rule.grade)(views)))
-        .unwrap_or_else(|_| Finding::not_measured(Stop::internal("its grader panicked")));
+    let finding = catch_unwind(AssertUnwindSafe(|| {
+        panel::second_opinion(rule.rule.id, (rule.rule.grade)(views), views)
+    }))
+    .unwrap_or_else(|_| Finding::not_measured(Stop::internal("its grader panicked")));
     if finding.verdict.is_graded() && finding.all_evidence().is_empty() {
         return Finding::not_measured(Stop::internal(format!("no event supports \"{}\"", finding.summary)));
     }

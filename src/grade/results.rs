@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::journey::{CoreCapability, Journey, Level, Mark};
 use super::{
-    Basis, Checkpoint, Class, Clause, Finding, MarkState, RULE_SETS, Reliability, Score, Selected, Verdict,
-    agentdrives,
+    Basis, Checkpoint, Class, Clause, Finding, GoalResult, MarkState, ModelUsage, Panel, RULE_SETS,
+    Reliability, Score, Selected, Verdict, agentdrives,
 };
 use crate::trace::{Cause, Consent, Ending, EntryState, LedgerNote, Seq, Start, Thing};
 
@@ -37,6 +37,11 @@ pub(crate) struct Report {
     pub ledger: Vec<Made>,
     /// Null unless the drive made several attempts.
     pub reliability: Option<Reliability>,
+    /// What a model, an outside agent or a saved scenario was asked to do.
+    #[serde(default)]
+    pub goals: Vec<GoalResult>,
+    #[serde(default)]
+    pub models: Vec<ModelUsage>,
     pub rule_sets: BTreeMap<String, RuleSetResult>,
 }
 
@@ -60,6 +65,12 @@ pub(crate) struct RuleResult {
     /// The `seq` of each event that the verdict rests on. Those that show a fault come first.
     pub evidence: Vec<Seq>,
     pub clauses: Vec<Clause>,
+    /// What each model of the panel answered. With basis `model`, a verdict rests on these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub panel: Option<Panel>,
+    /// What it adds to its rule set's score, where the verdict alone does not tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<usize>,
     /// Why it is not measured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
@@ -106,6 +117,8 @@ impl Report {
             journey: journey.marks,
             ledger: Vec::new(),
             reliability: None,
+            goals: Vec::new(),
+            models: Vec::new(),
             rule_sets,
         }
     }
@@ -171,6 +184,8 @@ impl RuleResult {
             advice: falls_short.then(|| rule.advice.to_owned()),
             summary: finding.summary,
             clauses: finding.clauses,
+            panel: finding.panel,
+            points: finding.points,
             varied: None,
             carried: false,
         }

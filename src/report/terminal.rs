@@ -5,7 +5,7 @@ use std::fmt::Write;
 use clap::builder::styling::{AnsiColor, Style};
 
 use super::{Comparison, Shift, percent, words};
-use crate::grade::{MarkState, Rate, Reliability, Report, RuleResult, Verdict};
+use crate::grade::{MarkState, ModelUsage, Rate, Reliability, Report, RuleResult, Verdict, counted};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const MIXED: Style = AnsiColor::Yellow.on_default();
@@ -49,6 +49,7 @@ impl Terminal {
         if let Some(reliability) = &report.reliability {
             self.reliability(reliability);
         }
+        self.drivers(report);
         self.journey(report);
         for made in report.left_behind() {
             self.line(MIXED, "Left behind:", &format!(" {} {}", made.label, made.ids.join(" ")));
@@ -148,6 +149,27 @@ impl Terminal {
             let _ = write!(rest, ", {percentile} {ms} ms");
         }
         self.line(if rate.failed == 0 { GOOD } else { MIXED }, &format!("  {:>4}", percent(share)), &rest);
+    }
+
+    fn drivers(&mut self, report: &Report) {
+        if !report.goals.is_empty() || !report.models.is_empty() {
+            self.heading("Drivers and models");
+        }
+        for goal in &report.goals {
+            let (style, state) = if goal.reached { (GOOD, "reached") } else { (QUIET, "not reached") };
+            self.line(
+                style,
+                &format!("  {state:<14}"),
+                &format!(" {} by {}: {}", goal.goal, goal.driver, goal.summary),
+            );
+        }
+        for ModelUsage { model, turns, input_tokens, output_tokens, .. } in &report.models {
+            let used = format!(
+                " {model}: {}, {input_tokens} tokens in, {output_tokens} out",
+                counted(*turns, "turn")
+            );
+            self.line(QUIET, &format!("  {:<14}", "used"), &used);
+        }
     }
 
     fn journey(&mut self, report: &Report) {

@@ -82,6 +82,11 @@ impl Recorder {
         Self { scenario: Some(scenario.to_owned()), holding: Arc::new(AtomicBool::new(true)), ..self.clone() }
     }
 
+    /// A handle for the same scenario, whose events are held apart from this one's.
+    pub fn held_apart(&self) -> Self {
+        Self { holding: Arc::new(AtomicBool::new(true)), ..self.clone() }
+    }
+
     pub fn secrets(&self) -> &Secrets {
         &self.shared.secrets
     }
@@ -103,6 +108,12 @@ impl Recorder {
     pub fn release(&self) {
         self.holding.store(false, Ordering::Relaxed);
         self.output().write_released(self.secrets());
+    }
+
+    /// Lets the events so far be written, and holds those to come.
+    pub fn release_so_far(&self) {
+        self.release();
+        self.holding.store(true, Ordering::Relaxed);
     }
 
     /// Whether writing has failed, as on a full disk. The drive must not go on unrecorded.

@@ -40,3 +40,6 @@ mod protocols;
 mod code;
 mod pay;
 mod sandbox;
+
+// Drivers and the panel
+mod driver;

@@ -70,6 +70,12 @@ impl Target {
 }
 
 impl Door {
+    /// Knocks without a credential.
+    pub async fn at(session: &Session, target: Target) -> Result<Self, Stop> {
+        let anonymous = target.knock(session, None, Purpose::Anonymous, None).await?;
+        Ok(Self { target, anonymous })
+    }
+
     pub async fn knock(
         &self,
         session: &Session,
@@ -100,10 +106,7 @@ impl Door {
 /// Calls the likeliest reads of the API, and the MCP server, without a credential.
 pub(super) async fn knock_anonymously(session: &Session, spec: Option<&Spec>) -> Vec<Result<Door, Stop>> {
     let mut doors: Vec<Result<Door, Stop>> = Vec::new();
-    let knock = async |target: Target| {
-        let anonymous = target.knock(session, None, Purpose::Anonymous, None).await?;
-        Ok(Door { target, anonymous })
-    };
+    let knock = |target| Door::at(session, target);
     for operation in spec.map(reads).unwrap_or_default() {
         if doors.iter().flatten().filter(|door| door.anonymous.refused).count() < MOST_DOORS {
             let draft = Draft::of(operation, server_for(session, operation), &mut Generator::new(0));

@@ -21,6 +21,8 @@ pub(crate) struct Entrance {
     pub(super) server: Option<AuthServer>,
     /// Reads are open, but the spec says that other calls take a credential.
     guards_writes: bool,
+    /// A call worked without a credential, and nothing says that others need one.
+    pub(super) is_keyless: bool,
     doubt: Option<Stop>,
     pub(super) tried: RefCell<BTreeSet<Way>>,
     /// The first is the one that the drive works with.
@@ -76,6 +78,7 @@ impl Entrance {
             server: AuthServer::discover(session, &doors, api.as_ref()).await,
             doubt: doubt.filter(|_| doors.is_empty() && open.is_empty()),
             guards_writes: false,
+            is_keyless: false,
             tried: RefCell::default(),
             holdings: RefCell::default(),
             placement: RefCell::default(),
@@ -87,6 +90,7 @@ impl Entrance {
         let telling =
             open.iter().find(|door| door.operation().is_none_or(|operation| !is_always_open(operation)));
         if let Some(door) = telling.or(open.first()).filter(|_| !entrance.wants_credential()) {
+            entrance.is_keyless = true;
             let seq = door.anonymous.seq;
             session
                 .gate

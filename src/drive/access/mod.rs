@@ -7,6 +7,7 @@ mod doors;
 mod entrance;
 mod keys;
 mod leave;
+mod newcomer;
 mod oauth;
 mod pages;
 mod persona;
@@ -20,6 +21,7 @@ use std::rc::Rc;
 pub(crate) use self::entrance::Entrance;
 pub(crate) use self::keys::{Limit, manage_keys, spare_key};
 pub(crate) use self::leave::{delete_accounts, export_data, revoke_keys};
+pub(crate) use self::newcomer::Newcomer;
 pub(crate) use self::persona::Persona;
 pub(crate) use self::signatures::probe_signatures;
 use super::Session;
@@ -43,9 +45,8 @@ const ORDER: [Way; 11] = [
 
 /// Tries one way after another until the rest of the drive has something to work with.
 pub(crate) async fn get_in(session: &Session) -> Result<(), Stop> {
-    session.known.persona.set(Persona::new(session));
-    let entrance = Rc::new(Entrance::survey(session).await);
-    session.known.entrance.set(entrance.clone());
+    session.known.persona.set(session.known.persona.get().unwrap_or_else(|| Persona::new(session)));
+    let entrance = session.surveyed().await;
     let mut halts = Vec::new();
     for way in ORDER {
         if session.known.credential.get().is_none() && (way == Way::Given || entrance.wants_credential()) {
@@ -86,6 +87,16 @@ fn why_outside(halts: Vec<(Way, Halt)>) -> Stop {
 }
 
 impl Session {
+    /// The entrance, which a driver that went first may have surveyed already.
+    async fn surveyed(&self) -> Rc<Entrance> {
+        if let Some(entrance) = self.known.entrance.get() {
+            return entrance;
+        }
+        let entrance = Rc::new(Entrance::survey(self).await);
+        self.known.entrance.set(entrance.clone());
+        entrance
+    }
+
     fn entrance(&self) -> Result<Rc<Entrance>, Stop> {
         self.known.entrance.get().ok_or_else(|| Need::Credential.unmet())
     }

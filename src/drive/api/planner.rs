@@ -32,22 +32,23 @@ pub(crate) struct ApiKnowledge {
     pub(super) reads: RefCell<Vec<GoodRead>>,
     /// A harmless query of the product's GraphQL API.
     pub(super) graphql: RefCell<Option<Draft>>,
-    capabilities: RefCell<Vec<String>>,
+    capabilities: RefCell<Vec<Capability>>,
     /// The drive's own account, as the API describes it.
     pub(super) identity: RefCell<Value>,
 }
 
 impl ApiKnowledge {
-    /// The names of the core capabilities listed so far.
-    pub fn capabilities(&self) -> Vec<String> {
+    /// The core capabilities listed so far.
+    pub fn capabilities(&self) -> Vec<Capability> {
         self.capabilities.borrow().clone()
     }
 }
 
 /// Records that the drive takes this for a part of the product's core work.
 pub(crate) fn list_capability(session: &Session, name: &str, source: CapabilitySource, writes: bool) {
-    session.known.api.capabilities.borrow_mut().push(name.to_owned());
-    session.gate.record(crate::trace::Kind::Capability(Capability { name: name.to_owned(), source, writes }));
+    let capability = Capability { name: name.to_owned(), source, writes };
+    session.known.api.capabilities.borrow_mut().push(capability.clone());
+    session.gate.record(crate::trace::Kind::Capability(capability));
 }
 
 #[derive(Clone)]

@@ -181,7 +181,7 @@ pub(crate) fn danger_by_words(noun: &str, about: &str) -> Option<&'static str> {
     }
 }
 
-pub(super) fn is_plumbing(noun: &str, operation: &Operation) -> bool {
+pub(crate) fn is_plumbing(noun: &str, operation: &Operation) -> bool {
     let path = path_words(operation);
     Words::of(noun).has_any(PLUMBING)
         || billing::is_own_billing(operation)

@@ -3,6 +3,7 @@
 use super::planner::{Planner, spec_of};
 use super::{Draft, object::Object};
 use crate::drive::Session;
+use crate::formats::openapi::{Operation, Spec};
 use crate::trace::{Exchange, Purpose, Stop};
 use crate::wire::Call;
 
@@ -32,4 +33,19 @@ pub(crate) fn learn_from(session: &Session, call: &Call, answer: &Exchange) -> R
         _ => {}
     }
     Ok(())
+}
+
+/// Puts the removal of what a driver made into the ledger. The planner goes on making objects of its own.
+pub(crate) fn plan_removal(session: &Session, create: &Call, answer: &Exchange) -> Result<(), Stop> {
+    learn_from(session, &create.clone().purpose(Purpose::Create), answer)?;
+    session.known.api.objects.borrow_mut().retain(|object| Some(object.entry) != answer.why.object);
+    Ok(())
+}
+
+/// What the planner calls the thing that `operation` makes, changes or deletes.
+pub(crate) fn noun_of(spec: &Spec, operation: &Operation) -> Option<String> {
+    let is_it = |other: Option<&Operation>| other.is_some_and(|other| std::ptr::eq(other, operation));
+    let mut all = super::resources::find(spec).into_iter();
+    all.find(|it| is_it(Some(it.create)) || is_it(it.update) || is_it(it.delete))
+        .map(|resource| resource.noun)
 }

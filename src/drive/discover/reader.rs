@@ -167,7 +167,7 @@ fn accept(sought: Sought) -> &'static str {
         Sought::Negotiated => "text/markdown",
         Sought::ApiCatalog => "application/linkset+json, application/json;q=0.9",
         Sought::Dns => dns::MEDIA_TYPE,
-        Sought::LlmsLink | Sought::Twin => ACCEPT_PAGE,
+        Sought::LlmsLink | Sought::Twin | Sought::Asked => ACCEPT_PAGE,
         _ if sought.is_page() => ACCEPT_PAGE,
         Sought::Robots | Sought::Sitemap | Sought::LlmsTxt | Sought::LlmsFull => "*/*",
         _ => "application/json, */*;q=0.8",

@@ -1,6 +1,7 @@
 //! Drive files: the target, hints, consent, credentials and the user's own tasks.
 
 mod access;
+mod agent;
 mod arazzo;
 mod code;
 mod mcp;
@@ -19,6 +20,7 @@ use serde::Deserialize;
 use url::Url;
 
 pub(crate) use self::access::{GivenCredential, InboxSettings, SignatureSettings};
+pub(crate) use self::agent::{AgentSettings, ModelChoice, ToolTask};
 pub(crate) use self::code::{CliSettings, SandboxSettings};
 pub(crate) use self::pay::PaySettings;
 pub(crate) use self::source::{InputError, Mistake, Source, nearest};
@@ -115,6 +117,10 @@ pub(crate) struct DriveFile {
     pub cli: Option<CliSettings>,
     #[serde(default)]
     pub sandbox: SandboxSettings,
+
+    /// A model at the wheel, and the panel of models.
+    #[serde(default)]
+    pub agent: AgentSettings,
 }
 
 /// Repeats the live journey, to measure how reliably it works.
@@ -181,7 +187,12 @@ pub(crate) struct BasicAccess {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Task {
     pub name: String,
+    #[serde(default)]
     pub steps: Vec<Step>,
+    /// Instead of steps: the task in plain words, for a model or an agent.
+    pub goal: Option<String>,
+    /// Text that the read at the end of a `goal` must hold.
+    pub shows: Option<String>,
     /// Run it a single time: neither repeated nor retried.
     #[serde(default)]
     pub once: bool,
@@ -193,6 +204,19 @@ pub(crate) struct WebhookSettings {
     pub listen: SocketAddr,
     /// The address at which the product reaches `listen`, such as a tunnel's.
     pub url: Option<Address>,
+}
+
+impl Task {
+    fn check(&self) -> Result<(), Mistake> {
+        match (&self.goal, &self.shows) {
+            (None, None) => check_steps(&self.steps),
+            (None, Some(_)) => {
+                Err(Mistake::new("`shows` belongs to a `goal`", "in steps, use `expect`").at("shows"))
+            }
+            (Some(_), _) if self.steps.is_empty() => Ok(()),
+            (Some(_), _) => Err(Mistake::new("a task has steps or a goal", "keep one of the two").at("goal")),
+        }
+    }
 }
 
 impl DriveFile {
@@ -211,7 +235,9 @@ impl DriveFile {
             drive.tasks.extend(import.tasks(folder)?);
         }
         drive.check().map_err(|mistake| source.locate(mistake))?;
-        for relative in drive.scenarios.iter_mut().chain(&mut drive.ca_file) {
+        for relative in
+            drive.scenarios.iter_mut().chain(&mut drive.ca_file).chain(&mut drive.agent.save_scenario)
+        {
             *relative = folder.join(&relative);
         }
         if let Some(file) = drive.inbox.imap.as_mut().and_then(|imap| imap.ca_file.as_mut()) {
@@ -221,6 +247,10 @@ impl DriveFile {
         drive.given_state = state.transpose().map_err(|mistake| source.locate(mistake))?;
         drive.anchor_code_paths(folder);
         Ok(drive)
+    }
+
+    pub fn has_given_access(&self) -> bool {
+        !self.credentials.is_empty() || self.given_state.is_some()
     }
 
     pub fn product(&self) -> String {
@@ -233,19 +263,20 @@ impl DriveFile {
         let services = &self.services;
         let named =
             [&services.doh_url, &services.mcp_registry, &services.npm, &services.pypi, &services.crates_io];
-        named.into_iter().chain([&self.inbox.mailpit]).flatten().map(|address| address.0.clone()).collect()
+        let named = named.into_iter().chain([&self.inbox.mailpit]).flatten().map(|address| address.0.clone());
+        named.chain(self.agent.models().map(|model| model.url())).collect()
     }
 
     fn check(&self) -> Result<(), Mistake> {
         self.inbox.check().map_err(|mistake| mistake.at("inbox"))?;
         let mut names = BTreeSet::new();
-        for Task { name, steps, .. } in &self.tasks {
+        for task @ Task { name, .. } in &self.tasks {
             if !names.insert(name) {
                 let mistake =
                     Mistake::new(format!("two tasks are named `{name}`"), "give each task its own name");
                 return Err(mistake.at(name).at(name).at("tasks"));
             }
-            check_steps(steps).map_err(|mistake| mistake.at(name).at("tasks"))?;
+            task.check().map_err(|mistake| mistake.at(name).at("tasks"))?;
         }
         for GivenCredential { header, scheme, query, user, env, .. } in &self.credentials {
             if [header.as_ref().or(scheme.as_ref()), query.as_ref(), user.as_ref()].iter().flatten().count()

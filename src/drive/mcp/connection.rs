@@ -136,7 +136,7 @@ impl Connection {
     }
 
     /// The call with which `tool` may be used as a read. One that only its name makes a read counts as writing.
-    pub(super) fn reading(&self, session: &Session, tool: &Tool, purpose: Purpose) -> Option<Call> {
+    pub fn reading(&self, session: &Session, tool: &Tool, purpose: Purpose) -> Option<Call> {
         let call = self.client.call(purpose);
         if tool.is_safe_read() {
             return Some(call);

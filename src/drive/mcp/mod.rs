@@ -12,4 +12,4 @@ pub(crate) use self::connection::{Connection, close, connect, try_credential};
 pub(super) use self::errors::provoke;
 pub(crate) use self::find::{Server, find};
 pub(super) use self::reads::call_reads;
-pub(super) use self::work::do_work;
+pub(super) use self::work::{do_work, is_plumbing, is_risky};

@@ -17,7 +17,7 @@ use crate::formats::prose::pattern;
 use crate::formats::record::Record;
 use crate::formats::schema::{Field, Meaning};
 use crate::formats::words::Words;
-use crate::trace::{Capability, CapabilitySource, Consent, McpCall, Purpose, Stop, Thing};
+use crate::trace::{Capability, CapabilitySource, Consent, EntryId, McpCall, Purpose, Stop, Thing};
 use crate::wire::{Effect, random};
 
 const MOST_CORE: usize = 5;
@@ -60,18 +60,19 @@ pub(crate) async fn do_work(session: &Session) -> Result<(), Stop> {
     Ok(())
 }
 
-fn is_plumbing(resource: &Resource) -> bool {
+pub(crate) fn is_plumbing(resource: &Resource) -> bool {
     Words::of(&resource.subject).has_any(PLUMBING)
 }
 
-/// Not if that could cost money or reach people.
-fn may_make(resource: &Resource) -> bool {
+/// Whether using `tool` on `resource` could cost money or reach people.
+pub(crate) fn is_risky(resource: &Resource, tool: &Tool) -> bool {
     let reaches_out = pattern!(r"\b(sends?|notif(y|ies)|e-?mails? (it|the|a|an)|publishes)\b");
-    let is_safe = |tool: &Tool| {
-        danger_by_words(&resource.subject, tool.description()).is_none()
-            && !reaches_out.is_match(tool.description())
-    };
-    resource.maker().is_some_and(is_safe) && !is_plumbing(resource)
+    danger_by_words(&resource.subject, tool.description()).is_some()
+        || reaches_out.is_match(tool.description())
+}
+
+fn may_make(resource: &Resource) -> bool {
+    resource.maker().is_some_and(|tool| !is_risky(resource, tool)) && !is_plumbing(resource)
 }
 
 /// What the server makes. If it makes nothing: its other deeds, and then its reads.
@@ -146,25 +147,10 @@ impl Work<'_> {
             .effect(Effect::Make(entry))
             .capability(&resource.subject);
         let created = self.connection.call(self.session, call, tool, &arguments).await?;
-        let Some(result) = created.tool_result().filter(|_| created.worked()) else {
-            if created.inconclusive().is_none() {
-                self.session.gate.ledger().not_made(entry)?;
-            }
-            return Ok(None);
-        };
-        let data = result.data();
-        let id =
-            Record::in_answer(&data, &resource.subject).id().cloned().or_else(|| id_in_prose(&result.text()));
-        let id = id.or_else(|| Record::in_answer(&arguments, &resource.subject).first_of(&NAMES).cloned());
-        let mut made = Made {
-            entry,
-            subject: resource.subject.clone(),
-            id: id.unwrap_or_default(),
-            fields: arguments,
-            proven: false,
-        };
-        made.adopt(&data);
-        Ok(Some(made))
+        if !created.worked() && created.inconclusive().is_none() {
+            self.session.gate.ledger().not_made(entry)?;
+        }
+        Ok(Made::by(&created, entry, resource))
     }
 
     /// Tries each way to read until one shows what was sent. Says whether the id is known to be the thing's own.
@@ -258,7 +244,51 @@ fn id_in_prose(text: &str) -> Option<Value> {
     Some(found?[1].into())
 }
 
+impl Connection {
+    /// Writes what a driver's call made into the ledger, with its removal if its id is sure. Gives that id.
+    pub fn enter(
+        &self,
+        session: &Session,
+        entry: EntryId,
+        tool: &Tool,
+        created: &McpCall,
+    ) -> Result<Option<Value>, Stop> {
+        let all = resources(&self.tools);
+        let resource = all.iter().find(|resource| resource.tools.iter().any(|it| it.name() == tool.name()));
+        let made = resource.and_then(|resource| Some((resource, Made::by(created, entry, resource)?)));
+        let Some((resource, made)) = made.filter(|(_, made)| !made.id.is_null()) else {
+            return session.gate.ledger().made(entry, Vec::new(), None).map(|()| None);
+        };
+        let own = [made.clone()];
+        let delete = resource.tool(Action::Delete).filter(|_| made.proven);
+        let removal = delete.and_then(|tool| {
+            Some(self.removal(tool, Arguments::new(session).with(&own).for_own(tool, &made)?))
+        });
+        session.gate.ledger().made(entry, if made.proven { made.ids() } else { Vec::new() }, removal)?;
+        Ok(Some(made.id))
+    }
+}
+
 impl Made {
+    /// What a create that worked has made, as far as its own answer tells.
+    fn by(created: &McpCall, entry: EntryId, resource: &Resource<'_>) -> Option<Self> {
+        let (result, arguments) =
+            (created.tool_result().filter(|_| created.worked())?, created.arguments().clone());
+        let data = result.data();
+        let id =
+            Record::in_answer(&data, &resource.subject).id().cloned().or_else(|| id_in_prose(&result.text()));
+        let id = id.or_else(|| Record::in_answer(&arguments, &resource.subject).first_of(&NAMES).cloned());
+        let mut made = Made {
+            entry,
+            subject: resource.subject.clone(),
+            id: id.unwrap_or_default(),
+            fields: arguments,
+            proven: false,
+        };
+        made.adopt(&data);
+        Some(made)
+    }
+
     /// Takes the id from the record in `data` that holds our own text, which proves it.
     fn adopt(&mut self, data: &Value) {
         let texts: Vec<_> = written_texts(&self.fields).collect();

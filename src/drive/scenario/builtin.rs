@@ -1,7 +1,7 @@
 //! The scenarios in `scenarios/`, embedded in the binary.
 
 use super::Scenario;
-use crate::drive::file::Source;
+use crate::drive::file::{AgentSettings, Source};
 
 macro_rules! files {
     ($($name:literal,)*) => {
@@ -9,7 +9,10 @@ macro_rules! files {
     };
 }
 
-const FILES: &[(&str, &str)] = files! {
+/// Each file's name and text.
+type Files = &'static [(&'static str, &'static str)];
+
+const FILES: Files = files! {
     // Reading the site
     "discover",
     "llms-links",
@@ -60,12 +63,28 @@ const FILES: &[(&str, &str)] = files! {
     "cancel-plan",
 };
 
+const DRIVER_FIRST: Files = files!("optional/driver-gets-in-first", "optional/driver-works-first",);
+const DRIVER_WHEN_STUCK: Files =
+    files!("optional/driver-gets-in-when-stuck", "optional/driver-works-when-stuck",);
+const PANEL: Files = files!("optional/reading-test", "optional/second-opinions", "optional/tool-choice",);
+
 pub(crate) fn builtin() -> Vec<Scenario> {
+    parsed(FILES)
+}
+
+/// The scenarios that a drive has only with a driver or a panel.
+pub(crate) fn optional(agent: &AgentSettings) -> Vec<Scenario> {
+    let driver = if agent.goes_first() { DRIVER_FIRST } else { DRIVER_WHEN_STUCK };
+    let groups = [(agent.has_driver(), driver), (!agent.panel.is_empty(), PANEL)];
+    groups.into_iter().filter(|(is_due, _)| *is_due).flat_map(|(_, files)| parsed(files)).collect()
+}
+
+fn parsed(files: Files) -> Vec<Scenario> {
     let parse = |(name, text): &(&str, &str)| {
         Scenario::parse(&Source::new(&format!("scenarios/{name}.yaml"), text))
             .unwrap_or_else(|error| panic!("a built-in scenario is broken: {error}"))
     };
-    FILES.iter().map(parse).collect()
+    files.iter().map(parse).collect()
 }
 
 #[cfg(test)]
@@ -75,8 +94,10 @@ mod tests {
     #[test]
     fn every_file_is_embedded_under_its_own_name() {
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap();
-        let files: BTreeSet<_> =
-            folder.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+        let files: BTreeSet<_> = folder
+            .map(|file| file.unwrap().file_name().into_string().unwrap())
+            .filter(|name| name != "optional")
+            .collect();
         assert_eq!(
             files,
             super::builtin().iter().map(|scenario| format!("{}.yaml", scenario.name)).collect()

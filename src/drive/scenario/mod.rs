@@ -11,7 +11,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub(crate) use self::builtin::builtin;
+pub(crate) use self::builtin::{builtin, optional};
 pub(crate) use self::step::*;
 use super::file::{InputError, Source};
 use crate::trace::{Cause, Consent, Stop};
@@ -37,6 +37,9 @@ pub(crate) struct Scenario {
     /// Scenarios that run before it, whatever comes of them.
     #[serde(default)]
     pub after: Vec<String>,
+    /// Scenarios that wait for it.
+    #[serde(default)]
+    pub before: Vec<String>,
     /// It is skipped without all of these.
     #[serde(default)]
     pub consent: BTreeSet<Consent>,

@@ -11,6 +11,7 @@ use serde_json_path::JsonPath;
 use super::expect::Expect;
 use super::template;
 use crate::drive::actions::Action;
+use crate::drive::driver::catalog;
 use crate::drive::file::{Mistake, Parsed, nearest};
 use crate::formats::graphql;
 use crate::formats::words::Words;
@@ -31,6 +32,8 @@ pub(crate) struct Step {
     pub tool: Option<ToolStep>,
     /// Calls a WebMCP tool of a page, in the browser.
     pub webmcp: Option<WebMcpStep>,
+    /// Uses a tool of the driver's toolbox, as a saved scenario does.
+    pub toolbox: Option<ToolboxStep>,
 
     /// What the call does to the product. By default it follows from the method.
     pub does: Option<Does>,
@@ -49,6 +52,7 @@ pub(crate) struct Step {
 #[derive(Clone, Copy)]
 pub(crate) enum StepKind<'s> {
     Action(&'s Action),
+    Toolbox(&'s ToolboxStep),
     Request(&'s RequestStep),
     Operation(&'s OperationStep),
     Tool(&'s ToolStep),
@@ -107,6 +111,14 @@ pub(crate) struct OperationStep {
     /// Send it without the drive's credential.
     #[serde(default)]
     pub anonymous: bool,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ToolboxStep {
+    pub tool: String,
+    #[serde(default)]
+    pub arguments: Value,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -181,12 +193,13 @@ pub(crate) struct Poll {
 }
 
 impl Step {
-    const KIND_NAMES: &str = "`request`, `operation`, `tool`, `webmcp` or `action`";
+    const KIND_NAMES: &str = "`request`, `operation`, `tool`, `webmcp`, `toolbox` or `action`";
 
     /// Each kind that is written, with the values in it that may hold `{{variables}}`.
     fn kinds(&self) -> Vec<(StepKind<'_>, Value)> {
         let kinds = [
             self.action.as_ref().map(|action| (StepKind::Action(action), Value::Null)),
+            self.toolbox.as_ref().map(|used| (StepKind::Toolbox(used), used.arguments.clone())),
             self.request.as_ref().map(|request| (StepKind::Request(request), serde_json::json!(request))),
             self.operation
                 .as_ref()
@@ -230,6 +243,10 @@ impl Step {
                 "leave out `does`, or name the kind of write",
             )
             .at("does"));
+        }
+        if let Some(Err(stop)) = self.toolbox.as_ref().map(|used| catalog::find(&catalog::TOOLS, &used.tool))
+        {
+            return Err(Mistake::new("the toolbox has no such tool", stop.reason).at("toolbox"));
         }
         if self.poll.is_some() && self.stated_effect().is_some_and(|does| does != Does::Read) {
             return Err(Mistake::new("only a read can be repeated", "poll in a step of its own").at("poll"));

@@ -5,6 +5,7 @@ mod operation;
 mod request;
 mod tasks;
 mod tool;
+mod toolbox;
 mod twins;
 
 use std::time::Duration;
@@ -42,6 +43,7 @@ pub(super) struct Walk<'w> {
     /// Each create is sent again under its idempotency key.
     retries_creates: bool,
     twins: std::cell::RefCell<Vec<twins::Twin>>,
+    toolbox: Option<Box<super::driver::Toolbox>>,
 }
 
 impl<'w> Walk<'w> {
@@ -52,6 +54,7 @@ impl<'w> Walk<'w> {
             checks: Vec::new(),
             retries_creates: false,
             twins: Default::default(),
+            toolbox: None,
         }
     }
 
@@ -64,6 +67,7 @@ impl<'w> Walk<'w> {
                 StepKind::Action(action) => return (action.run)(session).await.map(|()| true),
                 StepKind::Tool(wanted) => tool::call(session, self, step, wanted).await?,
                 StepKind::WebMcp(wanted) => tool::call_in_page(session, self, step, wanted).await?,
+                StepKind::Toolbox(used) => toolbox::replay(session, self, used).await?,
                 StepKind::Request(request) => request::send(session, self, step, request).await?,
                 StepKind::Operation(operation) => operation::send(session, self, step, operation).await?,
             };
@@ -78,6 +82,13 @@ impl<'w> Walk<'w> {
                     return Ok(is_met);
                 }
             }
+        }
+    }
+
+    /// Closes the toolbox, if a step opened one. `stop` is why the steps did not reach their end.
+    pub async fn end(&mut self, stop: Option<&Stop>) {
+        if let Some(mut toolbox) = self.toolbox.take() {
+            toolbox.close(stop).await;
         }
     }
 

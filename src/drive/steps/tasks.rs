@@ -10,6 +10,13 @@ use crate::trace::{CapabilitySource, Kind, Stop, TaskRun};
 pub(crate) async fn run_tasks(session: &Session) -> Result<(), Stop> {
     let mut outcome = Ok(());
     for task in &session.drive.tasks {
+        if task.goal.is_some() {
+            list_capability(session, &task.name, CapabilitySource::Task, task.shows.is_none());
+            if !session.drive.agent.has_driver() {
+                session.skip(&["API-05", "LIM-04"], Stop::no_driver());
+            }
+            continue;
+        }
         let writes = task.steps.iter().any(|step| creates(session, step));
         list_capability(session, &task.name, CapabilitySource::Task, writes);
         // One task that the gate stops does not cost the others their turn.

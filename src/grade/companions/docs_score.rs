@@ -6,6 +6,7 @@ use crate::formats::llms::LlmsTxt;
 use crate::formats::mcp::INITIALIZE;
 use crate::formats::page::addresses_in;
 use crate::formats::prose::word_count;
+use crate::grade::panel::{READING_POINTS, reading_test};
 use crate::grade::views::Docs;
 use crate::grade::views::NoServer;
 use crate::grade::{Class, Finding, Rule, RuleResult, RuleSet, Score, Section, Verdict, Views, counted};
@@ -85,20 +86,39 @@ const READING_TEST: Rule = Rule {
     id: "reading-test",
     class: Class::Scored,
     title: "Models can do first jobs from the docs",
-    method: "30 points from three models, which each attempt five first jobs with only the public docs.",
+    method: "Three models each work out five first jobs from the public docs alone, and vote PASS (2 points), \
+        PARTIAL (1) or FAIL (0). A PASS or PARTIAL counts only with a quote from a recorded page. Two pages that are \
+        quoted as contradicting each other cap the job's votes at PARTIAL. All 30 points: pass. None: fail.",
     advice: "Give each first job one documented path, and remove pages that contradict each other.",
-    grade: |_| {
-        Finding::not_measured(Stop::new(Cause::NoModel, "The reading test takes a panel of three models."))
-    },
+    grade: reading_test,
 };
 
 /// There is no total until all 80 points are measured.
 fn score(results: &[RuleResult]) -> Option<Score> {
-    let weight = |result: &RuleResult| if result.id == READING_TEST.id { 30.0 } else { 10.0 };
-    let passed = results.iter().filter(|result| result.verdict == Verdict::Pass);
-    let points: f64 = passed.map(weight).sum();
-    let is_whole = results.iter().all(|result| result.verdict.is_graded());
-    Score::new(points, 80.0, format!("{points} of 80 points")).filter(|_| is_whole)
+    const CHECK_POINTS: usize = 10;
+    let out_of = (results.len() - 1) * CHECK_POINTS + READING_POINTS;
+    let earned = |result: &RuleResult| {
+        result.points.unwrap_or(if result.verdict == Verdict::Pass { CHECK_POINTS } else { 0 })
+    };
+    let points: usize = results.iter().map(earned).sum();
+    let letter = letter(100 * points / out_of);
+    let score =
+        Score::new(points as f64, out_of as f64, format!("{points} of {out_of} points, grade {letter}"))?;
+    results.iter().all(|result| result.verdict.is_graded()).then_some(Score { letter: Some(letter), ..score })
+}
+
+/// The US school scale.
+fn letter(percent: usize) -> String {
+    let Some((floor, letter)) =
+        [(90, 'A'), (80, 'B'), (70, 'C'), (60, 'D')].into_iter().find(|(floor, _)| percent >= *floor)
+    else {
+        return "F".to_owned();
+    };
+    match percent - floor {
+        ..3 => format!("{letter}-"),
+        3..7 => letter.to_string(),
+        _ => format!("{letter}+"),
+    }
 }
 
 fn holds_the_docs(file: &Document) -> super::Reading {
@@ -170,4 +190,15 @@ fn docs_ai(docs: &Docs<'_>) -> Finding {
         ));
     }
     Finding::fail("No doc page embeds an assistant.", rendered.into_iter().chain(docs.searched()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn letters_change_at_the_published_marks() {
+        assert_eq!(
+            [100, 97, 96, 93, 92, 90, 89, 60, 59].map(super::letter),
+            ["A+", "A+", "A", "A", "A-", "A-", "B+", "D-", "F"]
+        );
+    }
 }

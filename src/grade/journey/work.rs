@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Checkpoint, Mark, MarkState};
 use crate::grade::Views;
-use crate::trace::{Capability, CapabilitySource, Seq, events_of};
+use crate::trace::{Capability, CapabilitySource, Seq, TaskRun, events_of};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct CoreCapability {
@@ -35,8 +35,7 @@ impl Work {
 }
 
 pub(super) fn retrace(views: &Views<'_>) -> Work {
-    let capabilities: Vec<_> =
-        events_of!(views.trace, Capability).map(|(_, listed)| assess(views, listed)).collect();
+    let capabilities: Vec<_> = listed(views).iter().map(|listed| assess(views, listed)).collect();
     let first_with = |state| capabilities.iter().find(|capability| capability.state == state);
     let first_action = match (first_with(MarkState::Yes), first_with(MarkState::No)) {
         (Some(done), _) => Checkpoint::FirstAction.mark(
@@ -53,6 +52,21 @@ pub(super) fn retrace(views: &Views<'_>) -> Work {
             .not_reached(views.why_not("API-05", "The drive found no core work to do.")),
     };
     Work { capabilities, first_action }
+}
+
+/// Where the drive could list no core work, it is what a driver found and was seen to do.
+fn listed(views: &Views<'_>) -> Vec<Capability> {
+    let mut listed: Vec<_> = events_of!(views.trace, Capability).map(|(_, listed)| listed.clone()).collect();
+    if listed.is_empty() {
+        let found = |(_, run): (Seq, &TaskRun)| Capability {
+            name: run.task.clone(),
+            source: CapabilitySource::Driver,
+            writes: true,
+        };
+        listed.extend(events_of!(views.trace, TaskRun).map(found));
+        listed.dedup_by(|one, other| one.name == other.name);
+    }
+    listed
 }
 
 fn assess(views: &Views<'_>, listed: &Capability) -> CoreCapability {

@@ -76,6 +76,9 @@ pub(crate) struct WayIn {
     /// It used an account that was come by in another way.
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub with_account: bool,
+    /// A model or an agent took it, so the time between its calls is not the product's.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub driven: bool,
     /// The first call that worked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof: Option<Seq>,
@@ -85,8 +88,8 @@ pub(crate) struct WayIn {
 
 impl WayIn {
     pub fn new(way: Way, offered: Seq) -> Self {
-        let (steps, asked, signed_up, confirmed, with_account, proof, halt) = Default::default();
-        Self { way, offered, steps, asked, signed_up, confirmed, with_account, proof, halt }
+        let (steps, asked, signed_up, confirmed, with_account, driven, proof, halt) = Default::default();
+        Self { way, offered, steps, asked, signed_up, confirmed, with_account, driven, proof, halt }
     }
 }
 

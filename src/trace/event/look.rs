@@ -67,6 +67,8 @@ pub(crate) enum Sought {
     Skill,
     /// An address that may ask for payment.
     Paywall,
+    /// A page that a model or an agent asked for.
+    Asked,
     Registry,
     Dns,
 }

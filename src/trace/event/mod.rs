@@ -2,6 +2,7 @@
 
 mod access;
 mod browser;
+mod driver;
 mod example;
 mod exchange;
 mod ledger;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::access::*;
 pub(crate) use self::browser::*;
+pub(crate) use self::driver::*;
 pub(crate) use self::example::*;
 pub(crate) use self::exchange::*;
 pub(crate) use self::ledger::*;
@@ -95,6 +97,13 @@ pub(crate) enum Kind {
     // Paying and running code
     Payment(Payment),
     Program(Box<ProgramRun>),
+    // Drivers and the panel
+    ModelTurn(Box<ModelTurn>),
+    ToolUse(ToolUse),
+    Goal(GoalNote),
+    ToolPick(ToolPick),
+    ReadingVote(Box<ReadingVote>),
+    Opinion(Opinion),
 }
 
 impl Kind {
@@ -108,6 +117,7 @@ impl Kind {
             }
             Self::Rendered(rendered) => vec![&mut rendered.html],
             Self::Program(run) => vec![&mut run.stdout, &mut run.stderr],
+            Self::ModelTurn(turn) => vec![&mut turn.told, &mut turn.said],
             Self::Mcp(call) => vec![&mut call.answer],
             Self::PageTools(page) => vec![&mut page.tools],
             Self::PageCall(call) => vec![&mut call.output],

@@ -55,6 +55,8 @@ pub(crate) enum Purpose {
     ReadBack,
     Update,
     Delete,
+    /// A driver's own call. Only the harness's repetition of it is evidence.
+    Explore,
     // Probes of the API
     /// Asks whether an address is a GraphQL API.
     FindGraphql,

@@ -61,7 +61,7 @@ impl Cause {
             Self::NoInbox => "Give the drive an inbox with --smtp-listen, or `inbox` in a drive file.",
             Self::NoBrowser => "Install Chromium (apt-get install chromium) and drop --no-browser.",
             Self::NoSandbox => "Install bubblewrap (apt-get install bubblewrap).",
-            Self::NoModel => "This takes a language model, and the drive had none.",
+            Self::NoModel => "Name a model with --model, or let your own agent drive with `roadtest agent`.",
             Self::NotMet => "Point the drive at it with hints or `tasks` in a drive file.",
             Self::Blocked => "Let roadtest through the bot rules, or as the owner pass --ignore-robots.",
             Self::RateLimited => "Drive again later, or lower limits.per_second in a drive file.",
@@ -92,6 +92,17 @@ impl Stop {
 
     pub fn not_selected() -> Self {
         Self::new(Cause::NotSelected, "It was left out by --only.")
+    }
+
+    pub fn no_driver() -> Self {
+        Self::new(
+            Cause::NoModel,
+            "A task in plain words takes a model or an agent, and the drive had neither.",
+        )
+    }
+
+    pub fn no_panel(reason: impl Into<String>) -> Self {
+        Self::new(Cause::NoModel, reason).with_remedy("Name the models with --panel.")
     }
 
     pub fn stuck(reason: impl Into<String>) -> Self {

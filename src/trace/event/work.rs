@@ -19,6 +19,8 @@ pub(crate) enum CapabilitySource {
     Task,
     Api,
     Mcp,
+    /// A model or an agent found it.
+    Driver,
 }
 
 /// How an answer compared with what a scenario step expected of it.

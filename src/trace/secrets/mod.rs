@@ -83,6 +83,11 @@ impl Secrets {
         scrubbed.map_or_else(|| text.to_owned(), |bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 
+    pub fn scrubbed(&self, mut value: Value) -> Value {
+        self.scrub_json(&mut value);
+        value
+    }
+
     /// `None` if there is nothing to replace.
     pub(super) fn scrub_bytes(&self, bytes: &[u8]) -> Option<Vec<u8>> {
         let mut known = self.known();

@@ -30,6 +30,11 @@ impl Placeholder {
         Some(Self { prefix: prefix.to_owned(), number: number.parse().ok()?, length: length.parse().ok()? })
     }
 
+    /// Parts a header's value before its last word, which is where a placeholder stands.
+    pub fn split_off(value: &str) -> (&str, &str) {
+        value.split_at(value.rfind([' ', '=', ':']).map_or(0, |separator| separator + 1))
+    }
+
     /// Whether anything in `text` was replaced.
     pub fn is_in(text: &str) -> bool {
         text.contains(MARK)

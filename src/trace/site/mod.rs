@@ -4,6 +4,7 @@ mod document;
 mod leads;
 mod offerings;
 mod presence;
+mod quotes;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};

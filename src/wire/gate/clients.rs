@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use reqwest::{Certificate, Client, ClientBuilder, Identity};
 use url::Url;
 
-use super::Settings;
+use super::{Gate, Settings};
 use crate::trace::{SecretKind, Secrets};
 use crate::wire::{NamedHost, credential};
 
@@ -68,6 +68,14 @@ pub(super) fn for_upgrade(settings: &Settings, url: &Url) -> Result<Client> {
         Some(pem) => builder.identity(Identity::from_pem(pem)?).build()?,
         None => builder.build()?,
     })
+}
+
+impl Gate {
+    /// For `wire::model`, which checks the scope and records each turn itself.
+    pub(in crate::wire) fn client_for_models(&self, is_on_loopback: bool) -> Result<Client> {
+        let builder = builder(&self.shared.settings)?;
+        Ok(if is_on_loopback { builder.no_proxy() } else { builder }.build()?)
+    }
 }
 
 /// Redirects, retries and decoding are the gate's job, so that each is checked, bounded and recorded.

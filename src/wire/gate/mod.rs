@@ -5,6 +5,7 @@ mod follow;
 mod pacing;
 mod paying;
 mod permission;
+mod placeholders;
 mod transfer;
 
 use std::collections::{BTreeSet, HashMap};
@@ -17,6 +18,7 @@ use url::Url;
 pub(crate) use self::clients::Access;
 use self::clients::Clients;
 use self::pacing::Pacing;
+pub(crate) use self::placeholders::{Fields, Vault};
 pub(crate) use self::transfer::Transfer;
 use super::ledger::{Book, Ledger};
 use super::{Call, Resolver, Scope, Signer};
@@ -83,6 +85,11 @@ impl Gate {
             documents: Arc::new(documents.into()),
             ..self.clone()
         }
+    }
+
+    /// For what outlives a step, and releases its events itself.
+    pub fn held_apart(&self) -> Self {
+        Self { recorder: self.recorder.held_apart(), ..self.clone() }
     }
 
     /// Sends `call`, following redirects and waiting out a short rate limit, and gives the last exchange.

@@ -2,3 +2,4 @@
 
 mod agent_sdks;
 mod docs_generators;
+mod drivers;

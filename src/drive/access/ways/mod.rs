@@ -37,10 +37,7 @@ fn offer(session: &Session, entrance: &Entrance, way: Way) -> Option<Seq> {
     let grant = |grant: &str| by_server(&|server| server.metadata.offers_grant(grant));
     let endpoint = |name: &str| by_server(&|server| server.metadata.endpoint(name).is_some());
     match way {
-        Way::Given => {
-            let is_given = !session.drive.credentials.is_empty() || session.drive.given_state.is_some();
-            is_given.then(Seq::default)
-        }
+        Way::Given => session.drive.has_given_access().then(Seq::default),
         Way::ApiSignUp => in_api(Role::SignUp),
         Way::MagicLink => in_api(Role::MagicLink),
         Way::InstantKey => in_api(Role::InstantKey),

@@ -23,7 +23,10 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
             .first()
             .and_then(|first| views.trace.exchange(*first))
             .map_or(at(proof.seq), |first| first.sent_ms);
-        let (calls, seconds) = (steps.len() + 1, at(proof.seq).saturating_sub(began) as f64 / 1000.0);
+        let in_calls =
+            || steps.iter().filter_map(|step| views.trace.exchange(*step)).map(|step| step.elapsed_ms).sum();
+        let ms = if tried.record.driven { in_calls() } else { at(proof.seq).saturating_sub(began) };
+        let (calls, seconds) = (steps.len() + 1, ms as f64 / 1000.0);
         (verdict(calls, seconds), calls, seconds, tried)
     });
     let Some((verdict, calls, seconds, tried)) =

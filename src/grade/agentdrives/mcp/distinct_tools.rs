@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::descriptions::{require_english, says_when};
 use crate::formats::mcp::tool::Tool;
 use crate::formats::words::stems;
+use crate::grade::panel::with_tool_choice;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict};
 use crate::trace::Stop;
@@ -15,9 +16,12 @@ pub(super) const RULE: Rule = Rule {
     title: "Tools can be told apart",
     method: "A tool is clear if it has a name of its own and a description, and no other tool has the same \
         description, or nearly the same words in both. All clear, with at least half of the descriptions \
-        saying when to use the tool: pass. Over half unclear: fail.",
+        saying when to use the tool: pass. Over half unclear: fail. Strict: each of at least two models \
+        picks the right tool for every task in plain language.",
     advice: "Merge tools that do the same, and say in each description when to pick it over its neighbours.",
-    grade: |views| views.with_tools(RULE.id, |mcp| grade(mcp).into()),
+    grade: |views| {
+        views.with_tools(RULE.id, |mcp| grade(mcp).map(|finding| with_tool_choice(finding, views)).into())
+    },
 };
 
 /// The words by which a model would choose a tool.

@@ -1,0 +1,96 @@
+//! The line between an outside agent's MCP connection and the drive, which runs on a thread of its own.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::Toolbox;
+use super::goals::Stage;
+use crate::trace::Stop;
+use crate::wire::model::{Budget, Spent};
+
+/// What the trace calls the driver.
+pub(super) const NAME: &str = "outside agent";
+const MOST_WAITING: usize = 16;
+
+struct Order {
+    tool: String,
+    arguments: Value,
+    reply: oneshot::Sender<Result<Value, Stop>>,
+}
+
+/// The drive's end.
+#[derive(Clone)]
+pub(crate) struct Remote {
+    line: Arc<Mutex<(mpsc::Receiver<Order>, Spent)>>,
+    finished: CancellationToken,
+}
+
+/// The agent's end.
+#[derive(Clone)]
+pub(crate) struct Handle {
+    orders: mpsc::Sender<Order>,
+    finished: CancellationToken,
+}
+
+impl Remote {
+    pub fn pair() -> (Self, Handle) {
+        let (orders, waiting) = mpsc::channel(MOST_WAITING);
+        let finished = CancellationToken::new();
+        (
+            Self { line: Arc::new(Mutex::new((waiting, Spent::default()))), finished: finished.clone() },
+            Handle { orders, finished },
+        )
+    }
+
+    /// Does what the agent asks: while getting in until that is settled, at work until the agent finishes.
+    pub(super) async fn serve(
+        &self,
+        toolbox: &mut Toolbox,
+        budget: Budget,
+        stage: Stage,
+    ) -> Result<(), Stop> {
+        let (waiting, spent) = &mut *self.line.lock().await;
+        while !(stage == Stage::GetIn && toolbox.is_done()) {
+            let left = budget.left_after(*spent, "The agent").inspect_err(|_| self.finished.cancel())?;
+            let since = Instant::now();
+            let next = timeout(left, self.finished.run_until_cancelled(waiting.recv())).await;
+            spent.time += since.elapsed();
+            match next.map(Option::flatten) {
+                Ok(Some(order)) => {
+                    spent.turns += 1;
+                    // An agent that has stopped waiting needs no answer.
+                    let _ = order.reply.send(toolbox.use_tool(&order.tool, &order.arguments).await.1);
+                }
+                Ok(None) => break,
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Handle {
+    pub async fn use_tool(&self, tool: &str, arguments: Value) -> Result<Value, Stop> {
+        let (reply, answer) = oneshot::channel();
+        let asked = async {
+            self.orders.send(Order { tool: tool.to_owned(), arguments, reply }).await.ok()?;
+            answer.await.ok()
+        };
+        let answered = self.finished.run_until_cancelled(asked).await.flatten();
+        answered.unwrap_or_else(|| {
+            Err(Stop::stuck("Your turn at the wheel is over. Call finish_drive for the results."))
+        })
+    }
+
+    pub fn finish(&self) {
+        self.finished.cancel();
+    }
+
+    pub fn has_finished(&self) -> bool {
+        self.finished.is_cancelled()
+    }
+}

@@ -1,0 +1,155 @@
+//! Getting in with a driver at the wheel: its requests, its mail, and the proof of its credential.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::Toolbox;
+use super::deed::Surface;
+use crate::drive::access::Newcomer;
+use crate::drive::driver::conduct::{Act, Intent};
+use crate::formats::words::Words;
+use crate::trace::{Consent, Exchange, KeyKind, Placeholder, Purpose, Seq, Stop};
+use crate::wire::{Call, Credential, Fields, Placement, Reach};
+
+/// A call with none of these in it could as well be work, so it needs that consent too.
+const ENTRY_WORDS: &[&str] = &[
+    "sign up",
+    "sign in",
+    "log in",
+    "register",
+    "registration",
+    "join",
+    "auth",
+    "oauth",
+    "session",
+    "token",
+    "key",
+    "verify",
+    "verification",
+    "confirm",
+    "activate",
+    "account",
+    "user",
+    "agent",
+];
+
+pub(super) fn purpose_of(intent: Intent) -> Purpose {
+    match intent {
+        Intent::SignUp => Purpose::SignUp,
+        Intent::Confirm => Purpose::Confirm,
+        Intent::MakeKey => Purpose::MakeKey { key: KeyKind::Full },
+        _ => Purpose::SignIn,
+    }
+}
+
+impl Toolbox {
+    pub(super) fn newcomer(&mut self) -> Result<&mut Newcomer, Stop> {
+        self.newcomer
+            .as_mut()
+            .ok_or_else(|| Stop::stuck("Getting in is no open goal, so accounts and keys are left alone."))
+    }
+
+    pub(super) async fn enter_by_request(
+        &mut self,
+        written: Call,
+        act: &Act,
+        intent: Intent,
+        address: &str,
+    ) -> Result<Exchange, Stop> {
+        let (session, purpose) = (self.session.clone(), purpose_of(intent));
+        let gate = &session.gate;
+        let call = match self.mailed.get(address).filter(|_| written.method.is_safe()) {
+            Some(link) => Call::get(link.clone(), Purpose::Explore).reach(Reach::Linked),
+            None => {
+                self.with_own(&self.label, |own| act.judge(intent, own))
+                    .map_err(|why| self.hold_back(&written, &why))?;
+                if !Words::of(&format!("{} {}", written.url.path(), act.names.join(" "))).has_any(ENTRY_WORDS)
+                {
+                    gate.require(Consent::Write).map_err(|stop| gate.refuse(&written, stop))?;
+                }
+                gate.fill_in(&self.vault, &written, Fields::Any)?
+            }
+        };
+        let owner = self.carried(&written);
+        let effect = async { self.newcomer()?.effect_of(&session, &purpose).await };
+        let effect = effect.await.map_err(|stop| gate.refuse(&written, stop))?;
+        let call = call.effect(effect).purpose(purpose.clone());
+        let answer = gate.send(call.clone()).await.inspect_err(|_| self.unmake(&call, intent))?;
+        self.newcomer()?.take_note(&session, &purpose, effect, &answer, owner)?;
+        Ok(answer)
+    }
+
+    pub(super) async fn read_inbox(&mut self, arguments: &Value) -> Result<Value, Stop> {
+        let address = self.newcomer()?.persona.email.clone();
+        let patience =
+            arguments["wait_seconds"].as_u64().map_or(self.session.mail_patience(), Duration::from_secs);
+        let (_, mail) = self.session.await_mail(&address, patience, |_| true).await?;
+        for link in &mail.links {
+            self.mailed.insert(self.session.gate.secrets().scrub(link.as_str()), link.clone());
+            self.entrust(link.as_str(), None);
+        }
+        self.entrust(&mail.codes.join(" "), None);
+        let text = self.cut(&mail.text_without_links().into());
+        Ok(json!({"subject": mail.subject, "text": text, "links": mail.links, "codes": mail.codes}))
+    }
+
+    /// The credential that a call carries as a placeholder, in a header or in its query.
+    pub(super) fn carried(&self, written: &Call) -> Option<Credential> {
+        let in_headers = written.headers.iter().filter_map(|(name, value)| {
+            let (prefix, placeholder) = Placeholder::split_off(value.to_str().ok()?);
+            let placement = match prefix.strip_prefix("Basic ").and_then(|rest| rest.strip_suffix(':')) {
+                Some(user) => Placement::Basic { user: user.to_owned() },
+                None => Placement::Header { name: name.to_string(), prefix: prefix.to_owned() },
+            };
+            Some((placeholder.to_owned(), placement))
+        });
+        let in_query = written
+            .url
+            .query_pairs()
+            .map(|(name, value)| (value.into_owned(), Placement::Query { name: name.into_owned() }));
+        let (placeholder, placement) =
+            in_headers.chain(in_query).find(|(value, _)| Placeholder::is_in(value))?;
+        let secret = self.session.gate.reveal(&self.vault, &placeholder, &written.url).ok()?;
+        Some(Credential::new("driver", secret, placement, &written.url))
+    }
+
+    /// Sends the claimed read without the credential and with it. Gives what that showed, with the calls.
+    pub(super) async fn check_entry(&mut self, arguments: &Value) -> Result<(String, Vec<Seq>), Stop> {
+        let session = self.session.clone();
+        let evidence = match self
+            .cited(arguments, "read")?
+            .filter(|read| read.surface == Surface::Http && read.only_reads())
+        {
+            Some(read) => {
+                let written = self.written_call(&read.arguments)?;
+                let credential = self
+                    .carried(&written)
+                    .ok_or_else(|| Stop::stuck("The read carried no credential's placeholder."))?;
+                self.newcomer()?.prove_on(&session, &without_secrets(written), credential).await?
+            }
+            None => {
+                let placeholder = arguments["secret"].as_str().filter(|secret| Placeholder::is_in(secret));
+                let placeholder = placeholder
+                    .ok_or_else(|| Stop::stuck("Give `read`: a read that worked with the credential."))?;
+                let secret = session.gate.reveal(&self.vault, placeholder, session.target())?;
+                self.newcomer()?.prove(&session, &secret).await?
+            }
+        };
+        self.tidy().await;
+        Ok(("A read was refused without the credential, and worked with it.".to_owned(), evidence))
+    }
+}
+
+fn without_secrets(mut call: Call) -> Call {
+    let holds_secret = |value: &http::HeaderValue| value.to_str().is_ok_and(Placeholder::is_in);
+    let plain = call.headers.iter().filter(|(_, value)| !holds_secret(value));
+    call.headers = plain.map(|(name, value)| (name.clone(), value.clone())).collect();
+    let written: Url = call.url.clone();
+    call.url.set_query(None);
+    for (name, value) in written.query_pairs().filter(|(_, value)| !Placeholder::is_in(value)) {
+        call.url.query_pairs_mut().append_pair(&name, &value);
+    }
+    call
+}

@@ -1,0 +1,325 @@
+//! The `send_request` tool.
+
+use std::collections::BTreeMap;
+
+use http::Method;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use url::Url;
+
+use super::Toolbox;
+use super::deed::{Deed, Errand, Surface};
+use crate::drive::api;
+use crate::drive::driver::catalog::typed;
+use crate::drive::driver::conduct::{Act, Intent};
+use crate::drive::driver::library::address;
+use crate::drive::scenario::Verb;
+use crate::formats::data::{last_key, plain_text, walk};
+use crate::formats::mcp::naming::{Action, Naming};
+use crate::formats::openapi::{Operation, Spec};
+use crate::formats::prose::pattern;
+use crate::formats::record::{ID_WORDS, Record};
+use crate::formats::words::Words;
+use crate::formats::{billing, graphql, intent};
+use crate::trace::{EntryId, Exchange, Purpose, Stop};
+use crate::wire::ledger::Removal;
+use crate::wire::{Call, Fields};
+
+const SHOWN_HEADERS: [&str; 5] = ["location", "link", "retry-after", "www-authenticate", "allow"];
+
+#[derive(Deserialize)]
+struct Written {
+    url: String,
+    method: Option<Verb>,
+    intent: Option<Intent>,
+    #[serde(default)]
+    headers: BTreeMap<String, Value>,
+    json: Option<Value>,
+    form: Option<Map<String, Value>>,
+}
+
+impl Toolbox {
+    /// The call as the driver wrote it, with its placeholders.
+    pub(super) fn written_call(&self, arguments: &Value) -> Result<Call, Stop> {
+        let written: Written = typed(arguments)?;
+        let mut call = Call::get(address(&self.session, &written.url)?, Purpose::Explore)
+            .accept("application/json, */*;q=0.5");
+        call.method = written.method.unwrap_or(Verb::Get).into();
+        call = match (&written.json, &written.form) {
+            (Some(_), Some(_)) => {
+                return Err(Stop::stuck("A request has one body. Keep either `json` or `form`."));
+            }
+            (Some(json), None) => call.json(json),
+            (None, Some(form)) => call.form(form.iter().map(|(name, value)| (name, plain_text(value)))),
+            (None, None) => call,
+        };
+        Ok(written.headers.iter().fold(call, |call, (name, value)| call.header(name, &plain_text(value))))
+    }
+
+    pub(super) async fn send_request(&mut self, arguments: &Value, errand: Errand<'_>) -> Result<Deed, Stop> {
+        let (written, mut call) = (typed::<Written>(arguments)?, self.written_call(arguments)?);
+        let spec = api::spec_of(&self.session);
+        let operation = spec.as_ref().and_then(|spec| spec.operation_for(call.method.as_str(), &call.url));
+        let act = act_of(&call, &written, spec.as_deref(), operation);
+        let is_mailed = self.mailed.contains_key(&written.url) && call.method == Method::GET;
+        let intent = if is_mailed {
+            Intent::Confirm
+        } else {
+            written.intent.unwrap_or_else(|| usual_intent(&call, &act))
+        };
+        if let Some(why) = objection(&call, &act, intent, operation) {
+            return Err(self.hold_back(&call, why));
+        }
+        if intent.gets_in() {
+            let answer = self.enter_by_request(call, &act, intent, &written.url).await?;
+            return Ok(self.deed_of(arguments, intent, act.noun, &answer));
+        }
+        let brings_secret = self.carried(&call).is_some();
+        let credential = self.session.known.credential.get().filter(|_| !brings_secret);
+        call = self
+            .session
+            .gate
+            .fill_in(&self.vault, &call, Fields::NamedForSecrets)?
+            .credential(credential.as_ref());
+        call = self.account_for(call, &act, intent, errand)?;
+        call.why.operation = operation.filter(|_| errand.check.is_some()).map(Operation::label);
+        let answer =
+            self.session.gate.send(call.clone()).await.inspect_err(|_| self.unmake(&call, intent))?;
+
+        let mut deed = self.deed_of(arguments, intent, act.noun.clone(), &answer);
+        self.settle(&call, &deed)?;
+        match (intent, call.why.object.filter(|_| deed.worked)) {
+            (Intent::Create, Some(entry)) => {
+                deed.made = Some((entry, self.enter_object(entry, &call, &answer, &deed)?))
+            }
+            (Intent::Read, _) if deed.worked => self.learn_from_read(&call, &answer, &act)?,
+            _ => {}
+        }
+        Ok(deed)
+    }
+
+    /// A create that the gate did not let out made nothing.
+    pub(super) fn unmake(&self, call: &Call, intent: Intent) {
+        if let Some(entry) =
+            call.why.object.filter(|_| matches!(intent, Intent::Create | Intent::SignUp | Intent::MakeKey))
+        {
+            // The gate's refusal is what the driver needs to hear.
+            let _ = self.session.gate.ledger().not_made(entry);
+        }
+    }
+
+    fn deed_of(&mut self, arguments: &Value, intent: Intent, noun: String, answer: &Exchange) -> Deed {
+        let all_headers = answer.response.iter().flat_map(|response| &response.headers);
+        let mut headers = Map::new();
+        for (name, value) in
+            all_headers.filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)))
+        {
+            let cookie = value
+                .split(';')
+                .next()
+                .and_then(|pair| pair.split_once('='))
+                .filter(|_| name == "set-cookie");
+            if let Some((name, value)) = cookie {
+                headers.insert(format!("cookie {name}"), value.into());
+            } else if SHOWN_HEADERS.contains(&name) || self.session.gate.secrets().scrub(value) != value {
+                headers.insert(name.to_owned(), value.into());
+            }
+        }
+        let text = answer.text();
+        let body = match (answer.json(), &answer.failure) {
+            (Some(json), _) => json.clone(),
+            (None, Some(failure)) => failure.message.as_str().into(),
+            (None, None) => {
+                crate::formats::page::Page::parse(&text, answer.header("content-type"), &answer.request.url)
+                    .text
+                    .into()
+            }
+        };
+        let mut details = json!({"headers": headers});
+        if let Some(status) = answer.status() {
+            details["status"] = status.into();
+        }
+        self.entrust(&format!("{details} {body}"), Some(&answer.request.url));
+        let (seq, worked, doubt) = (answer.seq, answer.worked(), answer.inconclusive());
+        Deed {
+            surface: Surface::Http,
+            arguments: arguments.clone(),
+            intent,
+            noun,
+            seq,
+            worked,
+            doubt,
+            body,
+            details,
+            made: None,
+        }
+    }
+
+    /// Writes a new object into the ledger, with its removal if the spec has one. Gives its id.
+    fn enter_object(
+        &self,
+        entry: EntryId,
+        call: &Call,
+        answer: &Exchange,
+        deed: &Deed,
+    ) -> Result<Option<Value>, Stop> {
+        let in_graphql = || {
+            let mut fields = walk(&deed.body).filter(|_| mutation_in(call).is_some());
+            fields
+                .find(|(pointer, _)| Words::of(&last_key(pointer)).is_any(&ID_WORDS))
+                .map(|(_, id)| id.clone())
+        };
+        let placed_at = answer.header("location").and_then(|location| call.url.join(location).ok());
+        let placed_at = placed_at.or((call.method == Method::PUT).then(|| call.url.clone()));
+        let placed_as = placed_at.and_then(|url| segments(&url).pop());
+        let id = Record::in_answer(&deed.body, &deed.noun)
+            .id()
+            .cloned()
+            .or_else(in_graphql)
+            .or(placed_as.clone().map(Value::from));
+        let mut ids: Vec<_> = id.iter().map(plain_text).chain(placed_as).collect();
+        ids.dedup();
+        self.session.gate.ledger().made(entry, ids, None)?;
+        api::plan_removal(&self.session, call, answer)?;
+        Ok(id)
+    }
+
+    /// Where no spec tells, an object that can be read at an address of its own is deleted there.
+    fn learn_from_read(&self, call: &Call, answer: &Exchange, act: &Act) -> Result<(), Stop> {
+        api::learn_from(&self.session, call, answer)?;
+        let ledger = self.session.gate.ledger();
+        let named = act.path_ids.last().filter(|(_, id)| segments(&call.url).last() == Some(id));
+        let object =
+            named.and_then(|(of, id)| ledger.get(self.with_own(&self.label, |own| own.object(of, id))?));
+        match object.filter(|object| {
+            object.removal.is_none() && call.method == Method::GET && api::spec_of(&self.session).is_none()
+        }) {
+            Some(object) => {
+                let mut removal = Removal { method: Method::DELETE.to_string(), ..Removal::of(call) };
+                removal.url.set_query(None);
+                ledger.made(object.note.entry, object.note.ids, Some(removal))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn act_of(call: &Call, written: &Written, spec: Option<&Spec>, operation: Option<&Operation>) -> Act {
+    let segments = segments(&call.url);
+    let declared = operation.and_then(|operation| operation.path_values(&call.url));
+    let is_id = |segment: &String| match &declared {
+        Some(values) => values.iter().any(|(_, value)| value == segment),
+        None => {
+            pattern!(r"[\d@]").is_match(segment)
+                && !pattern!(r"^(v\d[\w.]*|\d+\.\d+|\d{4}-\d\d(-\d\d)?|oauth2)$").is_match(segment)
+        }
+    };
+    let pairs = segments.iter().zip(segments.iter().skip(1));
+    let path_ids =
+        pairs.filter(|(_, segment)| is_id(segment)).map(|(of, id)| (of.clone(), id.clone())).collect();
+    let fixed: Vec<_> = segments.iter().filter(|segment| !is_id(segment)).cloned().collect();
+
+    let mut values = written.json.clone().or(written.form.clone().map(Value::from)).unwrap_or(json!({}));
+    let mut names: Vec<_> = mutation_in(call)
+        .iter()
+        .flat_map(|document| graphql::mutations(document))
+        .map(|name| name.to_string())
+        .collect();
+    if let Some(members) = values.as_object_mut() {
+        members.extend(call.url.query_pairs().map(|(name, value)| (name.into_owned(), value.into())));
+        let commands = ["_method", "method", "action", "op", "command", "cmd"]
+            .iter()
+            .filter_map(|key| members.get(*key)?.as_str());
+        names.extend(commands.map(String::from));
+    }
+    names.extend(fixed.last().cloned());
+    let mut subjects = names.iter().chain(fixed.iter().rev()).map(|name| Naming::of(name).subject);
+    let noun = spec.zip(operation).and_then(|(spec, operation)| api::noun_of(spec, operation));
+    let noun =
+        noun.or_else(|| subjects.find(|subject| !subject.is_empty())).unwrap_or_else(|| "thing".to_owned());
+    let is_billing =
+        operation.is_some_and(billing::is_own_billing) || Words::of(&fixed.join(" ")).has("billing");
+    let about = operation.map(|it| format!("{} {}", it.summary, it.description)).unwrap_or_default();
+    let danger = if is_billing { Some("could cost money") } else { api::danger_by_words(&noun, &about) };
+    let is_plumbing =
+        Words::of(&noun).has_any(api::PLUMBING) || operation.is_some_and(|it| api::is_plumbing(&noun, it));
+    Act { names, noun, path_ids, values, danger, is_plumbing }
+}
+
+fn usual_intent(call: &Call, act: &Act) -> Intent {
+    let does = |action| act.names.iter().any(|name| Naming::of(name).is(&[action]));
+    match call.method {
+        Method::DELETE => Intent::Delete,
+        Method::PUT | Method::PATCH => Intent::Update,
+        _ if call.method == Method::GET || reads(call) => Intent::Read,
+        _ if does(Action::Delete) => Intent::Delete,
+        _ if does(Action::Update) => Intent::Update,
+        _ => Intent::Create,
+    }
+}
+
+/// What only HTTP can get wrong. It completes "The request ...".
+fn objection(call: &Call, act: &Act, intent: Intent, operation: Option<&Operation>) -> Option<&'static str> {
+    let is_reserved = |name: &str| {
+        pattern!(r"^host$|method|payment|^signature|^user-agent$|forwarded|-url$").is_match(name)
+    };
+    let ends_in_id = act.path_ids.last().is_some_and(|(_, id)| segments(&call.url).last() == Some(id));
+    let acts = operation
+        .map_or_else(|| api::path_acts(call.url.path()), |operation| !api::is_harmless_read(operation));
+    let fits_method = match intent {
+        Intent::Read => matches!(call.method, Method::GET | Method::POST),
+        Intent::Confirm => call.method != Method::DELETE,
+        Intent::Create | Intent::SignUp => {
+            call.method == Method::POST || call.method == Method::PUT && ends_in_id
+        }
+        Intent::SignIn | Intent::MakeKey => call.method == Method::POST,
+        Intent::Update => matches!(call.method, Method::POST | Method::PUT | Method::PATCH),
+        Intent::Delete => matches!(call.method, Method::POST | Method::DELETE),
+    };
+    let has_literals =
+        || mutation_in(call).is_some_and(|document| pattern!(r#":\s*[\["\d]"#).is_match(&document));
+    Some(match intent {
+        _ if call.headers.keys().any(|name| is_reserved(name.as_str())) => {
+            "has a header that only roadtest may set"
+        }
+        _ if !fits_method => "has a method that does not fit its intent",
+        Intent::Read if !reads(call) || call.method == Method::GET && acts => "may do more than read",
+        Intent::Read
+            if call
+                .url
+                .query_pairs()
+                .any(|(_, value)| Naming::of(&value).is(&[Action::Delete]) && !value.contains(' ')) =>
+        {
+            "may do more than read"
+        }
+        Intent::Create
+            if call.method == Method::PUT
+                && !call.url.path().rsplit('/').any(|last| last.contains("roadtest")) =>
+        {
+            "could overwrite something; end its address in the label"
+        }
+        // An API that does not understand a DELETE's body may empty the whole collection.
+        Intent::Delete if call.method == Method::DELETE && !ends_in_id => {
+            "does not name exactly one thing that the drive made"
+        }
+        Intent::Update | Intent::Delete if has_literals() => "must pass its arguments as `variables`",
+        _ => return None,
+    })
+}
+
+fn reads(call: &Call) -> bool {
+    intent::of_request(&call.method, &call.url, &call.body) == intent::Intent::Reads
+}
+
+/// The GraphQL document of the call, if it mutates.
+fn mutation_in(call: &Call) -> Option<String> {
+    let body: Value = serde_json::from_slice(&call.body).ok()?;
+    graphql::query_in(&body).filter(|document| !graphql::mutations(document).is_empty()).map(String::from)
+}
+
+fn segments(url: &Url) -> Vec<String> {
+    let segments = url.path_segments().into_iter().flatten().filter(|segment| !segment.is_empty());
+    segments
+        .map(|segment| percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into_owned())
+        .collect()
+}

@@ -1,0 +1,97 @@
+//! The `list_tools` and `call_tool` tools: the product's own MCP server.
+
+use serde_json::{Value, json};
+
+use super::Toolbox;
+use super::deed::{Deed, Errand, Surface};
+use crate::drive::driver::catalog;
+use crate::drive::driver::conduct::{Act, Intent};
+use crate::drive::mcp::{self, Connection};
+use crate::formats::billing::Billing;
+use crate::formats::mcp::naming::Action;
+use crate::formats::mcp::resources::{Resource, subject_of};
+use crate::formats::mcp::tool::Tool;
+use crate::trace::{Placeholder, Purpose, Stop};
+
+const USUAL_TOOLS: usize = 8;
+
+impl Toolbox {
+    pub(super) async fn list_tools(&self, arguments: &Value) -> Result<Value, Stop> {
+        // A connection that is opened now would stay anonymous for the rest of the drive.
+        let tools = match self.session.known.mcp.get() {
+            None => [].into(),
+            Some(server) if self.newcomer.is_some() => server.tools,
+            Some(_) => Connection::of(&self.session).await?.tools.clone(),
+        };
+        let shown = |tool: &Tool| json!({"name": tool.name(), "description": tool.description(), "input": self.cut(tool.input_schema())});
+        catalog::paged("tools", &tools.iter().map(shown).collect::<Vec<_>>(), USUAL_TOOLS, arguments)
+    }
+
+    pub(super) async fn call_tool(&mut self, written: &Value, errand: Errand<'_>) -> Result<Deed, Stop> {
+        if self.newcomer.is_some() {
+            return Err(Stop::stuck(
+                "Claim or skip get-in first: the product's tools are called with the drive's credential.",
+            ));
+        }
+        let connection = Connection::of(&self.session).await?;
+        let tool = catalog::find(&connection.tools, written["name"].as_str().unwrap_or_default())?;
+        let arguments = written.get("arguments").cloned().unwrap_or(json!({}));
+        let reading = connection.reading(&self.session, tool, Purpose::Explore);
+        let intent = if reading.is_some() { Intent::Read } else { writing_intent(tool) };
+        let call = reading.unwrap_or_else(|| connection.client.call(Purpose::Explore)).operation(tool.name());
+        if Placeholder::is_in(&arguments.to_string()) {
+            return Err(self.hold_back(&call, "would be given a secret"));
+        }
+        let act = act_of(tool, &arguments, intent);
+        let call = self.account_for(call, &act, intent, errand)?;
+        let answer = connection
+            .call(&self.session, call.clone(), tool, &arguments)
+            .await
+            .inspect_err(|_| self.unmake(&call, intent))?;
+
+        let body = answer
+            .tool_result()
+            .filter(|_| answer.worked())
+            .map_or_else(|| answer.complaint().into(), |result| result.data());
+        let mut deed = Deed {
+            surface: Surface::Mcp,
+            arguments: written.clone(),
+            intent,
+            noun: act.noun,
+            seq: answer.seq,
+            worked: answer.worked(),
+            doubt: answer.inconclusive(),
+            body,
+            details: Value::Null,
+            made: None,
+        };
+        self.settle(&call, &deed)?;
+        if let Some(entry) = call.why.object.filter(|_| intent == Intent::Create && deed.worked) {
+            deed.made = Some((entry, connection.enter(&self.session, entry, tool, &answer)?));
+        }
+        Ok(deed)
+    }
+}
+
+fn writing_intent(tool: &Tool) -> Intent {
+    match tool.naming().action {
+        Some(Action::Delete) => Intent::Delete,
+        Some(Action::Update | Action::Other) => Intent::Update,
+        _ if tool.hint("destructiveHint") == Some(true) => Intent::Update,
+        _ => Intent::Create,
+    }
+}
+
+fn act_of(tool: &Tool, arguments: &Value, intent: Intent) -> Act {
+    let resource = Resource { subject: subject_of(tool), tools: vec![tool] };
+    let is_billing = Billing::of_tool(tool.name(), tool.description(), intent == Intent::Read).is_some();
+    Act {
+        names: vec![tool.name().to_owned()],
+        path_ids: Vec::new(),
+        values: arguments.clone(),
+        danger: (is_billing || mcp::is_risky(&resource, tool))
+            .then_some("could cost money or reach other people"),
+        is_plumbing: mcp::is_plumbing(&resource) || tool.hands_out_secrets(),
+        noun: resource.subject,
+    }
+}

@@ -1,0 +1,41 @@
+//! Puts the same questions to several models. Their answers are recorded, and graded from the trace.
+
+mod opinions;
+mod reading;
+mod tool_choice;
+
+use futures::future::join_all;
+use serde_json::Value;
+
+pub(super) use self::opinions::ask_opinions;
+pub(super) use self::reading::take_reading_test;
+pub(super) use self::tool_choice::pick_tools;
+use super::Session;
+use crate::trace::Stop;
+use crate::wire::model::Model;
+
+/// The first `most` models of the panel, each with a fresh budget. There is at least one.
+async fn convene(session: &Session, most: usize) -> Result<Vec<Model>, Stop> {
+    let settings = &session.drive.agent;
+    // Only public pages and tool lists are read, so no secret comes to light that events should wait for.
+    session.gate.recorder().release();
+    let seated =
+        settings.panel.iter().take(most).map(|choice| Model::open(&session.gate, &choice.0, settings.budget));
+    let models: Vec<_> = join_all(seated).await.into_iter().collect::<Result<_, _>>()?;
+    if models.is_empty() { Err(Stop::no_panel("This takes a panel of models.")) } else { Ok(models) }
+}
+
+/// Lets the models work side by side. One that fails does not cost the others their turn.
+async fn each_of(models: &[Model], work: impl AsyncFn(&Model) -> Result<(), Stop>) -> Result<(), Stop> {
+    join_all(models.iter().map(|model| work(model))).await.into_iter().collect()
+}
+
+/// The text under `key`, unless it is empty.
+fn text_at<'v>(answer: &'v Value, key: &str) -> Option<&'v str> {
+    answer[key].as_str().map(str::trim).filter(|text| !text.is_empty())
+}
+
+fn unreadable(model: &Model) -> Stop {
+    Stop::no_panel(format!("{} did not answer in the form that was asked for.", model.name()))
+        .with_remedy("Try a more capable model.")
+}

@@ -1,0 +1,24 @@
+//! Whether words that a model quotes stand in a recorded page.
+
+use super::Site;
+use crate::formats::prose::{tokens, word_count};
+use crate::trace::Quote;
+
+/// Fewer words than this stand in almost any page.
+const FEWEST_WORDS: usize = 4;
+
+impl Site {
+    /// Case, punctuation and markup may differ. The words and their order may not.
+    pub fn bears_out(&self, quote: &Quote) -> bool {
+        let spaced = |text: &str| tokens(text).fold(" ".to_owned(), |all, word| all + &word + " ");
+        let Some(document) =
+            self.all().iter().find(|document| document.seq() == quote.page && document.is_present())
+        else {
+            return false;
+        };
+        let texts =
+            self.text_of(document).map_or(vec![document.text()], |page| vec![&page.text, &page.full_text]);
+        word_count(&quote.text) >= FEWEST_WORDS
+            && texts.into_iter().any(|text| spaced(text).contains(&spaced(&quote.text)))
+    }
+}

@@ -1,0 +1,214 @@
+//! Whole drives with a scripted model.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::script::{INPUT_TOKENS, Reply, Scripted, on_the_sample_product};
+use super::{assert_left_nothing, assert_reached, goal, odd_product};
+use crate::support::{Roadtest, Run, Server};
+
+const ALLOW: [&str; 2] = ["--allow", "signup,write"];
+
+fn drive_odd(product: &Server, model: &Scripted, settings: &str) -> Run {
+    let file = format!("target: {}\nagent:\n  model: {}\n{settings}", product.origin, model.model());
+    Roadtest::drive_file(&file, &ALLOW).run()
+}
+
+#[test]
+fn a_model_drives_the_sample_product_from_the_start() {
+    let model = Scripted::following(on_the_sample_product);
+    let run = Roadtest::demo(&["--no-browser", "--model", &model.model(), "--from-start"]).run();
+    assert_reached(&run, &["get-in", "core-work"]);
+    assert_eq!(run.report["level"]["value"], 5, "{}", run.stdout);
+    ["IN-01", "API-05", "LEAVE-02", "LEAVE-04"].iter().for_each(|id| run.assert_verdict(id, "pass"));
+    assert_left_nothing(&run);
+
+    let turns = model.bodies().len() as u64;
+    assert_eq!(
+        (&run.report["models"][0]["turns"], &run.report["models"][0]["input_tokens"]),
+        (&json!(turns), &json!(turns * INPUT_TOKENS))
+    );
+    assert!(run.stdout.contains("openai-compatible:scripted"), "{}", run.stdout);
+
+    drop(model);
+    let again = Roadtest::new(&["grade", &run.arg(), "--out", "run"]).run();
+    assert_eq!(again.report, run.report);
+}
+
+#[test]
+fn a_model_is_not_asked_where_the_planner_gets_through() {
+    let model = Scripted::following(on_the_sample_product);
+    let run = Roadtest::demo(&["--no-browser", "--model", &model.model(), "--only", "IN-01,API-05"]).run();
+    run.assert_verdict("API-05", "pass");
+    assert_eq!(model.bodies(), [Value::Null; 0]);
+}
+
+#[test]
+fn a_model_takes_over_where_the_planner_is_stuck_and_its_scenario_replays() {
+    let product = odd_product::start(u32::MAX);
+    let alone = Roadtest::drive(&product.origin, &ALLOW).run();
+    assert_eq!(alone.report["checkpoints"]["first_action"], "not_reached");
+
+    let model = Scripted::following(odd_product::moves);
+    let run = drive_odd(&product, &model, "  save_scenario: saved.yaml");
+    assert_reached(&run, &["get-in", "core-work"]);
+    assert_eq!(run.report["checkpoints"]["first_action"], "yes", "{}", run.stdout);
+    run.assert_verdict("IN-01", "pass");
+    let saved = fs::read_to_string(run.path("saved.yaml")).unwrap();
+    for text in [json!(model.bodies()).to_string(), run.everything_written(), saved.clone()] {
+        assert!(!text.contains(odd_product::TICKET));
+    }
+
+    let fresh = odd_product::start(u32::MAX);
+    let replay = Roadtest::drive(&fresh.origin, &ALLOW)
+        .args(["--scenario", "saved.yaml"])
+        .file("saved.yaml", &saved)
+        .run();
+    assert_reached(&replay, &["get-in", "core-work"]);
+    assert_eq!(
+        (&replay.report["checkpoints"], &replay.report["models"]),
+        (&run.report["checkpoints"], &json!([]))
+    );
+    assert_eq!(fresh.request_lines().iter().filter(|line| line.starts_with("DELETE /jars/")).count(), 4);
+}
+
+#[test]
+fn a_task_in_plain_words_is_done_and_held_to_what_it_should_show() {
+    let (product, model) = (odd_product::start(u32::MAX), Scripted::following(odd_product::moves));
+    let tasks = |shows| {
+        format!("tasks:\n  - {{name: Stock up, goal: Put a jar of fruit in the larder, shows: {shows}}}")
+    };
+    let run = drive_odd(&product, &model, &tasks("Plums"));
+    assert_reached(&run, &["Stock up"]);
+    assert_eq!(run.report["capabilities"][0]["state"], "yes");
+    run.assert_verdict("LIM-04", "pass");
+    assert!(json!(model.bodies()).to_string().contains("Put a jar of fruit in the larder"));
+
+    let missed = drive_odd(&product, &model, &tasks("pears"));
+    assert_eq!(
+        (&goal(&missed, "Stock up")["reached"], &missed.report["capabilities"][0]["state"]),
+        (&json!(false), &json!("not_reached"))
+    );
+
+    let unmanned =
+        Roadtest::drive_file(&format!("target: {}\n{}", product.origin, tasks("plums")), &ALLOW).run();
+    assert_eq!(unmanned.report["capabilities"][0]["state"], "not_reached");
+}
+
+#[test]
+fn a_model_signs_up_through_the_browser() {
+    let model = Scripted::start(|turn| {
+        let results = turn.results();
+        let control = |kind: &str| {
+            let mut controls = results.last().unwrap()["controls"].as_array().into_iter().flatten();
+            controls.find(|control| control["kind"] == kind).map(|control| control["control"].clone())
+        };
+        let arguments = match results.len() {
+            _ if results[0]["goals"][0]["name"] != "get-in" => {
+                return Reply::Call("finish_drive".into(), json!({}));
+            }
+            1 => json!({"action": "open", "url": "/signup"}),
+            2 => {
+                json!({"action": "fill", "control": control("email"), "text": results[0]["account"]["email"]})
+            }
+            3 => {
+                json!({"action": "fill", "control": control("password"), "text": results[0]["account"]["password"]})
+            }
+            4 => json!({"action": "click", "control": control("checkbox")}),
+            5 => json!({"action": "click", "control": control("submit"), "intent": "sign_up"}),
+            _ => {
+                let done = |goal: &str| {
+                    let mut moves = on_the_sample_product(goal).to_string();
+                    for number in (4..=8).rev() {
+                        moves = moves.replace(&format!("<{number}/"), &format!("<{}/", number + 2));
+                    }
+                    let moves: Vec<Value> = serde_json::from_str(&moves).unwrap();
+                    json!([vec![Value::Null; 5], moves[3..].to_vec()].concat())
+                };
+                return turn.follow(done);
+            }
+        };
+        Reply::Call("use_browser".into(), arguments)
+    });
+    let run = Roadtest::demo(&["--model", &model.model(), "--from-start", "--only", "IN-01"]).run();
+    assert_reached(&run, &["get-in"]);
+    assert_eq!(run.events("way_in")[0]["way"], "form_sign_up");
+    assert_left_nothing(&run);
+}
+
+#[test]
+fn a_spent_budget_is_never_the_products_failure() {
+    let product = odd_product::start(u32::MAX);
+    for (budget, turns) in [("turns: 2", 2), ("tokens: 300", 3), ("seconds: 1", 1)] {
+        let model = Scripted::start(move |_| {
+            if budget.starts_with("seconds") {
+                std::thread::sleep(std::time::Duration::from_millis(1500));
+            }
+            Reply::Call("read_page".into(), json!({"url": "/"}))
+        });
+        let run = drive_odd(&product, &model, &format!("  budget: {{{budget}}}"));
+        let (unit, amount) = budget.split_once(": ").unwrap();
+        assert!(
+            goal(&run, "get-in")["summary"]
+                .as_str()
+                .unwrap()
+                .ends_with(&format!("budget of {amount} {unit}.")),
+            "{}",
+            run.stdout
+        );
+        assert_eq!((model.bodies().len(), &run.report["ending"]), (turns, &json!("finished")));
+        assert_eq!(run.report["checkpoints"]["first_action"], "not_reached");
+    }
+}
+
+#[test]
+fn a_rate_limit_is_retried() {
+    let asked = std::sync::atomic::AtomicUsize::default();
+    let model = Scripted::start(move |turn| match asked.fetch_add(1, std::sync::atomic::Ordering::Relaxed) {
+        0 | 1 => Reply::Error(429, "Slow down"),
+        _ => turn.follow(odd_product::moves),
+    });
+    let run = drive_odd(&odd_product::start(u32::MAX), &model, "");
+    assert_reached(&run, &["get-in"]);
+    assert_eq!(run.report["models"][0]["failures"], 2);
+}
+
+#[test]
+fn after_an_outage_the_planner_drives_on() {
+    for (status, requests, told) in
+        [(503, 4, "is unavailable: status 503"), (401, 1, "refused the request: status 401")]
+    {
+        let model = Scripted::start(move |_| Reply::Error(status, "No luck"));
+        let run = Roadtest::demo(&[
+            "--no-browser",
+            "--model",
+            &model.model(),
+            "--from-start",
+            "--only",
+            "IN-01,API-05",
+        ])
+        .run();
+        assert!(goal(&run, "get-in")["summary"].as_str().unwrap().contains(told), "{}", run.stdout);
+        assert_eq!(model.bodies().len(), requests);
+        ["IN-01", "API-05"].iter().for_each(|id| run.assert_verdict(id, "pass"));
+    }
+}
+
+#[test]
+fn mistakes_in_the_settings_are_named_before_anything_is_sent() {
+    let product = odd_product::start(u32::MAX);
+    for (settings, told) in [
+        ("agent: {model: acme:big}", "`acme` is no provider"),
+        ("agent: {model: anthropic:big}", "export ANTHROPIC_API_KEY"),
+        ("agent: {from_start: true}", "name one with --model"),
+        ("tasks: [{name: a, shows: b, steps: []}]", "`shows` belongs to a `goal`"),
+    ] {
+        let run = Roadtest::drive_file(&format!("target: {}\n{settings}", product.origin), &["--dry-run"])
+            .env("ANTHROPIC_API_KEY", "")
+            .run();
+        run.assert_exit(2);
+        assert!(run.stderr.contains(told), "{}", run.stderr);
+    }
+    assert!(product.requests().is_empty());
+}
