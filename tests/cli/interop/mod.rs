@@ -3,3 +3,6 @@
 mod agent_sdks;
 mod docs_generators;
 mod drivers;
+mod launched;
+mod settlement;
+mod tea;

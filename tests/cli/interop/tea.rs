@@ -1,0 +1,24 @@
+//! A real CLI against its real product: tea and Gitea.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::launched::Launched;
+use crate::support::Roadtest;
+
+#[test]
+#[ignore = "needs Gitea and tea: run make interop"]
+fn tea_is_graded_against_gitea() {
+    let gitea = Launched::start("tea/gitea", &["serve"], &[]);
+    let usual = || std::env::home_dir().unwrap().join(".cache/drive-targets");
+    let program = std::env::var_os("TARGETS_HOME").map_or_else(usual, PathBuf::from).join("tea/env/bin/tea");
+    let file = json!({
+        "target": gitea.origin,
+        "allow": ["signup", "write", "delete", "exec"],
+        "cli": { "program": program, "setup": ["login", "add", "--url", "{{target}}", "--token", "{{token}}"] },
+    });
+    let run = Roadtest::drive_file(&file.to_string(), &["--only", "CLI-01,CLI-02"]).run();
+    run.assert_verdict("CLI-02", "pass");
+    run.assert_verdict("CLI-01", "partly");
+}
