@@ -76,3 +76,10 @@ fn a_crate_counts_but_cannot_stand_in_for_the_main_languages() {
     assert!(registry.request_lines().contains(&"GET /pypi/shop/json".to_owned()));
     run.assert_verdict("CLI-01", "not_applicable");
 }
+
+#[test]
+fn init_suggests_the_cli_that_the_docs_show() {
+    let product = Served::start(&[]);
+    let run = Roadtest::new(&["init", &product.url, "--out", "-"]).run();
+    assert!(run.stdout.contains("# cli:\n#   program: \"quillbox\""), "{}", run.stdout);
+}

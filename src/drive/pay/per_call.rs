@@ -9,10 +9,9 @@ use crate::drive::Session;
 use crate::drive::api::{
     Draft, danger_of_making, is_harmless_read, learn_from, list_capability, planned_draft, spec_of,
 };
-use crate::drive::scenario::Need;
 use crate::formats::billing::{is_own_billing, published_offers};
 use crate::formats::openapi::{Operation, path_variables};
-use crate::formats::payment::{Offer, Rail};
+use crate::formats::payment::Rail;
 use crate::formats::prose::pattern;
 use crate::formats::words::singular;
 use crate::trace::{CapabilitySource, Exchange, Halt, Kind, Purpose, Seq, Stop, Thing, Way, WayIn};
@@ -39,45 +38,46 @@ pub(crate) async fn pay_per_call(session: &Session) -> Result<(), Stop> {
     }
     // A paid read leaves nothing behind.
     priced.sort_by_key(|call| call.draft.method != Method::GET);
-    let is_the_work = session.known.api.capabilities().is_empty();
-    let mut unpaid_rails: BTreeSet<Rail> =
-        priced.iter().flat_map(|call| call.challenge.offers()).map(|it| it.rail).collect();
-    let mut first = None;
+    let core = core_work(session, &priced);
+    let mut unpaid: BTreeSet<Rail> = priced.iter().flat_map(Priced::rails).collect();
+    let mut way_in = None;
 
     for (index, call) in priced.iter().enumerate() {
-        let capability = (is_the_work && index < MOST_CAPABILITIES).then(|| call.challenge.operation_label());
-        if let Some(name) = &capability {
-            list_capability(session, name, CapabilitySource::Api, false);
-        }
-        let offers = call.challenge.offers();
-        let offered: BTreeSet<Rail> = offers.iter().map(|offer| offer.rail).collect();
-        // Where two rails share a call, a later call may be the only chance for one of them.
-        let is_last_read = priced.get(index + 1).is_none_or(|next| next.draft.method != Method::GET);
-        let mut rails: Vec<_> = offered.intersection(&unpaid_rails).map(|rail| Some(*rail)).collect();
-        rails.truncate(if is_last_read { usize::MAX } else { 1 });
+        let capability = Some(call.challenge.operation_label()).filter(|label| core.contains(label));
+        // Each rail is paid once, and each core call too. While reads are left, they share out the rails.
+        let has_later_read = priced.get(index + 1).is_some_and(|next| next.draft.method == Method::GET);
+        let mut rails: Vec<_> = call.rails().intersection(&unpaid).copied().map(Some).collect();
+        rails.truncate(if has_later_read { 1 } else { usize::MAX });
         if rails.is_empty() && capability.is_some() {
             rails.push(None);
         }
         for rail in rails {
-            unpaid_rails.retain(|unpaid| Some(*unpaid) != rail);
-            let on_rail = offers.iter().filter(|offer| rail.is_none_or(|rail| offer.rail == rail));
-            let paid = async {
-                let offer = cheapest(session, on_rail, call.credential.as_ref())?;
-                call.pay(session, offer, capability.as_deref(), rail.is_some()).await
-            };
-            let paid = paid.await.inspect_err(|stop| session.skip(MEASURES, stop.clone()));
-            if call.credential.is_none()
-                && !matches!(&first, Some((_, Ok(answer))) if Exchange::worked(answer))
-            {
-                first = Some((call.challenge.seq, paid));
+            unpaid.retain(|left| Some(*left) != rail);
+            let paid = call.pay_on(session, rail, capability.as_deref()).await;
+            let paid = paid.inspect_err(|stop| session.skip(MEASURES, stop.clone()));
+            if call.credential.is_none() && !matches!(&way_in, Some((_, Ok(answer))) if Exchange::worked(answer)) {
+                way_in = Some((call.challenge.seq, paid));
             }
         }
     }
     // A way that the drive could not take matters only if it found no other.
-    if let Some((offered, paid)) = first.filter(|(_, paid)| paid.is_ok() || !session.has(Need::Credential)) {
+    if let Some((offered, paid)) = way_in.filter(|(_, paid)| paid.is_ok() || session.known.credential.get().is_none()) {
         record_way_in(session, offered, paid);
     }
     Ok(())
+}
+
+/// The core capabilities that only a payment gets done. Where none are listed, the priced calls are the core.
+fn core_work(session: &Session, priced: &[Priced]) -> Vec<String> {
+    if session.known.api.capabilities().is_empty() {
+        for call in priced.iter().take(MOST_CAPABILITIES) {
+            list_capability(session, &call.challenge.operation_label(), CapabilitySource::Api, false);
+        }
+    }
+    let listed = session.known.api.capabilities();
+    let has_key = session.known.credential.get().is_some();
+    let unavoidable = priced.iter().filter(|call| !has_key || call.credential.is_some());
+    unavoidable.map(|call| call.challenge.operation_label()).filter(|label| listed.contains(label)).collect()
 }
 
 /// The operations that the spec prices, or else the addresses that answered 402 while the site was read.
@@ -164,13 +164,15 @@ async fn send(
 }
 
 impl Priced {
-    async fn pay(
-        &self,
-        session: &Session,
-        offer: &Offer,
-        capability: Option<&str>,
-        retry: bool,
-    ) -> Result<Exchange, Stop> {
+    fn rails(&self) -> BTreeSet<Rail> {
+        self.challenge.offers().iter().map(|offer| offer.rail).collect()
+    }
+
+    /// Pays on `rail`, and then retries the payment; or pays once on whichever rail is cheapest.
+    async fn pay_on(&self, session: &Session, rail: Option<Rail>, capability: Option<&str>) -> Result<Exchange, Stop> {
+        let offers = self.challenge.offers();
+        let on_rail = offers.iter().filter(|offer| rail.is_none_or(|rail| offer.rail == rail));
+        let offer = cheapest(session, on_rail, self.credential.as_ref())?;
         let payment_id = format!("pay_{}", random::hex::<16>());
         let sign = async |call: Call| {
             let call = call.credential(self.credential.as_ref()).control(self.challenge.seq);
@@ -185,7 +187,7 @@ impl Priced {
             Ok(call)
         })
         .await?;
-        let Some(header) = header.filter(|_| retry && paid.worked()) else { return Ok(paid) };
+        let Some(header) = header.filter(|_| rail.is_some() && paid.worked()) else { return Ok(paid) };
 
         // A server that takes a payment identifier promises to know the payment even under a new signature.
         let retried = send(session, &self.draft, async |call| {
