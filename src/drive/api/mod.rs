@@ -24,7 +24,7 @@ mod written;
 pub(super) use self::burst::burst;
 pub(super) use self::credentials::misuse_credentials;
 pub(super) use self::draft::Draft;
-pub(super) use self::examples::{name_main_resources, run_examples};
+pub(super) use self::examples::{name_main_resources, run_examples, send_example};
 pub(super) use self::graphql::find_graphql;
 pub(super) use self::jobs::follow_job;
 pub(super) use self::planner::{
@@ -37,6 +37,6 @@ pub(super) use self::retries::{retry_creates, with_new_key};
 pub(crate) use self::risk::{PLUMBING, danger_by_words};
 pub(super) use self::risk::{danger_of_making, is_harmless_read, is_plumbing, path_acts};
 pub(super) use self::test_mode::try_test_mode;
-pub(super) use self::unplanned::{only_reads, own_id, send_unplanned};
+pub(super) use self::unplanned::{only_reads, own_id};
 pub(super) use self::work::{RUNS, do_core_work, repeat_core_work};
 pub(super) use self::written::{learn_from, noun_of, plan_removal};

@@ -12,10 +12,11 @@ pub(super) use self::cli::run_cli;
 pub(super) use self::examples::run_code_examples;
 pub(super) use self::sdks::look_up_sdks;
 use super::Session;
-use super::api::{only_reads, send_unplanned, spec_of};
+use super::api::{only_reads, send_example, spec_of};
+use super::pay::own_credential;
 use crate::trace::{Cause, Exchange, Kind, ProgramRun, Role, Seq, Stop};
-use crate::wire::Effect;
 use crate::wire::sandbox::{Asked, Input, Job, Process};
+use crate::wire::{Call, Effect};
 
 /// Whether a program's requests may make objects, and change those that the drive made.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,24 +55,31 @@ async fn run(
     Ok((session.gate.record(Kind::Program(Box::new(run.clone()))), run))
 }
 
-/// A program sends the key itself, so its audience is checked here.
+/// Takes a program's request through the gate, with the caution that a docs example gets.
 async fn pass_on(session: &Session, asked: Asked, leeway: Leeway) -> Result<Exchange, Stop> {
     let (gate, call) = (&session.gate, asked.call(Effect::Read));
-    let strays = session
-        .known
-        .credential
-        .get()
-        .filter(|key| !key.is_for(&call.url) && !key.is_for(&gate.mapped(&call.url)));
+    check_audience(session, &call).map_err(|stop| gate.refuse(&call, stop))?;
+    let reads = only_reads(session, &call);
+    // Opening an object can change it, so a program follows ids of its own choice only in the drive's own account.
+    if reads && (own_credential(session).is_ok() || !call.method.is_safe()) {
+        gate.send(call).await
+    } else if reads || leeway == Leeway::Writes {
+        send_example(session, call).await
+    } else {
+        let reason = format!("{} {} is not known to be a harmless read.", call.method, call.url.path());
+        Err(gate.refuse(&call, Stop::new(Cause::Unsafe, reason)))
+    }
+}
+
+/// A program adds the key itself, where the gate does not look for it.
+fn check_audience(session: &Session, call: &Call) -> Result<(), Stop> {
+    let Some(key) = session.known.credential.get() else { return Ok(()) };
     let sent = format!("{} {:?} {}", call.url, call.headers, String::from_utf8_lossy(&call.body));
-    let stop = match strays.filter(|key| sent.contains(&key.secret)) {
-        Some(_) => Stop::new(
-            Cause::OutOfScope,
-            format!("The key is not for {}.", call.url.origin().ascii_serialization()),
-        ),
-        None if leeway == Leeway::Writes || only_reads(session, &call) => {
-            return send_unplanned(session, call).await;
-        }
-        None => Stop::new(Cause::Unsafe, format!("{} {} is more than a read.", call.method, call.url.path())),
-    };
-    Err(gate.refuse(&call, stop))
+    if key.is_for(&call.url) || key.is_for(&session.gate.mapped(&call.url)) || !sent.contains(&key.secret) {
+        return Ok(());
+    }
+    Err(Stop::new(
+        Cause::OutOfScope,
+        format!("The key is not for {}.", call.url.origin().ascii_serialization()),
+    ))
 }

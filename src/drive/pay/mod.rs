@@ -35,7 +35,7 @@ fn read_call(session: &Session, operation: &Operation, purpose: Purpose) -> Resu
 }
 
 /// The credential of an account that the drive made. The plan and the cap of anybody else's are left alone.
-fn own_credential(session: &Session) -> Result<Credential, Stop> {
+pub(super) fn own_credential(session: &Session) -> Result<Credential, Stop> {
     let is_given = |credential: &Credential| {
         session.drive.credentials.iter().any(|given| given.env.value == credential.secret)
     };

@@ -55,13 +55,17 @@ pub(crate) async fn pay_per_call(session: &Session) -> Result<(), Stop> {
             unpaid.retain(|left| Some(*left) != rail);
             let paid = call.pay_on(session, rail, capability.as_deref()).await;
             let paid = paid.inspect_err(|stop| session.skip(MEASURES, stop.clone()));
-            if call.credential.is_none() && !matches!(&way_in, Some((_, Ok(answer))) if Exchange::worked(answer)) {
+            if call.credential.is_none()
+                && !matches!(&way_in, Some((_, Ok(answer))) if Exchange::worked(answer))
+            {
                 way_in = Some((call.challenge.seq, paid));
             }
         }
     }
     // A way that the drive could not take matters only if it found no other.
-    if let Some((offered, paid)) = way_in.filter(|(_, paid)| paid.is_ok() || session.known.credential.get().is_none()) {
+    if let Some((offered, paid)) =
+        way_in.filter(|(_, paid)| paid.is_ok() || session.known.credential.get().is_none())
+    {
         record_way_in(session, offered, paid);
     }
     Ok(())
@@ -169,7 +173,12 @@ impl Priced {
     }
 
     /// Pays on `rail`, and then retries the payment; or pays once on whichever rail is cheapest.
-    async fn pay_on(&self, session: &Session, rail: Option<Rail>, capability: Option<&str>) -> Result<Exchange, Stop> {
+    async fn pay_on(
+        &self,
+        session: &Session,
+        rail: Option<Rail>,
+        capability: Option<&str>,
+    ) -> Result<Exchange, Stop> {
         let offers = self.challenge.offers();
         let on_rail = offers.iter().filter(|offer| rail.is_none_or(|rail| offer.rail == rail));
         let offer = cheapest(session, on_rail, self.credential.as_ref())?;

@@ -25,10 +25,12 @@ impl Launched {
         let scratch = tempfile::tempdir().unwrap();
         // A launcher may run its server as another user, who has to reach the folder.
         std::fs::set_permissions(&scratch, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
-        let mut command = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/interop").join(launcher));
+        let mut command =
+            Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/interop").join(launcher));
         command.args(arguments).arg(port.to_string()).envs(env.iter().copied()).env("TMPDIR", scratch.path());
         let process = command.stdout(Stdio::null()).spawn().unwrap();
-        let mut server = Self { origin: format!("http://127.0.0.1:{port}"), port, process, _scratch: scratch };
+        let mut server =
+            Self { origin: format!("http://127.0.0.1:{port}"), port, process, _scratch: scratch };
 
         let deadline = Instant::now() + Duration::from_secs(120);
         while TcpStream::connect(("127.0.0.1", port)).is_err() {

@@ -26,7 +26,8 @@ fn money_moves_once_on_each_rail_and_only_within_bounds() {
 
     let run = drive(&shop, &json!({ "ceiling": "0.03", "assets": [token] }));
     assert_eq!(chain()["balances"], json!({ "payer": 970_000, "x402": 10_000, "mpp": 20_000 }));
-    let rails: Vec<_> = run.events("payment").iter().map(|payment| payment["transfer"]["rail"].clone()).collect();
+    let rails: Vec<_> =
+        run.events("payment").iter().map(|payment| payment["transfer"]["rail"].clone()).collect();
     assert_eq!(rails, ["x402", "mpp"]);
     for id in ["PAY-02", "PAY-04", "IN-01", "IN-12"] {
         run.assert_verdict(id, "pass/pass");

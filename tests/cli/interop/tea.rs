@@ -22,6 +22,14 @@ fn tea_is_graded_against_gitea() {
     run.assert_verdict("CLI-02", "pass");
     // Its lists give JSON and it never waits, but `whoami` prints only prose.
     run.assert_verdict("CLI-01", "partly");
-    let unmet: Vec<_> = run.result("CLI-01")["clauses"].as_array().unwrap().iter().filter(|it| it["state"] == "unmet" && it["strict"] == false).collect();
-    assert!(unmet.len() == 1 && unmet[0]["detail"].as_str().unwrap().contains("`whoami` has no flag for JSON"), "{unmet:#?}");
+    let unmet: Vec<_> = run.result("CLI-01")["clauses"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it["state"] == "unmet" && it["strict"] == false)
+        .collect();
+    assert!(
+        unmet.len() == 1 && unmet[0]["detail"].as_str().unwrap().contains("`whoami` has no flag for JSON"),
+        "{unmet:#?}"
+    );
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use self::sending::send_example;
+pub(crate) use self::sending::send_example;
 use super::planner::spec_of;
 use super::resources;
 use crate::drive::Session;

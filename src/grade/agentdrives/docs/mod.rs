@@ -9,6 +9,7 @@ mod navigation;
 mod page_size;
 mod quickstart;
 mod running_examples;
+mod running_programs;
 mod true_answers;
 mod whole_surface;
 

@@ -10,7 +10,8 @@ pub(super) const RULE: Rule = Rule {
     title: "Examples run",
     method: "Each curl and raw HTTP example of the sampled pages is parsed and sent, with only its credential, ids \
         and mail addresses replaced by the drive's own. Examples that could spend money, reach people or touch \
-        the account are left out. All succeed: pass. Under half, or docs without any code: fail. Otherwise partly.",
+        the account are left out. All succeed: pass. Under half, or docs without any code: fail. Otherwise partly. \
+        Strict: with `exec` consent, the Python and JavaScript examples succeed in the sandbox.",
     advice: "Give each example its credential header and real field names, and run the examples in your CI.",
     grade: |views| views.with_docs(|docs| grade(views, docs)),
 };
@@ -18,7 +19,8 @@ pub(super) const RULE: Rule = Rule {
 fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let examples = views.examples();
     if !examples.is_empty() {
-        return grade_examples(&examples, "succeeded", |tried| tried.failure());
+        let finding = grade_examples(&examples, "succeeded", |tried| tried.failure());
+        return super::running_programs::clause(views).into_iter().fold(finding, Finding::strict);
     }
     if let Some(stop) = views.skipped(RULE.id) {
         return Finding::not_measured(stop);
