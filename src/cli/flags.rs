@@ -224,3 +224,23 @@ fn origin_pair(text: &str) -> Result<(Address, Address), String> {
         text.split_once('=').ok_or("write it like https://example.com=https://preview.example.com")?;
     Ok((from.parse()?, to.parse()?))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::drive::scenario::builtin;
+    use crate::grade::{rules, selectors};
+
+    /// Otherwise `--only` and `retest` would grade a rule from a drive that never looked.
+    #[test]
+    fn every_rule_is_measured_by_a_scenario_and_every_measure_is_a_rule() {
+        let measures: Vec<_> = builtin().into_iter().flat_map(|scenario| scenario.measures).collect();
+        let unknown: Vec<_> =
+            measures.iter().filter(|measure| !selectors().contains(measure.as_str())).collect();
+        let unmeasured = rules().filter(|rule| !measures.iter().any(|measure| rule.answers_to(measure)));
+        let unmeasured: Vec<_> = unmeasured.map(|entry| entry.rule.id).collect();
+        assert!(
+            unknown.is_empty() && unmeasured.is_empty(),
+            "unknown: {unknown:?}, unmeasured: {unmeasured:?}"
+        );
+    }
+}

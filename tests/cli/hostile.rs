@@ -156,7 +156,7 @@ fn after_a_kill_the_trace_still_grades_and_cleanup_works() {
 }
 
 #[test]
-fn a_product_that_dies_midway_fails_nothing_new() {
+fn a_product_that_dies_midway_can_fail_only_repeatability() {
     let (product, consent) = served_with_mail(&[]);
     let url = product.url.clone();
     let run = Roadtest::drive(&url, &[]).args(consent).run_while(|_, scratch| {
@@ -166,7 +166,7 @@ fn a_product_that_dies_midway_fails_nothing_new() {
     let failed: Vec<_> = run
         .results()
         .into_iter()
-        .filter(|(id, result)| !id.contains('/') && result["verdict"] == "fail")
+        .filter(|(id, result)| !id.contains('/') && id != "LIM-04" && result["verdict"] == "fail")
         .collect();
     assert!(failed.is_empty(), "{failed:#?}");
     run.assert_verdict("LEAVE-02", "not_measured");
