@@ -55,7 +55,7 @@ fn fix(text: &mut String, result: &RuleResult) {
     );
     for clause in result.clauses.iter().filter(|clause| clause.is_unmet()) {
         let detail = escaped(clause.detail.as_deref().unwrap_or_default());
-        let _ = writeln!(text, ">\n> Unmet: {} {detail}", escaped(&clause.text));
+        let _ = writeln!(text, ">\n> Unmet: {}. {detail}", escaped(clause.text.trim_end_matches('.')));
     }
     // The advice is our own, and already Markdown.
     let advice = result.advice.as_deref().unwrap_or_default();
