@@ -1,7 +1,7 @@
 name: api-work
 about: Create, read back and update the API's main objects, and call its safe reads
 phase: work
-measures: [API-02, API-03, API-04, API-05, API-06, API-07, API-09, ERR-02, ERR-03, ERR-07, LIM-02, LIM-03, LIM-04]
+measures: [API-02, API-03, API-04, API-05, API-06, API-07, API-09, ERR-02, ERR-03, ERR-07, LIM-02, LIM-03, LIM-04, PAY-01]
 needs: [spec, credential]
 after: [tasks]
 # Another scenario's writes would shift the pages of a list while it is walked.

@@ -81,7 +81,10 @@ fn core_work(session: &Session, priced: &[Priced]) -> Vec<String> {
     let listed = session.known.api.capabilities();
     let has_key = session.known.credential.get().is_some();
     let unavoidable = priced.iter().filter(|call| !has_key || call.credential.is_some());
-    unavoidable.map(|call| call.challenge.operation_label()).filter(|label| listed.contains(label)).collect()
+    unavoidable
+        .map(|call| call.challenge.operation_label())
+        .filter(|label| listed.iter().any(|it| it.name == *label))
+        .collect()
 }
 
 /// The operations that the spec prices, or else the addresses that answered 402 while the site was read.
