@@ -2,6 +2,7 @@
 
 mod agent;
 mod batch;
+mod cleanup;
 mod demo;
 mod diff;
 mod doctor;
@@ -13,6 +14,7 @@ mod gate;
 mod grade;
 mod init;
 mod job;
+mod keys;
 mod output;
 mod progress;
 mod retest;
@@ -69,6 +71,11 @@ enum Command {
     Table(table::Args),
     /// Check that a run is as its auditor sealed it, and that its report follows from its trace
     Verify(verify::Args),
+    /// Remove what an earlier run left behind, as after a crash
+    Cleanup(cleanup::Args),
+    /// Manage the key that signs requests and seals runs
+    #[command(subcommand)]
+    Keys(keys::Command),
     /// Say how a criterion is graded, and how to pass it
     Explain(explain::Args),
     /// Check that this machine has what a full drive needs
@@ -109,6 +116,8 @@ impl Command {
             Self::Diff(args) => diff::run(&args),
             Self::Table(args) => table::run(&args),
             Self::Verify(args) => verify::run(&args),
+            Self::Cleanup(args) => cleanup::run(args).await,
+            Self::Keys(command) => keys::run(command).await,
             Self::Explain(args) => explain::run(&args),
             Self::Schema(args) => schema::run(&args),
             Self::Completions { shell } => print_completions(shell),

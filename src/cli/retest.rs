@@ -57,7 +57,7 @@ pub(super) async fn run(Args { run, product, flags }: Args) -> Result<Exit, Fail
 }
 
 /// The target, hints and hosts of an earlier drive. Never its consent.
-fn same_product(start: &Start) -> Result<DriveFile, Failure> {
+pub(super) fn same_product(start: &Start) -> Result<DriveFile, Failure> {
     if start.from_drive_file {
         return Err(Failure::input(
             "that run came from a drive file; give the file too: roadtest retest RUN DRIVE.yaml",

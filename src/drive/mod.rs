@@ -14,6 +14,7 @@ mod discover;
 
 // Getting in and leaving
 mod access;
+pub(crate) mod cleanup;
 
 // The API
 mod api;

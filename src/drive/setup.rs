@@ -71,7 +71,7 @@ pub(crate) async fn run(
         .with_context(|| format!("cannot write the trace in {}", folder.display()))?)
 }
 
-fn create_trace(folder: &Path) -> Result<Recorder, InputError> {
+pub(super) fn create_trace(folder: &Path) -> Result<Recorder, InputError> {
     Recorder::create(folder, Secrets::default()).map_err(|error| {
         let folder = folder.display();
         InputError(match error.kind() {
@@ -82,7 +82,11 @@ fn create_trace(folder: &Path) -> Result<Recorder, InputError> {
 }
 
 /// Also says whether the target is on loopback.
-async fn gate_settings(drive: &DriveFile, key: &Key, run_id: &str) -> Result<(Settings, bool), SetupError> {
+pub(super) async fn gate_settings(
+    drive: &DriveFile,
+    key: &Key,
+    run_id: &str,
+) -> Result<(Settings, bool), SetupError> {
     let resolver = Resolver::new(drive.resolve.clone());
     let origin_map: Vec<_> =
         drive.map_origin.iter().map(|(from, to)| (from.0.clone(), to.0.clone())).collect();

@@ -29,6 +29,9 @@ pub(crate) struct Removal {
     /// The media type and the text.
     pub body: Option<(String, String)>,
     pub credential: Option<Credential>,
+    /// What to try instead, should that one have lapsed by the time of a cleanup.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spare_credentials: Vec<Credential>,
     pub operation: Option<String>,
     /// Set if it is a call of this server's tool `operation`, with the body as its arguments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -46,6 +49,7 @@ impl Removal {
                 .map(|media_type| (media_type.into(), String::from_utf8_lossy(&call.body).into())),
             credential: call.credential.clone(),
             operation: call.why.operation.clone(),
+            spare_credentials: Vec::new(),
             mcp: None,
         }
     }
@@ -81,9 +85,18 @@ pub(super) struct Book {
 }
 
 impl Book {
+    /// Goes on from what `file` holds, if it exists.
     pub fn new(file: PathBuf) -> Self {
-        Self { file, entries: Mutex::default() }
+        Self { entries: Mutex::new(read(&file)), file }
     }
+}
+
+/// Each entry of a ledger file as it last stood, oldest first. A line that a crash cut off is passed over.
+pub(crate) fn read(file: &std::path::Path) -> Vec<Entry> {
+    let text = std::fs::read_to_string(file).unwrap_or_default();
+    let changes = text.lines().filter_map(|line| serde_json::from_str::<Entry>(line).ok());
+    let latest: std::collections::BTreeMap<_, _> = changes.map(|entry| (entry.note.entry, entry)).collect();
+    latest.into_values().collect()
 }
 
 /// The ledger as one step sees it, from [`super::Gate::ledger`].

@@ -27,6 +27,9 @@ mod examples;
 mod find;
 
 // Getting in and leaving
+mod getting_in;
+mod identity;
+mod leaving;
 
 // The API
 

@@ -87,9 +87,15 @@ impl Entrance {
             doors,
         };
         entrance.guards_writes = entrance.declares_guards(&open);
-        let telling =
-            open.iter().find(|door| door.operation().is_none_or(|operation| !is_always_open(operation)));
-        if let Some(door) = telling.or(open.first()).filter(|_| !entrance.wants_credential()) {
+        let is_telling = |door: &&Door| door.operation().is_none_or(|operation| !is_always_open(operation));
+        // An open product may keep a few reads for its operator.
+        let is_mostly_open = open.iter().filter(is_telling).count() > entrance.doors.len() * 2;
+        if is_mostly_open && !entrance.guards_writes && entrance.server.is_none() {
+            entrance.doors.retain(Door::is_mcp);
+        }
+        if let Some(door) =
+            open.iter().find(is_telling).or(open.first()).filter(|_| !entrance.wants_credential())
+        {
             entrance.is_keyless = true;
             let seq = door.anonymous.seq;
             session

@@ -34,6 +34,8 @@ pub(crate) struct Step {
     pub webmcp: Option<WebMcpStep>,
     /// Uses a tool of the driver's toolbox, as a saved scenario does.
     pub toolbox: Option<ToolboxStep>,
+    /// Waits for a mail. Its `subject`, `text`, `links` and `codes` are the answer.
+    pub mail: Option<MailStep>,
 
     /// What the call does to the product. By default it follows from the method.
     pub does: Option<Does>,
@@ -54,9 +56,19 @@ pub(crate) enum StepKind<'s> {
     Action(&'s Action),
     Toolbox(&'s ToolboxStep),
     Request(&'s RequestStep),
+    Mail(&'s MailStep),
     Operation(&'s OperationStep),
     Tool(&'s ToolStep),
     WebMcp(&'s WebMcpStep),
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MailStep {
+    /// `{{$email}}` by default.
+    pub to: Option<String>,
+    /// Mail without this text in its subject is passed over.
+    pub subject: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -193,7 +205,7 @@ pub(crate) struct Poll {
 }
 
 impl Step {
-    const KIND_NAMES: &str = "`request`, `operation`, `tool`, `webmcp`, `toolbox` or `action`";
+    const KIND_NAMES: &str = "`request`, `operation`, `tool`, `webmcp`, `toolbox`, `mail` or `action`";
 
     /// Each kind that is written, with the values in it that may hold `{{variables}}`.
     fn kinds(&self) -> Vec<(StepKind<'_>, Value)> {
@@ -206,6 +218,7 @@ impl Step {
                 .map(|operation| (StepKind::Operation(operation), serde_json::json!(operation))),
             self.tool.as_ref().map(|tool| (StepKind::Tool(tool), serde_json::json!(tool))),
             self.webmcp.as_ref().map(|tool| (StepKind::WebMcp(tool), serde_json::json!(tool))),
+            self.mail.as_ref().map(|mail| (StepKind::Mail(mail), serde_json::json!(mail))),
         ];
         kinds.into_iter().flatten().collect()
     }

@@ -1,5 +1,6 @@
 //! Runs written steps: those of scenario files and those of the user's tasks.
 
+mod mail;
 mod objects;
 mod operation;
 mod request;
@@ -48,8 +49,11 @@ pub(super) struct Walk<'w> {
 
 impl<'w> Walk<'w> {
     pub fn new(session: &Session, capability: Option<&'w str>) -> Self {
+        let mut variables = Variables::new(session.target());
+        let persona = session.known.persona.get().unwrap_or_else(|| super::access::Persona::new(session));
+        variables.set("$email", persona.email.into());
         Self {
-            variables: Variables::new(session.target()),
+            variables,
             capability,
             checks: Vec::new(),
             retries_creates: false,
@@ -68,6 +72,7 @@ impl<'w> Walk<'w> {
                 StepKind::Tool(wanted) => tool::call(session, self, step, wanted).await?,
                 StepKind::WebMcp(wanted) => tool::call_in_page(session, self, step, wanted).await?,
                 StepKind::Toolbox(used) => toolbox::replay(session, self, used).await?,
+                StepKind::Mail(wanted) => mail::wait(session, self, wanted).await?,
                 StepKind::Request(request) => request::send(session, self, step, request).await?,
                 StepKind::Operation(operation) => operation::send(session, self, step, operation).await?,
             };

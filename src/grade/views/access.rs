@@ -90,7 +90,9 @@ impl Views<'_> {
     }
 
     pub fn is_keyless(&self) -> bool {
-        self.way(Way::Keyless).is_some() && self.refusals().next().is_none()
+        let was_refused_work =
+            |answer: &Exchange| answer.why.purpose == Purpose::Create && answer.refuses_credential();
+        self.way(Way::Keyless).is_some() && !self.trace.answers().any(was_refused_work)
     }
 
     /// An error if one of these ways was left unfinished for a reason of the drive's own.

@@ -293,6 +293,7 @@ impl Exchange {
         let at_login =
             || self.asked.is_some() && pattern!("/(log|sign)[-_]?in").is_match(self.request.url.path());
         match self.status() {
+            Some(403) if pattern!(r"\b(plan|upgrade|subscription)\b").is_match(&self.text()) => says_so(403),
             Some(401 | 403) => self.bot_challenge().is_none(),
             Some(status @ (200..300 | 400 | 422)) if !self.worked() => says_so(status),
             Some(200..300) => self.json().is_none() && at_login(),

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Key, client, signer};
 
 pub(crate) const PATH: &str = "/.well-known/http-message-signatures-directory";
-const MEDIA_TYPE: &str = "application/http-message-signatures-directory+json";
+pub(crate) const MEDIA_TYPE: &str = "application/http-message-signatures-directory+json";
 
 pub(crate) fn document(key: &Key) -> String {
     json!({"keys": [key.jwk()]}).to_string()

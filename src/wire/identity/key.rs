@@ -39,6 +39,24 @@ impl Key {
         Self::decode(&fs::read_to_string(&path).with_context(place)?).with_context(place)
     }
 
+    /// Stores a new key. The old one stays beside it, under its thumbprint.
+    pub fn rotate() -> Result<Self> {
+        if env::var_os(KEY_VARIABLE).is_some_and(|encoded| !encoded.is_empty()) {
+            return Err(anyhow!(
+                "the key in use comes from {KEY_VARIABLE}; set that to what `roadtest keys new` prints"
+            ));
+        }
+        let (folder, old) = (state::folder()?, Self::load()?);
+        let retired = folder.join(format!("{KEY_FILE}.{}", old.thumbprint()));
+        fs::rename(folder.join(KEY_FILE), retired).context("cannot put the old key aside")?;
+        Self::load()
+    }
+
+    /// The secret, as the key file and the environment variable hold it.
+    pub fn encode(&self) -> String {
+        BASE64.encode(self.0.to_bytes())
+    }
+
     fn decode(encoded: &str) -> Result<Self> {
         let bytes = BASE64.decode(encoded.trim()).ok().and_then(|bytes| bytes.try_into().ok());
         let bytes = bytes.ok_or_else(|| anyhow!("a signing key is 32 bytes in unpadded base64url"))?;
@@ -49,7 +67,7 @@ impl Key {
     fn store_unless_present(&self, folder: &Path) -> io::Result<()> {
         state::make_private(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        writeln!(file, "{}", BASE64.encode(self.0.to_bytes()))?;
+        writeln!(file, "{}", self.encode())?;
         match file.persist_noclobber(folder.join(KEY_FILE)) {
             Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
             _ => Ok(()),

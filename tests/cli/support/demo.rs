@@ -70,12 +70,23 @@ pub struct Served {
 
 impl Served {
     pub fn start(flags: &[&str]) -> Self {
-        let mut roadtest = Roadtest::new(&["demo", "--serve"]).args(flags);
+        Self::of(Roadtest::new(&["demo", "--serve"]).args(flags))
+    }
+
+    /// Any command that serves, and prints its address first.
+    pub fn of(mut roadtest: Roadtest) -> Self {
         let mut process = roadtest.command.stdout(Stdio::piped()).spawn().unwrap();
         let mut url = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
         assert!(url.starts_with("http"), "the sample product did not start");
         Self { url: url.trim().to_owned(), process, _scratch: roadtest }
+    }
+
+    /// The JSON answer to a call with no body.
+    pub fn call(&self, method: &str, path: &str, token: &str) -> serde_json::Value {
+        let authorization = format!("Authorization: Bearer {token}\r\n");
+        serde_json::from_str(&super::server::send(method, &format!("{}{path}", self.url), &authorization))
+            .unwrap()
     }
 
     /// A digest of all that the product stores, and every secret that it has handled.

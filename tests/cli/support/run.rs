@@ -151,6 +151,19 @@ impl Run {
             .collect()
     }
 
+    /// The record of one way in, such as `api_sign_up`.
+    #[track_caller]
+    pub fn way(&self, way: &str) -> Value {
+        let found = self.events("way_in").into_iter().find(|event| event["way"] == way);
+        found.unwrap_or_else(|| panic!("{way} was not tried: {}", self.stderr))
+    }
+
+    #[track_caller]
+    pub fn assert_in_by(&self, way: &str) {
+        let record = self.way(way);
+        assert!(record["proof"].is_u64(), "{way} did not lead in: {record:#}");
+    }
+
     /// Every file of the run folder, as one text.
     pub fn everything_written(&self) -> String {
         fn read(path: &Path) -> String {

@@ -11,11 +11,20 @@ use tokio::runtime::Runtime;
 
 /// The body of a plain GET to a loopback address.
 pub fn get(url: &str) -> String {
+    send("GET", url, "")
+}
+
+/// The same for any method without a body. Each line of `headers` ends in CRLF.
+pub fn send(method: &str, url: &str, headers: &str) -> String {
     let url: url::Url = url.parse().unwrap();
     let authority = &url[url::Position::BeforeHost..url::Position::AfterPort];
     let mut stream = std::net::TcpStream::connect(authority).unwrap();
-    write!(stream, "GET {} HTTP/1.0\r\nHost: {authority}\r\n\r\n", &url[url::Position::BeforePath..])
-        .unwrap();
+    write!(
+        stream,
+        "{method} {} HTTP/1.0\r\nHost: {authority}\r\n{headers}\r\n",
+        &url[url::Position::BeforePath..]
+    )
+    .unwrap();
     std::io::read_to_string(stream).unwrap().split_once("\r\n\r\n").unwrap().1.to_owned()
 }
 

@@ -5,6 +5,7 @@ use url::Url;
 use super::revoke::sweep;
 use crate::drive::Session;
 use crate::drive::access::attempt::Attempt;
+use crate::drive::access::entrance::Pass;
 use crate::drive::access::pages::speaks_of_mail;
 use crate::drive::access::request::{Errand, message_of};
 use crate::drive::api::Draft;
@@ -19,18 +20,38 @@ pub(crate) async fn delete_accounts(session: &Session) -> Result<(), Stop> {
     let mut handled = Vec::new();
     if let Some(entrance) = session.known.entrance.get() {
         let holdings = entrance.holdings.borrow().clone();
-        for holding in holdings {
+        for holding in holdings.iter().cloned() {
             let Some((entry, draft)) = holding.account.zip(holding.deletion.clone()) else { continue };
             handled.push(entry);
             if let Err(halt) = Attempt::resume(session, &entrance, holding).delete(entry, draft).await {
                 session.skip(&["LEAVE-02"], halt.into_stop());
             }
         }
+        note_lapsed(session, holdings.iter().flat_map(|holding| &holding.passes)).await?;
     }
     // What an interrupted attempt or another driver made is known only to the ledger.
     sweep(session, Thing::Key, &[]).await?;
     sweep(session, Thing::Account, &handled).await?;
     sweep(session, Thing::Client, &[]).await
+}
+
+/// A grant that no call revokes may have ended with the account that gave it.
+async fn note_lapsed(session: &Session, passes: impl Iterator<Item = &Pass>) -> Result<(), Stop> {
+    let ledger = session.gate.ledger();
+    let open: Vec<_> = ledger.existing(Thing::Grant).iter().map(|grant| grant.note.entry).collect();
+    for (pass, entry) in
+        passes.filter_map(|pass| Some((pass, pass.entry.filter(|entry| open.contains(entry))?)))
+    {
+        if pass
+            .door
+            .knock(session, &pass.credential, Purpose::AfterRemoval)
+            .await
+            .is_ok_and(|trial| trial.refused)
+        {
+            ledger.removed(entry)?;
+        }
+    }
+    Ok(())
 }
 
 impl Attempt<'_> {
@@ -51,8 +72,9 @@ impl Attempt<'_> {
                 }
                 _ => return Ok(()),
             };
+        let call = draft.call(Purpose::DeleteAccount, Effect::Remove(entry))?.credential(&owner);
         let removal =
-            Removal::of(&draft.call(Purpose::DeleteAccount, Effect::Remove(entry))?.credential(&owner));
+            Removal { spare_credentials: self.holding.credentials().split_off(1), ..Removal::of(&call) };
         self.holding.deletion = Some(draft);
         self.session.gate.ledger().made(entry, self.account_names(), Some(removal))
     }

@@ -37,8 +37,13 @@ pub(crate) async fn revoke_keys(session: &Session) -> Result<(), Stop> {
 }
 
 async fn key_to_revoke(session: &Session, entrance: &Entrance) -> Option<(Pass, EntryId)> {
-    entrance.operation(Role::MakeKey).and(entrance.operation(Role::RevokeKey))?;
-    let made = Attempt::as_owner(session, entrance).ok()?.make_key(KeyKind::Full).await;
+    entrance.operation(Role::RevokeKey)?;
+    let mut owner = Attempt::as_owner(session, entrance).ok()?;
+    let made = match entrance.operation(Role::MakeKey) {
+        Some(_) => owner.make_key(KeyKind::Full).await,
+        None => owner.another_key_by_pages().await,
+    };
+    owner.visitor.close().await;
     let pass = made.map_err(|halt| session.skip(&["LEAVE-04"], halt.into_stop())).ok()?;
     let entry = pass.entry?;
     Some((pass, entry))

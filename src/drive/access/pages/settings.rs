@@ -4,16 +4,17 @@ use url::Url;
 
 use super::forms::{self, HARMS, NAMES_KEYS};
 use super::{Goal, View, plain};
-use crate::drive::access::attempt::Attempt;
+use crate::drive::access::attempt::{Attempt, stuck};
 use crate::drive::access::entrance::Pass;
 use crate::drive::access::keys::Handles;
 use crate::drive::access::proof::tokens_in;
+use crate::formats::form::Form;
 use crate::formats::key_candidates;
 use crate::formats::page::Link;
 use crate::formats::plumbing::Role;
 use crate::formats::words::Words;
 use crate::trace::{Consent, Halt, KeyKind, Purpose, SecretKind, Sought, Thing, Way};
-use crate::wire::{Effect, Placement};
+use crate::wire::{Effect, Placement, random};
 
 const MOST_PAGES: usize = 8;
 /// A key may take a button that opens a dialog, and then the dialog's own.
@@ -61,6 +62,17 @@ impl Attempt<'_> {
         self.authorize()
             .await
             .or_else(|halt| if matches!(halt, Halt::NeedsAccount) { Ok(()) } else { Err(halt) })
+    }
+
+    pub(in crate::drive::access) async fn another_key_by_pages(&mut self) -> Result<Pass, Halt> {
+        let held = self.holding.passes.len();
+        if self.holding.persona.is_some() {
+            self.sign_in_by_pages().await?;
+        }
+        let new = self.holding.passes.split_off(held).pop().filter(|pass| pass.entry.is_some());
+        new.ok_or_else(|| {
+            stuck("The drive could make no second key, and needs its first to delete the account.")
+        })
     }
 
     /// Tries what the app itself calls its API with: a token that it was given or has stored, or its cookies.
@@ -134,9 +146,10 @@ impl Attempt<'_> {
         }
         let entry = gate.intend(Thing::Key, "API key")?;
         let (goal, mut view) = (Goal::make(Purpose::MakeKey { key: KeyKind::Full }, entry), view.clone());
+        let name = format!("roadtest-{}", random::hex::<3>());
         for _ in 0..MOST_PRESSES {
             let Some((form, button)) = offers_key(&view) else { break };
-            view = self.send_form(&form, &button, &goal, true).await?;
+            view = self.send_form(&named(form, &name), &button, &goal, false).await?;
             let new: Vec<_> = view
                 .data
                 .iter()
@@ -145,7 +158,7 @@ impl Attempt<'_> {
                 .filter(|key| !shown.contains(key))
                 .collect();
             if let Some(pass) = self.prove_tokens("key", &new).await? {
-                let handles = self.listed_key(&pass).await;
+                let handles = self.listed_key(&pass, name).await;
                 let removal = self.revocation(&handles, entry, &pass.credential);
                 gate.ledger().made(entry, vec![handles.name], removal)?;
                 return Ok(Some(Pass { entry: Some(entry), ..pass }));
@@ -154,9 +167,8 @@ impl Attempt<'_> {
         Ok(None)
     }
 
-    /// A key from a form is named after the persona, by which the API's list of keys gives its id.
-    async fn listed_key(&self, pass: &Pass) -> Handles {
-        let name = self.persona.username.clone();
+    /// A page need not show a key's id, so it is looked up by its name in the API's list.
+    async fn listed_key(&self, pass: &Pass, name: String) -> Handles {
         let call = self
             .entrance
             .operation(Role::ListKeys)
@@ -169,6 +181,16 @@ impl Attempt<'_> {
         let id = items.find(|(_, item)| item["name"] == *name).and_then(|(_, item)| item.get("id").cloned());
         Handles { id, name, secret: Some(pass.credential.secret.clone()) }
     }
+}
+
+/// The form with `name` in its first empty text field.
+fn named(mut form: Form, name: &str) -> Form {
+    if let Some(field) =
+        form.fields.iter_mut().find(|field| field.open && field.kind == "text" && field.value.is_empty())
+    {
+        field.value = name.to_owned();
+    }
+    form
 }
 
 fn shown_keys(view: &View) -> Vec<String> {

@@ -30,7 +30,7 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
     {
         let asked =
             if tried.record.asked.is_empty() { "nothing".to_owned() } else { listed(&tried.record.asked) };
-        return Ok(Finding::pass(format!("An account by {} took {asked}.", tried.way()), [made]));
+        return Ok(Finding::pass(format!("To make an account, {} took {asked}.", tried.way()), [made]));
     }
     views.settled(Way::makes_account)?;
     let by_papers = ways.iter().find_map(|tried| takes_papers(tried)).map(|gate| (Verdict::Fail, gate));

@@ -1,7 +1,7 @@
 //! LEAVE-02: the account can be deleted by API, and then stays out.
 
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
-use crate::trace::{Cause, Departure, Exchange, Stop, Thing};
+use crate::trace::{Cause, Departure, Exchange, Recheck, Stop, Thing};
 
 pub(in crate::grade) const RULE: Rule = Rule {
     id: "LEAVE-02",
@@ -32,24 +32,28 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
     let mut clauses = vec![Clause::new("The account is deleted by API", true, [removal.seq])];
     let mut survivors = Vec::new();
     for recheck in &departure.rechecks {
-        let (name, after) =
-            (&recheck.credential, recheck.after.last().and_then(|seq| views.trace.trial(*seq)));
+        let (name, after) = (kind_of(recheck), recheck.after.last().and_then(|seq| views.trace.trial(*seq)));
         let Some(after) = after else { continue };
         // A login is turned down with many statuses, since it is a request and not a credential.
         let is_refused = after.refused || name == "login" && !after.worked && after.inconclusive().is_none();
-        let text = format!("`{name}` is refused afterwards");
+        let text = format!("The {name} is refused afterwards");
         survivors.extend(after.worked.then_some(name));
         clauses.push(match is_refused || after.worked {
             true => Clause::new(text, is_refused, [recheck.before, after.seq]),
             false => Clause::unchecked(text, views.no_refusal(&after)),
         });
     }
-    let names: Vec<_> = departure.rechecks.iter().map(|recheck| &recheck.credential).collect();
+    let names: Vec<_> = departure.rechecks.iter().map(kind_of).collect();
     let summary = match survivors.is_empty() {
-        true => format!("After {}, the drive's {} were refused.", removal.label(), listed(&names)),
+        true => format!("After {}, the product refused the drive's {}.", removal.label(), listed(&names)),
         false => format!("After {}, the drive's {} still worked.", removal.label(), listed(&survivors)),
     };
     Ok(Finding::of_clauses(summary, clauses).strict(remains(views, departure)))
+}
+
+/// `key` for the credential `key-2`.
+fn kind_of(recheck: &Recheck) -> &str {
+    recheck.credential.split('-').next().unwrap_or_default()
 }
 
 fn untried(views: &Views<'_>) -> Result<Finding, Stop> {
