@@ -97,12 +97,7 @@ impl Served {
 
 /// The sample product with a port to send its mail to, and the flags for a drive that takes it.
 pub fn served_with_mail(flags: &[&str]) -> (Served, [String; 4]) {
-    // Below the range from which the system hands out ports, so that nothing takes it in between.
-    static NEXT: AtomicU16 = AtomicU16::new(0);
-    let start = 10_000 + (std::process::id() % 200) as u16 * 100;
-    let candidates =
-        std::iter::repeat_with(|| format!("127.0.0.1:{}", start + NEXT.fetch_add(1, Ordering::Relaxed)));
-    let inbox = candidates.take(100).find(|address| std::net::TcpListener::bind(address).is_ok()).unwrap();
+    let inbox = format!("127.0.0.1:{}", free_port());
     let product = Served::start(&[flags, &["--smtp-listen", &inbox]].concat());
     (product, ["--allow", "signup,write,load,delete", "--smtp-listen", &inbox].map(String::from))
 }
@@ -112,4 +107,12 @@ impl Drop for Served {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
+}
+
+/// A port below the range from which the system hands them out, so that nothing takes it before it is used.
+pub fn free_port() -> u16 {
+    static NEXT: AtomicU16 = AtomicU16::new(0);
+    let start = 10_000 + (std::process::id() % 200) as u16 * 100;
+    let candidates = std::iter::repeat_with(|| start + NEXT.fetch_add(1, Ordering::Relaxed));
+    candidates.take(100).find(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }

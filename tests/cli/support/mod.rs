@@ -5,7 +5,7 @@ mod run;
 mod server;
 mod site;
 
-pub use demo::{Served, assert_fault, assert_fault_with, assert_passes, served_with_mail, sound};
+pub use demo::{Served, assert_fault, assert_fault_with, assert_passes, free_port, served_with_mail, sound};
 pub use run::{Roadtest, Run};
 pub use server::{Server, get};
 pub use site::Site;
