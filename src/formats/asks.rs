@@ -62,7 +62,8 @@ const USERNAME: &[&str] = &["user name", "handle", "nick name", "account name", 
 impl Asks {
     /// The meaning of a field's name or label.
     pub fn of(name: &str) -> Self {
-        let words = Words::of(name);
+        // A repeated field is often numbered, as in `password2`.
+        let words = Words::of(name.trim_end_matches(|c: char| c.is_ascii_digit()));
         let email = words.has_any(&["email", "email address"]) || words.is_any(&["mail"]);
         if let Some(gate) = gate_named(&words).filter(|_| !email) {
             Self::Person(gate)
@@ -163,6 +164,7 @@ mod tests {
             ("E-mail", Asks::Email),
             ("Email or phone", Asks::Email),
             ("passwordConfirm", Asks::Password),
+            ("password2", Asks::Password),
             ("user_name", Asks::Username),
             ("Username or Email Address", Asks::Login),
             ("first_name", Asks::Name),

@@ -11,6 +11,7 @@ pub(crate) enum Role {
     /// Gives a key to a caller who has nothing.
     InstantKey,
     SignIn,
+    SignOut,
     /// Mails a link or a code that signs in.
     MagicLink,
     /// Takes a mailed code or token.
@@ -241,6 +242,9 @@ impl<'o> Route<'o> {
         }
         if !self.is("POST") {
             return None;
+        }
+        if self.last.is_any(&["log out", "sign out"]) {
+            return Some(Role::SignOut);
         }
         if confirms && !passwordless {
             return email.then_some(Role::RequestConfirmation);

@@ -145,7 +145,9 @@ fn choose(field: &Field, persona: &Persona, secret: Option<&str>) -> Option<Valu
         Some(secret) if takes_mailed_secret(field.name) => Some(secret),
         _ if name.is_any(&["id"]) && field.required => Some(persona.username.as_str()),
         _ if asks == Asks::Name && !field.required => None,
-        _ => persona.answer(asks).filter(|_| is_wanted || asks == Asks::Password && name.has("confirm")),
+        _ => persona
+            .answer(asks)
+            .filter(|_| is_wanted || asks == Asks::Password && !name.has_any(&["old", "new"])),
     };
     text.map(Value::from)
 }

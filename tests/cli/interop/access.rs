@@ -14,7 +14,8 @@ fn drive(launcher: &str) -> Run {
     let smtp = free_port().to_string();
     let product = Launched::start(launcher, &[&smtp], &[]);
     let flags = ["--allow", "signup,write,delete", "--smtp-listen", &format!("127.0.0.1:{smtp}")];
-    Roadtest::drive(&product.origin, &flags).args(ONLY_ACCESS).run()
+    let file = format!("target: {}\nlimits: {{revocation_seconds: 1}}", product.origin);
+    Roadtest::drive_file(&file, &flags).args(ONLY_ACCESS).run()
 }
 
 #[track_caller]

@@ -9,8 +9,11 @@ use super::remove;
 use crate::drive::Session;
 use crate::drive::access::attempt::Attempt;
 use crate::drive::access::entrance::{Entrance, Pass};
+use crate::drive::access::request::Errand;
 use crate::formats::plumbing::Role;
-use crate::trace::{Departure, EntryId, KeyKind, Kind, Purpose, Recheck, Seq, Stop, Thing};
+use crate::trace::{Consent, Departure, EntryId, Halt, KeyKind, Kind, Purpose, Recheck, Seq, Stop, Thing};
+use crate::wire::Effect;
+use crate::wire::ledger::Removal;
 
 /// A key is spared while its account is still to be deleted, to show that the deletion ends it.
 pub(crate) async fn revoke_keys(session: &Session) -> Result<(), Stop> {
@@ -33,7 +36,34 @@ pub(crate) async fn revoke_keys(session: &Session) -> Result<(), Stop> {
     for outcome in join_all(watched.iter().map(|(pass, entry)| revoke(session, pass, *entry))).await {
         outcome.unwrap_or_else(|stop| session.skip(&["LEAVE-04"], stop));
     }
-    sweep(session, Thing::Grant, &spared).await
+    sweep(session, Thing::Grant, &spared).await?;
+    if watched.is_empty()
+        && let Err(halt) = sign_out(session, &entrance).await
+    {
+        session.skip(&["LEAVE-04"], halt.into_stop());
+    }
+    Ok(())
+}
+
+/// Where a login's token is the only key, signing out is its revocation. The account then needs a new one to be deleted.
+async fn sign_out(session: &Session, entrance: &Entrance) -> Result<(), Halt> {
+    let owner = Attempt::as_owner(session, entrance).ok().filter(|owner| owner.holding.sign_in.is_some());
+    let Some((mut owner, operation)) = owner.zip(entrance.operation(Role::SignOut)) else { return Ok(()) };
+    let Some(pass) = owner.holding.passes.pop().filter(|pass| pass.entry.is_none()) else { return Ok(()) };
+    let entry = session.gate.intend(Thing::Key, "login token")?;
+    let call = owner.draft(operation, None).call(Purpose::Revoke, Effect::Remove(entry))?;
+    session.gate.ledger().made(entry, Vec::new(), Some(Removal::of(&call.credential(&pass.credential))))?;
+    revoke(session, &pass, entry).await?;
+
+    if let Some(draft) = owner.holding.sign_in.clone().filter(|_| owner.holding.deletion.is_some()) {
+        let errand =
+            Errand { purpose: Purpose::SignIn, effect: Effect::Needs(Consent::Delete), credential: None };
+        let answer = owner.send_once(&draft, &errand).await?;
+        owner.take_session(&answer).await?;
+        owner.plan_deletion().await?;
+        entrance.holdings.borrow_mut()[0] = owner.holding;
+    }
+    Ok(())
 }
 
 async fn key_to_revoke(session: &Session, entrance: &Entrance) -> Option<(Pass, EntryId)> {

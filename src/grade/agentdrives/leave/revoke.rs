@@ -10,7 +10,7 @@ pub(super) const RULE: Rule = Rule {
     title: "Revoked keys stop working",
     method: "Pass: a key or an OAuth token that had just worked was revoked by API, and the very next call with \
         it was refused. Partly: it was refused within a minute. Fail: it still works, or nothing revokes it. \
-        Keys decide where there are both. Strict: both stop at once.",
+        Keys decide where there are both, and signing out counts where the token of a login is the only key. Strict: both stop at once.",
     advice: "Add an operation that revokes a key, and an RFC 7009 endpoint for tokens. Check for revocation on \
         every call, or clear the cache.",
     grade: |views| grade(views).into(),
@@ -91,7 +91,7 @@ fn untried(views: &Views<'_>) -> Result<Finding, Stop> {
 }
 
 fn key_untried(views: &Views<'_>) -> Result<Finding, Stop> {
-    match views.route(Role::RevokeKey) {
+    match views.route(Role::RevokeKey).or(views.route(Role::SignIn).and(views.route(Role::SignOut))) {
         Some(_) => Err(views.why_not("LEAVE-04", "The drive held no key of its own to revoke.")),
         None => views.lacks_route("revokes a key or a grant"),
     }
