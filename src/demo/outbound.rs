@@ -58,7 +58,7 @@ impl Outbound {
 pub(super) fn loopback_url(url: &str) -> Option<Url> {
     let url = Url::parse(url).ok().filter(|url| url.scheme() == "http")?;
     let on_loopback = match url.host()? {
-        Host::Domain(name) => name == "localhost",
+        Host::Domain(name) => name == "localhost" || super::site::hosts::names().any(|own| own == name),
         Host::Ipv4(address) => address.is_loopback(),
         Host::Ipv6(address) => address.is_loopback(),
     };

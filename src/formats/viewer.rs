@@ -43,7 +43,7 @@ pub(crate) fn spec_addresses(html: &str, base: &Url) -> Vec<Url> {
 /// The addresses that a viewer's start-up script or JSON configuration names.
 pub(crate) fn configured_addresses(script: &str, base: &Url) -> Vec<Url> {
     let setting = pattern!(
-        r#"(?:\b(?:url|spec_?url|config_?url|openapi_?url)["']?\s*[:=]|Redoc\.init\()\s*["'`]([^"'`\s]+)["'`]"#
+        r#"(?:\b(?:url|spec_?url|config_?url|openapi_?url)["']?\s*[:=]|(?:Redoc\.init|\bfetch)\()\s*["'`]([^"'`\s]+)["'`]"#
     );
     let values = setting.captures_iter(script).map(|found| found[1].replace("\\/", "/"));
     values.filter(|value| is_address(value)).filter_map(|value| resolve(base, &value)).collect()
@@ -143,6 +143,7 @@ mod tests {
             r#"<div id="swagger-ui" data-source="/a"></div><div data-url="/b"></div>"#,
             r#"<script>SwaggerUIBundle({ url: '/a', oauth2RedirectUrl: '/b' })</script>"#,
             r#"<script>Scalar.createApiReference('#app', {"sources":[{"url":"\/a"}]})</script>"#,
+            r#"<script>fetch("/a").then(r => r.json()).then(spec => SwaggerUIBundle({spec}))</script>"#,
             r#"<script>Redoc.init("/a", {})</script><script>track({url: "/b"})</script>"#,
         ] {
             assert_eq!(paths(html), ["/a"], "{html}");

@@ -33,7 +33,9 @@ fn a_spec_is_found_behind_each_kind_of_viewer() {
             .file("/ref/swagger-initializer.js", "text/javascript", start_up)
             .json("/ref/config", json!({"urls": [{"url": "/files/a"}]})),
     ];
-    for viewer in viewers {
+    let as_home =
+        Site::with_home("<script>fetch('/files/a').then(SwaggerUIBundle)</script>").json("/files/a", spec());
+    for viewer in viewers.into_iter().chain([as_home]) {
         let run = viewer.drive(&["--only", "FIND-04,DOCS-07"]);
         run.assert_verdict("FIND-04", "pass");
         run.assert_verdict("DOCS-07", "pass");

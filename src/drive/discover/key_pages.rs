@@ -34,6 +34,9 @@ pub(super) async fn read(reader: &mut Reader, origin: &Url) {
     let mut seen = HashSet::new();
     links
         .retain(|(link, _)| is_page_address(&link.url) && seen.insert((link.url.clone(), link.text.clone())));
+    if let Some(start) = reader.site.first(Sought::Start).filter(|start| start.is_viewer()) {
+        reader.look(Look::new(Sought::Reference, start.look.url.clone(), Found::Hint)).await;
+    }
     for (sought, topic, guesses) in PAGES {
         let published = candidates(reader, &links, sought, topic);
         // A ban on agents may stand in the terms or in a use policy beside them.

@@ -18,6 +18,9 @@ const USUAL_FILES: &[&str] = &[
     "/api/openapi.json",
     "/v1/openapi.json",
     "/api/v1/openapi.json",
+    "/api/swagger.json",
+    "/api/spec.yaml",
+    "/api/schema/",
     "/v3/api-docs",
     "/swagger/v1/swagger.json",
 ];

@@ -16,6 +16,8 @@ pub(crate) struct Docs<'v> {
     pub pages: Vec<(&'v Document, &'v Page)>,
     /// The pages and both llms files.
     pub texts: Vec<(&'v Document, &'v Page)>,
+    /// Why pages that need scripts were not rendered.
+    pub unrendered: Stop,
 }
 
 /// Words of the docs, and the event that holds them.
@@ -37,7 +39,12 @@ impl Views<'_> {
         let pages: Vec<_> =
             texts.iter().copied().filter(|(document, _)| document.sought().is_page()).collect();
         if !pages.is_empty() {
-            return grade(&Docs { site, pages, texts });
+            return grade(&Docs {
+                site,
+                pages,
+                texts,
+                unrendered: self.unrendered("The docs show their text"),
+            });
         }
         match docs_doubt(site).or_else(|| self.site_doubt()) {
             Some(stop) => Finding::not_measured(stop),
@@ -58,8 +65,14 @@ impl Views<'_> {
             return Some(self.why_not("FIND-01", "The drive did not read the site."));
         };
         let needs_script = start.hides_its_links() && self.site().rendering(start).is_none();
-        let unrendered = || Stop::new(Cause::NoBrowser, "The start page shows its links only with scripts.");
-        start.doubt().or(needs_script.then(unrendered))
+        start.doubt().or_else(|| needs_script.then(|| self.unrendered("The start page shows its links")))
+    }
+
+    /// Why what a page `shows` only with scripts is unknown.
+    fn unrendered(&self, shows: &str) -> Stop {
+        let stop =
+            self.skipped("DOCS-08").unwrap_or_else(|| Stop::new(Cause::NoBrowser, "No page was rendered."));
+        Stop { reason: format!("{shows} only with scripts. {}", stop.reason), ..stop }
     }
 }
 
@@ -144,7 +157,10 @@ impl<'v> Docs<'v> {
 
     /// Why the rules cannot read one page.
     pub fn illegible_page(&self, document: &Document, page: &Page) -> Option<Stop> {
-        self.site.is_unrendered_shell(document).then(unrendered).or((!page.is_english()).then(not_english))
+        self.site
+            .is_unrendered_shell(document)
+            .then(|| self.unrendered.clone())
+            .or((!page.is_english()).then(not_english))
     }
 
     /// Why a name that was not found may be there all the same, in whatever language.
@@ -155,7 +171,7 @@ impl<'v> Docs<'v> {
     fn hidden(&self) -> Option<Stop> {
         let shells = self.pages.iter().filter(|(page, _)| self.site.is_unrendered_shell(page)).count();
         let needs_scripts = shells * 2 > self.pages.len() && self.site.first(Sought::LlmsFull).is_none();
-        self.out_of_reach().or(needs_scripts.then(unrendered))
+        self.out_of_reach().or(needs_scripts.then(|| self.unrendered.clone()))
     }
 
     /// Why some pages were not read, unless llms-full.txt stands in for them.
@@ -175,10 +191,6 @@ impl<'v> Docs<'v> {
 fn not_english() -> Stop {
     Stop::stuck("The docs are not in English, and the rules read only English.")
         .with_remedy("Name an English edition with --docs.")
-}
-
-fn unrendered() -> Stop {
-    Stop::new(Cause::NoBrowser, "The docs show their text only with scripts, and were not rendered.")
 }
 
 impl Passage {

@@ -183,16 +183,14 @@ impl Planner<'_> {
         &self,
         resource: &Resource<'_>,
         operation: &Operation,
-        call: Call,
+        mut call: Call,
     ) -> Result<Exchange, Stop> {
         let ledger = self.session.gate.ledger();
-        let is_named = |object: &Object| {
-            ledger.get(object.entry).is_some_and(|entry| entry.is_named_in(&call.url, &call.body))
-        };
         let is_spare =
             |object: &Object| object.noun == resource.noun && object.is_sure && object.capability.is_none();
-        let object = self.objects().into_iter().find(|object| is_spare(object) && is_named(object));
+        let object = self.objects().into_iter().rfind(is_spare);
         let object = object.ok_or_else(|| self.no_object(&operation.label()))?;
+        call.url.set_path(self.aimed(operation, &object)?.url()?.path());
         if resource.delete.is_some_and(|delete| std::ptr::eq(delete, operation)) {
             let answer = self.send(call.effect(Effect::Remove(object.entry))).await?;
             if answer.worked() {

@@ -54,8 +54,15 @@ fn about_credentials(docs: &Docs<'_>, wanted: &regex::Regex) -> Option<Passage> 
             let is_error_text = |sentence: &str| {
                 pattern!(r"\b40[13]\b.*\||\|.*\b40[13]\b|\binvalid\b.*\b(or|expired)\b").is_match(sentence)
             };
-            let mut matching =
-                sentences(&page.text).filter(|sentence| wanted.is_match(sentence) && !is_heading(sentence));
+            // A link's blurb only says what another page is about.
+            let is_blurb = |line: &&str| {
+                line.split_once(": ")
+                    .is_some_and(|(label, _)| page.links.iter().any(|link| link.text == label))
+            };
+            let lines = page.text.lines().filter(|line| wanted.is_match(line) && !is_blurb(line));
+            let mut matching = lines
+                .flat_map(sentences)
+                .filter(|sentence| wanted.is_match(sentence) && !is_heading(sentence));
             let sentence = matching
                 .find(|sentence| (is_on_topic || names_one.is_match(sentence)) && !is_error_text(sentence))?;
             Some(Passage::new(document, shorten(sentence)))

@@ -7,7 +7,7 @@ use crate::formats::prose::{pattern, quote, shorten};
 use crate::formats::topic::Topic;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
-use crate::trace::{Cause, Document, Sought, Stop};
+use crate::trace::{Document, Sought};
 
 pub(super) const RULE: Rule = Rule {
     id: "DOCS-09",
@@ -72,10 +72,8 @@ fn is_dated(docs: &Docs<'_>, logs: &[(&Document, &str)]) -> Clause {
     }
     let linked =
         docs.site.documents(Sought::Changelog).filter(|log| log.look.is_named()).find_map(Document::doubt);
-    let scripted = logs.iter().find(|(log, _)| docs.site.is_unrendered_shell(log));
-    let scripted = scripted.map(|(log, _)| {
-        Stop::new(Cause::NoBrowser, format!("{} may show its entries only with scripts.", log.path()))
-    });
+    let scripted =
+        logs.iter().any(|(log, _)| docs.site.is_unrendered_shell(log)).then(|| docs.unrendered.clone());
     match (linked.or(scripted).or_else(|| docs.illegible()), logs.first()) {
         (Some(stop), _) => Clause::unchecked(text, stop),
         (None, Some((log, _))) => {

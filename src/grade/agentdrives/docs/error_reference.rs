@@ -114,13 +114,11 @@ fn gives_advice(text: &str) -> bool {
 /// `None` if the drive met no error with a code.
 fn holds_codes_met(views: &Views<'_>, docs: &Docs<'_>) -> Option<Clause> {
     let text = "They hold every code that the drive met";
-    let met: BTreeMap<String, Seq> =
-        views.api_errors().filter_map(|(answer, error)| Some((error.code?, answer.seq))).collect();
     // A code that is an address is documented under its last part.
-    let is_written = |code: &str| {
-        let name = code.trim_end_matches('/').rsplit(['/', '#']).next().unwrap_or(code);
-        docs.texts.iter().any(|(_, page)| page.text.contains(name))
-    };
+    let name = |code: String| code.trim_end_matches('/').rsplit(['/', '#']).next().map(str::to_owned);
+    let errors = views.api_errors().filter_map(|(answer, error)| Some((name(error.code?)?, answer.seq)));
+    let met: BTreeMap<String, Seq> = errors.collect();
+    let is_written = |code: &str| docs.texts.iter().any(|(_, page)| page.text.contains(code));
     let (missing, evidence): (Vec<String>, Vec<Seq>) = met
         .iter()
         .filter(|(code, _)| !is_written(code))

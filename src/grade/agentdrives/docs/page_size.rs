@@ -4,7 +4,7 @@ use crate::formats::page::Page;
 use crate::formats::prose::word_count;
 use crate::grade::views::Docs;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted, listed};
-use crate::trace::{Cause, Document, Seq, Stop};
+use crate::trace::{Document, Seq};
 
 pub(super) const RULE: Rule = Rule {
     id: "DOCS-08",
@@ -15,14 +15,14 @@ pub(super) const RULE: Rule = Rule {
         Strict: every tab's content is in the HTML, and no page's content starts after 10,000 characters of \
         navigation.",
     advice: "Split long pages, and render each page's text, all tabs included, into its HTML ahead of the menus.",
-    grade: |views| views.with_docs(|docs| grade(views, docs)),
+    grade: |views: &Views<'_>| views.with_docs(grade),
 };
 
 const MOST_CHARACTERS: usize = 50_000;
 const WORDS_OF_CONTENT: usize = 150;
 const LATEST_START: usize = 10_000;
 
-fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
+fn grade(docs: &Docs<'_>) -> Finding {
     let site = docs.site;
     let mut pages: Vec<&Document> = site.doc_pages().map(|(document, _)| document).collect();
     if pages.is_empty() {
@@ -42,8 +42,7 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     // Once some shells are rendered they stand for the rest. With none, the rest could be either.
     let is_sampled = sized.iter().any(|page| page.is_shell());
     if !is_sampled && verdict(flags.len(), pages.len()) != verdict(flags.len() + unknown.len(), pages.len()) {
-        let unrendered = || Stop::new(Cause::NoBrowser, "Pages with next to no text were not rendered.");
-        return Finding::not_measured(views.skipped(RULE.id).unwrap_or_else(unrendered));
+        return Finding::not_measured(docs.unrendered.clone());
     }
     let total = if is_sampled { sized.len() } else { pages.len() };
     let (evidence, notes): (Vec<Seq>, Vec<String>) = flags.into_iter().unzip();
