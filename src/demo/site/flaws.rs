@@ -30,7 +30,7 @@ pub(super) fn apply(app: &App, pages: &mut Vec<Rendered>) {
             _ if app.has(DOCS_SKIP_KEY_LIFETIME) => {
                 *text =
                     text.replace("lasts an", "is good for one").replace("expires after", "is reviewed after");
-                drop_lines(text, &["expir", "ifetime"]);
+                drop_lines(text, &["expir", "ifetime", "last an hour"]);
             }
             _ if app.has(DOCS_SKIP_ROUTE) => drop_section(text, "/v1/events/socket"),
             _ if app.has(DOCS_SKIP_REPORTS) => drop_lines(text, &["report", "Report"]),

@@ -161,7 +161,8 @@ fn mcp_server(views: &Views<'_>) -> Finding {
     }
     let tried = openings().map(|call| call.seq);
     match views.mcp() {
-        Err(NoServer::Unsure(stop)) => Finding::not_measured(stop),
+        // This score goes by HTTP requests alone, so links that only scripts would show do not count.
+        Err(NoServer::Unsure(stop)) if stop.cause != Cause::NoBrowser => Finding::not_measured(stop),
         Ok(mcp)
             if openings().any(|call| call.endpoint == mcp.server.endpoint && call.refuses_credential()) =>
         {
