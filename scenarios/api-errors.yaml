@@ -3,7 +3,7 @@ about: Provoke each kind of error beside a call that worked, and recover from it
 phase: errors
 measures: [ERR]
 needs: [credential]
-after: [api-work, tasks]
+after: [api-work, tasks, mcp-connect]
 steps:
   - name: Send broken calls, and mend them from their errors
     action: provoke_errors

@@ -17,3 +17,5 @@ steps:
     action: call_safe_reads
   - name: Repeat a core call in test mode
     action: try_test_mode
+  - name: Vary the calls within what the spec allows
+    action: vary_calls

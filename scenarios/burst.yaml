@@ -3,7 +3,7 @@ about: Send one bounded burst at a harmless read, and wait out the limit
 phase: burst
 measures: [LIM-01]
 needs: [credential]
-after: [api-work, tasks]
+after: [api-work, tasks, mcp-connect, find-graphql]
 consent: [load]
 alone: true
 steps:

@@ -22,7 +22,7 @@ components:
       name: limit
       in: query
       description: How many items a page holds, 100 at most.
-      schema: { type: integer, minimum: 1, maximum: 100, default: 20 }
+      schema: { type: integer, minimum: 1{% if not on("unbounded-limit") %}, maximum: 100, default: 20{% endif %} }
     Cursor:
       name: cursor
       in: query

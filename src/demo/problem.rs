@@ -8,7 +8,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
-use super::api::errors::{INVALID_JSON, METHOD_NOT_ALLOWED};
+use super::api::errors::{INVALID_FIELDS, INVALID_JSON, METHOD_NOT_ALLOWED};
 use super::api::switches as fault;
 use super::app::{App, new_id};
 
@@ -103,6 +103,7 @@ pub(super) async fn wrong_method(method: Method) -> Problem {
 
 /// Gives each answer its request id, and each problem its body.
 pub(super) async fn finish(State(app): State<App>, request: Request, next: Next) -> Response {
+    let is_vague = app.has(fault::VAGUE_ERRORS) && request.uri().path().starts_with("/v1/note");
     let mut response = next.run(request).await;
     let request_id = (!app.has(fault::NO_REQUEST_IDS)).then(|| new_id("req"));
     if let Some(id) = &request_id {
@@ -111,6 +112,10 @@ pub(super) async fn finish(State(app): State<App>, request: Request, next: Next)
     let Some(problem) = response.extensions_mut().remove::<Problem>() else { return response };
 
     let mut body = problem.to_json(&app);
+    if is_vague && problem.kind == INVALID_FIELDS {
+        let Kind { code, status, .. } = problem.kind;
+        body = json!({ "type": "about:blank", "title": "Refused", "status": status, "code": code, "detail": "No." });
+    }
     if let Some(id) = request_id {
         body["request_id"] = id.into();
     }

@@ -52,6 +52,7 @@ const ACTIONS: &[Action] = actions! {
     "try_test_mode" => super::api::try_test_mode,
     "follow_job" => super::api::follow_job,
     "find_graphql" => super::api::find_graphql,
+    "vary_calls" => super::api::vary_calls,
     "run_tasks" => super::steps::run_tasks,
     "remove_objects" => super::steps::remove_objects,
 

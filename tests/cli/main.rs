@@ -32,6 +32,7 @@ mod identity;
 mod leaving;
 
 // The API
+mod api;
 
 // MCP and the browser
 mod browser;

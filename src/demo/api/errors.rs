@@ -13,4 +13,5 @@ crate::demo::problem::kinds! {
     KEY_REUSED = 422 "idempotency_key_reused", "This Idempotency-Key was used for a different call",
         "Send a new Idempotency-Key, or the body of the first call.";
     RATE_LIMITED = 429 "rate_limited", "Too many calls to one URL", "Wait one second, then send the call again.";
+    SERVER_ERROR = 500 "server_error", "Something broke on our side", "Send the call again.";
 }

@@ -69,6 +69,7 @@ fn routes(_: &App) -> Router<App> {
 #[derive(Debug, Default)]
 pub(super) struct Data {
     shelves: BTreeMap<Workspace, Shelf>,
+    creates: u64,
 }
 
 /// What one workspace holds.
@@ -106,6 +107,16 @@ fn read<T>(call: &Call, look: impl FnOnce(&Shelf) -> T) -> T {
 
 fn write<T>(call: &Call, change: impl FnOnce(&mut Shelf) -> T) -> T {
     change(call.app.store().api.shelves.entry(call.caller.workspace.clone()).or_default())
+}
+
+/// Counts a create. A flaky product fails every fifth.
+fn begin_create(call: &Call) -> Result<(), Problem> {
+    let creates = &mut call.app.store().api.creates;
+    *creates += 1;
+    if call.app.has(switches::FLAKY) && creates.is_multiple_of(5) {
+        return Err(errors::SERVER_ERROR.because("The object could not be stored."));
+    }
+    Ok(())
 }
 
 /// Finds the object that the call's `<noun>_id` names.

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{find, paging, read, save, write};
+use super::{begin_create, find, paging, read, save, write};
 use crate::demo::app::{new_id, now};
 use crate::demo::call::{Answer, Call, Reply};
 
@@ -28,6 +28,7 @@ pub(in crate::demo) async fn get(call: Call) -> Answer {
 }
 
 pub(in crate::demo) async fn create(call: Call) -> Answer {
+    begin_create(&call)?;
     let notebook = Notebook {
         id: new_id("nb"),
         name: call.input.text("name").into(),

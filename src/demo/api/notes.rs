@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::switches::SILENT_DEPRECATION;
-use super::{find, paging, read, save, write};
+use super::{begin_create, find, paging, read, save, write};
 use crate::demo::app::{new_id, now};
 use crate::demo::call::{Answer, Call, Reply};
 use crate::demo::problem::add_header;
@@ -50,6 +50,7 @@ pub(in crate::demo) async fn get(call: Call) -> Answer {
 }
 
 pub(in crate::demo) async fn create(call: Call) -> Answer {
+    begin_create(&call)?;
     write(&call, |shelf| {
         let note = Note {
             id: new_id("note"),

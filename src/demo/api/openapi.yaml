@@ -172,8 +172,10 @@ paths:
       deprecated: true
       security: [{ apiKey: [read] }]
       parameters:
+        {% if not on("unpaged-list") %}
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
+        {% endif %}
         - $ref: "#/components/parameters/Fields"
       responses:
         "200": { $ref: "#/components/responses/Notes" }
@@ -255,7 +257,7 @@ paths:
               example: "event: report.completed\ndata: {\"id\":\"evt_00004d20aa17\",\"type\":\"report.completed\"}\n\n"
   /v1/events/socket:
     get:
-      operationId: openEventSocket
+      operationId: {{ "streamEvents" if on("shared-operation-id") else "openEventSocket" }}
       tags: [Events]
       summary: Open an event WebSocket
       description: Upgrades to a WebSocket that sends your past events and then new ones, one per text message.

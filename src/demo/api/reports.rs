@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::switches::JOBS_NEVER_END;
+use super::switches::SILENT_JOBS;
 use super::{Shelf, find, paging, read, write};
 use crate::demo::app::{new_id, now};
 use crate::demo::call::{Answer, Call, Reply, invalid_field};
@@ -65,16 +65,15 @@ pub(in crate::demo) fn start(call: Call) -> Answer {
         id: id.clone(),
     };
     write(&call, |shelf| shelf.reports.insert(id.clone(), report.clone()));
-    if !call.app.has(JOBS_NEVER_END) {
-        tokio::spawn(run(call, id));
-    }
+    tokio::spawn(run(call, id));
     Ok(Reply { status: StatusCode::ACCEPTED, body: json!(report) })
 }
 
 async fn run(call: Call, id: String) {
     tokio::time::sleep(RUNNING_TIME).await;
+    let announces = !call.app.has(SILENT_JOBS);
     // The report, or its whole account, may have been deleted meanwhile.
-    let event = call.app.store().api.shelves.get_mut(&call.caller.workspace).and_then(|it| complete(it, &id));
+    let event = call.app.store().api.shelves.get_mut(&call.caller.workspace).and_then(|it| complete(it, &id, announces));
     let webhook =
         call.input.optional("webhook_url").and_then(|url| call.app.outbound.request(Method::POST, url));
     if let (Some(event), Some(webhook)) = (event, webhook)
@@ -86,13 +85,13 @@ async fn run(call: Call, id: String) {
 }
 
 /// Fills in the report and returns the event that announces it.
-fn complete(shelf: &mut Shelf, id: &str) -> Option<Value> {
+fn complete(shelf: &mut Shelf, id: &str, announces: bool) -> Option<Value> {
     let report = shelf.reports.get_mut(id)?;
     let notes: Vec<_> = shelf.notes.values().filter(|note| note.notebook_id == report.notebook_id).collect();
     let words: usize = notes.iter().map(|note| note.text.split_whitespace().count()).sum();
     report.result = Some(json!({ "notes": notes.len(), "words": words }));
     report.status = "completed";
     let event = json!({ "id": new_id("evt"), "type": "report.completed", "data": report });
-    shelf.events.push(event.clone());
-    Some(event)
+    shelf.events.extend(announces.then(|| event.clone()));
+    announces.then_some(event)
 }

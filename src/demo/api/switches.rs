@@ -10,7 +10,12 @@ switches! { FAULTS:
     REPLAY_CHANGED_BODY = "replay-changed-body", "An Idempotency-Key is replayed even for a changed body";
     PAGES_OVERLAP = "pages-overlap", "Each page of a list repeats the last item of the page before";
     SILENT_DEPRECATION = "silent-deprecation", "The deprecated operation sends no Deprecation or Sunset header";
-    JOBS_NEVER_END = "jobs-never-end", "A report stays running for ever";
+    SILENT_JOBS = "silent-jobs", "The end of a report sends neither its webhook nor its event";
+    SHARED_OPERATION_ID = "shared-operation-id", "The two event streams have one operationId";
+    UNPAGED_LIST = "unpaged-list", "The list of pinned notes takes no limit and no cursor";
+    UNBOUNDED_LIMIT = "unbounded-limit", "A list's limit has neither a maximum nor a default";
+    FLAKY = "flaky", "Every fifth create of a notebook or note fails with a 500";
+    VAGUE_ERRORS = "vague-errors", "An invalid notebook or note is refused without saying which field is wrong";
     ERRORS_AS_200 = "errors-as-200", "Bad JSON and a wrong method are answered with status 200";
     ERRORS_WITHOUT_CODES = "errors-without-codes", "Errors carry no stable code";
     FIRST_INVALID_FIELD_ONLY = "first-invalid-field-only", "An error names only the first invalid field";

@@ -1,10 +1,12 @@
-//! Calls the API with a credential that is missing, invalid, expired and short of a scope.
+//! Calls the product with a credential that is missing, invalid, expired and short of a scope.
 
 use super::planner::{GoodRead, Planner, spec_of};
 use super::provoke::{provoking, unknown_like};
 use crate::drive::Session;
 use crate::drive::access::{Limit, spare_key};
-use crate::trace::{Cause, Fault, Stop};
+use crate::drive::mcp::{Connection, try_credential};
+use crate::drive::scenario::Need;
+use crate::trace::{Exchange, Fault, Purpose, Stop};
 use crate::wire::{Call, Credential, Effect};
 
 /// How many reads are tried in search of one that asks for a credential.
@@ -13,58 +15,70 @@ const MAX_TRIES: usize = 10;
 pub(crate) async fn misuse_credentials(session: &Session) -> Result<(), Stop> {
     let spec = spec_of(session);
     let planner = Planner::new(session, spec.as_deref());
-    let Some(good) = &planner.credential else { return Ok(()) };
+    let reads = planner.good_reads();
+    match &planner.credential {
+        Some(good) if !reads.is_empty() => {
+            planner.read_with_wrong_credentials(&reads, good).await?;
+            planner.create_under_scoped().await
+        }
+        _ if reads.is_empty() && session.has(Need::Mcp) => open_mcp_with_wrong_credentials(session).await,
+        _ => Ok(()),
+    }
+}
+
+fn invalid(good: &Credential) -> Credential {
     let mut invalid = good.clone();
     (invalid.name, invalid.secret) = ("invalid".into(), unknown_like(&good.secret));
+    invalid
+}
 
-    let reads = planner.good_reads();
-    if reads.is_empty() {
-        return Err(Stop::new(
-            Cause::NotMet,
-            "No read worked, so there was none to send with a wrong credential.",
-        ));
+async fn open_mcp_with_wrong_credentials(session: &Session) -> Result<(), Stop> {
+    let Some(good) = Connection::of(session).await?.client.credential().cloned() else { return Ok(()) };
+    let control = try_credential(session, Some(&good), Purpose::Read, None).await?;
+    let Some(control) = control.exchange.as_ref().filter(|_| control.worked()) else { return Ok(()) };
+    for (fault, credential) in [(Fault::NoCredential, None), (Fault::InvalidCredential, Some(invalid(&good)))] {
+        try_credential(session, credential.as_ref(), provoking(fault, &[]), Some(control.seq)).await?;
     }
-    let send = async |read: &GoodRead, fault, credential: Option<&Credential>| {
-        let call = read.draft.call(provoking(fault, &[]), Effect::Read)?;
-        planner.send(call.credential(credential).control(read.seq).no_redirects()).await
-    };
-    // A public read needs no credential, and a private object may be hidden behind a 404.
-    let mut protected = None;
-    for read in reads.iter().take(MAX_TRIES) {
-        let anonymous = send(read, Fault::NoCredential, None).await?;
-        if !anonymous.worked() {
-            protected = Some(read);
-        }
-        if matches!(anonymous.status(), Some(401 | 403)) {
-            break;
-        }
-    }
-    if let Some(read) = protected {
-        send(read, Fault::InvalidCredential, Some(&invalid)).await?;
-        let lapsed = match spare_key(session, Limit::Expired).await {
-            Err(_) => spare_key(session, Limit::Revoked).await,
-            expired => expired,
-        };
-        if let Ok(expired) = &lapsed {
-            send(read, Fault::ExpiredCredential, Some(expired)).await?;
-        }
-    }
-    planner.create_under_scoped().await
+    Ok(())
 }
 
 impl Planner<'_> {
+    async fn read_with_wrong_credentials(&self, reads: &[GoodRead], good: &Credential) -> Result<(), Stop> {
+        // A public read needs no credential, and a private object may be hidden behind a 404.
+        let mut protected = None;
+        for read in reads.iter().take(MAX_TRIES) {
+            let anonymous = self.read_with(read, Fault::NoCredential, None).await?;
+            if !anonymous.worked() {
+                protected = Some(read);
+            }
+            if matches!(anonymous.status(), Some(401 | 403)) {
+                break;
+            }
+        }
+        let Some(read) = protected else { return Ok(()) };
+        self.read_with(read, Fault::InvalidCredential, Some(&invalid(good))).await?;
+        let lapsed = match spare_key(self.session, Limit::Expired).await {
+            Err(_) => spare_key(self.session, Limit::Revoked).await,
+            expired => expired,
+        };
+        if let Ok(lapsed) = &lapsed {
+            self.read_with(read, Fault::ExpiredCredential, Some(lapsed)).await?;
+        }
+        Ok(())
+    }
+
+    async fn read_with(&self, read: &GoodRead, fault: Fault, credential: Option<&Credential>) -> Result<Exchange, Stop> {
+        let call = read.draft.call(provoking(fault, &[]), Effect::Read)?;
+        self.send(call.credential(credential).control(read.seq).no_redirects()).await
+    }
+
     /// Sends a core create with a key that may only read.
     async fn create_under_scoped(&self) -> Result<(), Stop> {
         let Some((resource, object)) = self.core_objects().pop() else { return Ok(()) };
         let Ok(narrow) = spare_key(self.session, Limit::Narrow).await else { return Ok(()) };
         let mut draft = object.sent.clone();
         self.renew(&mut draft);
-        let dress = |call: Call| {
-            call.credential(&narrow).purpose(provoking(Fault::UnderScoped, &[])).control(object.created)
-        };
-        match self.create_once(resource, &draft, dress).await?.object {
-            Some(accident) => self.delete(&accident).await,
-            None => Ok(()),
-        }
+        let dress = |call: Call| call.credential(&narrow).purpose(provoking(Fault::UnderScoped, &[])).control(object.created);
+        self.create_and_discard(resource, &draft, dress).await.map(drop)
     }
 }

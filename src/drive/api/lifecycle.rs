@@ -24,7 +24,7 @@ pub(super) struct Creation {
 
 impl Planner<'_> {
     /// Sends a create once. `dress` gives it its purpose and whatever else it needs.
-    pub async fn create_once(
+    async fn create_once(
         &self,
         resource: &Resource<'_>,
         draft: &Draft,
@@ -35,6 +35,15 @@ impl Planner<'_> {
         let sent = self.send(dress(self.call(draft, Purpose::Create, Effect::Make(entry))?)).await;
         let answer = sent.or_else(|stop| self.session.gate.ledger().not_made(entry).and(Err(stop)))?;
         self.settle(resource, draft, answer)
+    }
+
+    /// Sends a create only for its answer. Whatever it makes is deleted at once.
+    pub async fn create_and_discard(&self, resource: &Resource<'_>, draft: &Draft, dress: impl FnOnce(Call) -> Call) -> Result<Creation, Stop> {
+        let creation = self.create_once(resource, draft, dress).await?;
+        if let Some(object) = &creation.object {
+            self.delete(object).await?;
+        }
+        Ok(creation)
     }
 
     /// Sends a create, and repairs it while the API says what is wrong.

@@ -10,7 +10,7 @@ use super::Draft;
 use super::object::Object;
 use super::resources::{self, Resource};
 use super::routes::{VARIABLE, skeleton};
-use crate::drive::Session;
+use crate::drive::{DriveFile, Session};
 use crate::formats::data::plain_text;
 use crate::formats::openapi::{Location, Operation, Spec, path_variables};
 use crate::formats::record::{self, Record};
@@ -103,8 +103,8 @@ pub(crate) fn fresh_values<'a>() -> Generator<'a> {
 
 impl<'s> Planner<'s> {
     pub fn new(session: &'s Session, spec: Option<&'s Spec>) -> Self {
-        let known = session.known.clone();
-        let choose = Box::new(move |field: &Field| choose(&known.api, field));
+        let (known, drive) = (session.known.clone(), session.drive.clone());
+        let choose = Box::new(move |field: &Field| choose(&known.api, &drive, field));
         let resources = spec.map(resources::find).unwrap_or_default();
         Self { session, spec, resources, credential: session.known.credential.get(), choose }
     }
@@ -166,7 +166,8 @@ impl<'s> Planner<'s> {
         let identity = Record::in_answer(&identity, "user");
         let names: &[&str] =
             if record::ends_in_id(name) { &[name, "id"] } else { &[name, "username", "login", "id"] };
-        identity.first_of(names).map(plain_text)
+        let signed_up_as = || self.session.known.persona.get().filter(|_| Words::of(name).has_any(&["user name", "login"]));
+        identity.first_of(names).map(plain_text).or_else(|| signed_up_as().map(|persona| persona.username))
     }
 
     /// The draft as a call with the drive's credential.
@@ -211,7 +212,7 @@ impl<'s> Planner<'s> {
 }
 
 /// The planner's own values. An id is never taken from an example, which may name somebody's object.
-fn choose(known: &ApiKnowledge, field: &Field) -> Option<Value> {
+fn choose(known: &ApiKnowledge, drive: &DriveFile, field: &Field) -> Option<Value> {
     let name = Words::of(field.name);
     if !field.required {
         return match field.shape.kind() {
@@ -226,6 +227,9 @@ fn choose(known: &ApiKnowledge, field: &Field) -> Option<Value> {
         || !field.shape.choices().is_empty()
     {
         return None;
+    }
+    if field.meaning() == Some(Meaning::Email) && drive.inbox.address.is_some() {
+        return Some(drive.inbox.address_for(&random::hex::<4>()).into());
     }
     let (objects, identity) = (known.objects.borrow(), known.identity.borrow());
     let referred =

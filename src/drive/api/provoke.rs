@@ -29,7 +29,8 @@ pub(crate) async fn provoke_errors(session: &Session) -> Result<(), Stop> {
     planner.read_graphql().await?;
     let (reads, mut made) = (planner.good_reads(), planner.core_objects());
     if planner.known().reads.borrow().is_empty() && made.is_empty() {
-        return Err(Stop::new(Cause::NotMet, "No API call worked, so there was none to break."));
+        session.skip(&["ERR-01", "ERR-04", "ERR-05"], Stop::new(Cause::NotMet, "No API call worked, so there was none to break."));
+        return Ok(());
     }
     // A body with required fields can be broken in more ways.
     made.sort_by_key(|(_, object)| object.sent.body_shape().required().is_empty());
@@ -57,9 +58,7 @@ impl Planner<'_> {
                     .purpose(provoking(Fault::BadJson, &[]))
                     .control(object.created)
             };
-            if let Some(accident) = self.create_once(resource, &good, dress).await?.object {
-                self.delete(&accident).await?;
-            }
+            self.create_and_discard(resource, &good, dress).await?;
         }
         for breaking in [with_wrong_type, without_required_field] {
             self.renew(&mut good);
@@ -86,13 +85,7 @@ impl Planner<'_> {
             };
             let answer = match resource {
                 None => self.send(dress(self.call(&draft, Purpose::Read, Effect::Read)?)).await?,
-                Some(resource) => {
-                    let creation = self.create_once(resource, &draft, dress).await?;
-                    if let Some(object) = &creation.object {
-                        self.delete(object).await?;
-                    }
-                    creation.answer
-                }
+                Some(resource) => self.create_and_discard(resource, &draft, dress).await?.answer,
             };
             if !refusal(&answer).is_some_and(|error| draft.repair(&error, &mut self.values())) {
                 return Ok(repairs.is_some() || !answer.worked());

@@ -143,3 +143,50 @@ fn distance(create: &Route, item: &Route) -> Option<u8> {
             .then_some(2)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// Each core resource of an API with these operations, as its noun and the operations chosen for it.
+    fn core_of(operations: &str) -> Vec<String> {
+        let mut paths = json!({});
+        for (method, path) in operations.split(", ").filter_map(|operation| operation.split_once(' ')) {
+            paths[path][method.to_lowercase()] = json!({"requestBody": {"content": {}}, "responses": {"201": {}}});
+        }
+        let document: Value = json!({"openapi": "3.1.0", "paths": paths});
+        let spec = Spec::new("http://api.test/".parse().unwrap(), document).unwrap();
+        let describe = |it: &Resource| {
+            let chosen = [Some(it.create), it.read, it.update, it.delete].into_iter().flatten();
+            format!("{}: {}", it.noun, chosen.map(Operation::label).collect::<Vec<_>>().join(", "))
+        };
+        core(&find(&spec)).into_iter().map(describe).collect()
+    }
+
+    #[test]
+    fn a_collection_is_never_taken_for_an_object() {
+        let found = core_of("POST /boxes, DELETE /boxes, PUT /boxes, GET /boxes/{id}, PUT /boxes/{id}, PATCH /boxes/{id}");
+        assert_eq!(found, ["box: POST /boxes, GET /boxes/{id}, PATCH /boxes/{id}"]);
+    }
+
+    #[test]
+    fn verbs_in_paths_and_creates_made_elsewhere_are_understood() {
+        for operations in [
+            "POST /createBoard, GET /getBoard, POST /updateBoard, POST /deleteBoard",
+            "POST /boards.create, GET /boards.info, POST /boards.delete",
+            "POST /me/boards, GET /boards/{owner}/{board}, DELETE /boards/{owner}/{board}",
+        ] {
+            assert_eq!(core_of(operations), [format!("board: {operations}")]);
+        }
+        assert_eq!(core_of("PUT /files/{name}, GET /files/{name}").len(), 1);
+    }
+
+    #[test]
+    fn plumbing_is_core_only_when_it_is_all_there_is() {
+        let plumbing = "POST /keys, GET /keys/{id}, POST /users, GET /users/{id}, POST /admin/sites, GET /admin/sites/{id}";
+        assert_eq!(core_of(plumbing), ["key: POST /keys, GET /keys/{id}"]);
+        assert_eq!(core_of(&format!("{plumbing}, POST /maps, GET /maps/{{id}}")), ["map: POST /maps, GET /maps/{id}"]);
+    }
+}

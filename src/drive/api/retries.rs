@@ -38,10 +38,7 @@ pub(crate) async fn retry_creates(session: &Session) -> Result<(), Stop> {
             let dress = |call: Call| {
                 call.header(key_header(Some(resource.create)), key).purpose(purpose).control(first.created)
             };
-            let creation = planner.create_once(resource, draft, dress).await?;
-            if let Some(twin) = &creation.object {
-                planner.delete(twin).await?;
-            }
+            let creation = planner.create_and_discard(resource, draft, dress).await?;
             // Without a replay, there is no promise left for a changed body to break.
             if creation.object.is_some() || !creation.answer.worked() {
                 break;

@@ -38,7 +38,7 @@ impl Planner<'_> {
                 (None, None) => continue,
             }
             let dress = |call: Call| call.purpose(Purpose::TestMode).control(first.created);
-            return self.create_once(resource, &draft, dress).await.map(drop);
+            return self.create_and_discard(resource, &draft, dress).await.map(drop);
         }
         Ok(())
     }

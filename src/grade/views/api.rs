@@ -5,7 +5,6 @@ use std::time::{Duration, SystemTime};
 use super::Views;
 use crate::formats::api_error::ApiError;
 use crate::formats::openapi::Spec;
-use crate::formats::prose::pattern;
 use crate::formats::{challenge, payment, rate_limit};
 use crate::grade::Finding;
 use crate::trace::{Cause, Document, Exchange, Fault, Purpose, Seq, Sought, Stop, Then};
@@ -95,17 +94,7 @@ impl<'t> Views<'t> {
 
     /// The finding for `id` when the drive gathered nothing for it: there is no API, or the drive did not get that far.
     pub fn without_evidence(&self, id: &str, nothing_met: &str) -> Finding {
-        let speaks_of_api = || {
-            self.site()
-                .pages()
-                .any(|(_, page)| pattern!(r"\b(api|mcp|graphql|curl)\b").is_match(&page.full_text))
-        };
-        let has_surface = self.site().spec().is_some()
-            || !self.api_calls().is_empty()
-            || self.mcp().is_ok()
-            || self.spec_doubt().is_some()
-            || speaks_of_api();
-        if has_surface {
+        if self.has_surface() || !self.api_calls().is_empty() || self.spec_doubt().is_some() {
             Finding::not_measured(self.why_not(id, nothing_met))
         } else {
             Finding::not_applicable("The product has neither an API nor an MCP server.")

@@ -64,6 +64,8 @@ pub(crate) enum Purpose {
     Retry,
     /// The same key as `control`, with another body.
     ChangedRetry,
+    /// The call of `control` with other values that the spec allows too.
+    Variation,
     /// One page of a walk through a list. Its `control` is the page before.
     Page,
     /// The call of `control`, broken on purpose.

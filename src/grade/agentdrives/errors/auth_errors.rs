@@ -30,12 +30,7 @@ fn grade(views: &Views<'_>) -> Finding {
         .filter_map(|fault| views.provoked().filter(is_case).filter(|it| it.fault == *fault).last())
         .collect();
     if cases.len() < 2 {
-        let is_keyless = views.api_calls().iter().any(|call| call.worked() && call.why.capability.is_some())
-            && views
-                .api_calls()
-                .iter()
-                .all(|call| call.why.credential.is_none() && !matches!(call.status(), Some(401 | 403)));
-        return match is_keyless {
+        return match views.is_keyless() {
             true => Finding::not_applicable("The API takes no credential."),
             false => {
                 views.without_evidence(RULE.id, "The drive could not send two kinds of wrong credential.")

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::formats::topic::Topic;
 use crate::grade::{Class, Clause, Finding, Rule, Tally, Verdict, Views};
-use crate::trace::Exchange;
+use crate::trace::{Exchange, McpCall, Seq};
 
 pub(super) const RULE: Rule = Rule {
     id: "ERR-02",
@@ -35,6 +35,16 @@ fn grade(views: &Views<'_>) -> Finding {
     }
 }
 
+/// The JSON-RPC errors of tool calls. Asking which revision a server speaks is not a call that failed.
+fn protocol_errors(views: &Views<'_>) -> Vec<(Seq, Option<String>)> {
+    let calls = views.mcp().into_iter().flat_map(|mcp| &mcp.calls).filter(|call| call.tool().is_some());
+    let item = |call: &&McpCall| {
+        let error = call.error()?;
+        Some((call.seq, error.data.is_null().then(|| format!("the tool call {} ({} without data)", call.label(), error.code))))
+    };
+    calls.filter_map(item).collect()
+}
+
 /// Errors may add members of their own, so one shape means two or more keys that all of them have.
 fn one_shape(errors: &[&Exchange]) -> Clause {
     let keys = |answer: &Exchange| -> Vec<String> {
@@ -46,8 +56,8 @@ fn one_shape(errors: &[&Exchange]) -> Clause {
     let usual: Vec<&String> =
         counts.iter().filter(|(_, count)| **count * 2 > errors.len()).map(|(key, _)| key).collect();
     let fits = |answer: &Exchange| keys(answer).iter().filter(|key| usual.contains(key)).count() >= 2;
-    let tally: Tally =
-        errors.iter().map(|answer| (answer.seq, (!fits(answer)).then(|| answer.outcome_label()))).collect();
+    let of_api = errors.iter().map(|(answer, error)| (answer.seq, error.code.is_none().then(|| answer.outcome_label())));
+    let tally: Tally = of_api.chain(protocol_errors(views)).collect();
     tally.clause("The errors share one shape")
 }
 

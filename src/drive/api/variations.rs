@@ -1,0 +1,53 @@
+//! Further valid calls that reach the corners of a spec: an unknown parent, and the other values of a field.
+
+use super::planner::{Planner, spec_of};
+use super::provoke::unknown_like;
+use crate::drive::Session;
+use crate::formats::openapi::path_variables;
+use crate::formats::words::Words;
+use crate::trace::{Purpose, Stop};
+use crate::wire::{Call, Effect};
+
+/// A choice of one of these changes how an object looks, never who sees it or what it costs.
+const COSMETIC: &[&str] = &["format", "color", "colour", "style", "theme", "language", "locale", "encoding", "layout", "icon"];
+const MOST_UNKNOWN_IDS: usize = 40;
+
+pub(crate) async fn vary_calls(session: &Session) -> Result<(), Stop> {
+    let spec = spec_of(session);
+    let planner = Planner::new(session, spec.as_deref());
+    planner.read_unknown_ids().await?;
+    planner.create_with_other_choices().await
+}
+
+impl Planner<'_> {
+    /// Only where the spec declares no 404: there the answer cannot be foreseen.
+    async fn read_unknown_ids(&self) -> Result<(), Stop> {
+        let variations = self.good_reads().into_iter().filter_map(|read| {
+            let operation = read.draft.operation.as_ref().filter(|operation| operation.response(404).is_none())?;
+            let id = read.draft.path.get(path_variables(&operation.path).pop()?)?;
+            Some((read.draft.with_id_replaced(id, &unknown_like(id))?, read.seq))
+        });
+        for (draft, control) in variations.take(MOST_UNKNOWN_IDS) {
+            self.send(self.call(&draft, Purpose::Variation, Effect::Read)?.control(control)).await?;
+        }
+        Ok(())
+    }
+
+    async fn create_with_other_choices(&self) -> Result<(), Stop> {
+        for (resource, first) in self.core_objects() {
+            let mut draft = first.sent.clone();
+            self.renew(&mut draft);
+            let plain = draft.body.clone();
+            for (name, shape) in first.sent.body_shape().properties().filter(|(name, _)| Words::of(name).has_any(COSMETIC)) {
+                if let [_, .., last] = shape.choices()[..] {
+                    draft.set_field(&[name], last.clone());
+                }
+            }
+            if draft.body != plain {
+                let dress = |call: Call| call.purpose(Purpose::Variation).control(first.created);
+                self.create_and_discard(resource, &draft, dress).await?;
+            }
+        }
+        Ok(())
+    }
+}
