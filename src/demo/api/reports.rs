@@ -73,7 +73,13 @@ async fn run(call: Call, id: String) {
     tokio::time::sleep(RUNNING_TIME).await;
     let announces = !call.app.has(SILENT_JOBS);
     // The report, or its whole account, may have been deleted meanwhile.
-    let event = call.app.store().api.shelves.get_mut(&call.caller.workspace).and_then(|it| complete(it, &id, announces));
+    let event = call
+        .app
+        .store()
+        .api
+        .shelves
+        .get_mut(&call.caller.workspace)
+        .and_then(|it| complete(it, &id, announces));
     let webhook =
         call.input.optional("webhook_url").and_then(|url| call.app.outbound.request(Method::POST, url));
     if let (Some(event), Some(webhook)) = (event, webhook)

@@ -77,7 +77,7 @@ async fn first_end(events: Events, id: Option<&str>) -> Option<Body> {
 }
 
 impl<'s> Planner<'s> {
-    /// A job that is an object of its own, or else one whose name says that it only computes.
+    /// A job whose name says that it only computes, or which the core work has started once already.
     fn harmless_job(&self) -> Option<(&'s Operation, Option<&Resource<'s>>)> {
         let is_safe = |noun: &str, it: &Operation| {
             job::starts_job(it)
@@ -85,7 +85,9 @@ impl<'s> Planner<'s> {
                 && !risk::is_privileged(it)
                 && !risk::is_plumbing(noun, it)
         };
-        let resource = self.resources.iter().find(|it| it.read.is_some() && is_safe(&it.noun, it.create));
+        // Any other slow create may be the renting of a machine.
+        let only_computes = |it: &Resource| job::names_job(it.create) || self.objects().iter().any(|made| made.noun == it.noun);
+        let resource = self.resources.iter().find(|it| it.read.is_some() && is_safe(&it.noun, it.create) && only_computes(it));
         let computes = |it: &&Operation| {
             Words::of(it.path.rsplit('/').next().unwrap_or_default()).is_any(&[
                 "export",

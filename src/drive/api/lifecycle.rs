@@ -38,7 +38,12 @@ impl Planner<'_> {
     }
 
     /// Sends a create only for its answer. Whatever it makes is deleted at once.
-    pub async fn create_and_discard(&self, resource: &Resource<'_>, draft: &Draft, dress: impl FnOnce(Call) -> Call) -> Result<Creation, Stop> {
+    pub async fn create_and_discard(
+        &self,
+        resource: &Resource<'_>,
+        draft: &Draft,
+        dress: impl FnOnce(Call) -> Call,
+    ) -> Result<Creation, Stop> {
         let creation = self.create_once(resource, draft, dress).await?;
         if let Some(object) = &creation.object {
             self.delete(object).await?;

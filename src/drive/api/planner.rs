@@ -1,6 +1,7 @@
 //! What the planner knows of an API, and how it fills in a call from that.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -66,6 +67,8 @@ pub(super) struct Planner<'s> {
     pub spec: Option<&'s Spec>,
     pub resources: Vec<Resource<'s>>,
     pub credential: Option<Credential>,
+    /// Why a resource could not be made, so that each of its children does not try again.
+    pub failures: RefCell<HashMap<String, Stop>>,
     choose: Box<Chooser<'static>>,
 }
 
@@ -106,7 +109,7 @@ impl<'s> Planner<'s> {
         let (known, drive) = (session.known.clone(), session.drive.clone());
         let choose = Box::new(move |field: &Field| choose(&known.api, &drive, field));
         let resources = spec.map(resources::find).unwrap_or_default();
-        Self { session, spec, resources, credential: session.known.credential.get(), choose }
+        Self { session, spec, resources, credential: session.known.credential.get(), failures: RefCell::default(), choose }
     }
 
     pub fn known(&self) -> &ApiKnowledge {

@@ -154,7 +154,8 @@ mod tests {
     fn core_of(operations: &str) -> Vec<String> {
         let mut paths = json!({});
         for (method, path) in operations.split(", ").filter_map(|operation| operation.split_once(' ')) {
-            paths[path][method.to_lowercase()] = json!({"requestBody": {"content": {}}, "responses": {"201": {}}});
+            paths[path][method.to_lowercase()] =
+                json!({"requestBody": {"content": {}}, "responses": {"201": {}}});
         }
         let document: Value = json!({"openapi": "3.1.0", "paths": paths});
         let spec = Spec::new("http://api.test/".parse().unwrap(), document).unwrap();
@@ -167,7 +168,9 @@ mod tests {
 
     #[test]
     fn a_collection_is_never_taken_for_an_object() {
-        let found = core_of("POST /boxes, DELETE /boxes, PUT /boxes, GET /boxes/{id}, PUT /boxes/{id}, PATCH /boxes/{id}");
+        let found = core_of(
+            "POST /boxes, DELETE /boxes, PUT /boxes, GET /boxes/{id}, PUT /boxes/{id}, PATCH /boxes/{id}",
+        );
         assert_eq!(found, ["box: POST /boxes, GET /boxes/{id}, PATCH /boxes/{id}"]);
     }
 
@@ -187,6 +190,9 @@ mod tests {
     fn plumbing_is_core_only_when_it_is_all_there_is() {
         let plumbing = "POST /keys, GET /keys/{id}, POST /users, GET /users/{id}, POST /admin/sites, GET /admin/sites/{id}";
         assert_eq!(core_of(plumbing), ["key: POST /keys, GET /keys/{id}"]);
-        assert_eq!(core_of(&format!("{plumbing}, POST /maps, GET /maps/{{id}}")), ["map: POST /maps, GET /maps/{id}"]);
+        assert_eq!(
+            core_of(&format!("{plumbing}, POST /maps, GET /maps/{{id}}")),
+            ["map: POST /maps, GET /maps/{id}"]
+        );
     }
 }

@@ -93,6 +93,16 @@ const SPENDING: &[&str] = &[
     "machine",
     "deployment",
     "phone number",
+    "vm",
+    "droplet",
+    "codespace",
+    "dyno",
+    "volume",
+    "load balancer",
+    "gpu",
+    "fine tuning",
+    "fine tune",
+    "training",
 ];
 /// Making one of these reaches people or hosts that the drive cannot choose.
 const REACHING: &[&str] = &[

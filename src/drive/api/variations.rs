@@ -9,7 +9,8 @@ use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Effect};
 
 /// A choice of one of these changes how an object looks, never who sees it or what it costs.
-const COSMETIC: &[&str] = &["format", "color", "colour", "style", "theme", "language", "locale", "encoding", "layout", "icon"];
+const COSMETIC: &[&str] =
+    &["format", "color", "colour", "style", "theme", "language", "locale", "encoding", "layout", "icon"];
 const MOST_UNKNOWN_IDS: usize = 40;
 
 pub(crate) async fn vary_calls(session: &Session) -> Result<(), Stop> {
@@ -23,7 +24,8 @@ impl Planner<'_> {
     /// Only where the spec declares no 404: there the answer cannot be foreseen.
     async fn read_unknown_ids(&self) -> Result<(), Stop> {
         let variations = self.good_reads().into_iter().filter_map(|read| {
-            let operation = read.draft.operation.as_ref().filter(|operation| operation.response(404).is_none())?;
+            let operation =
+                read.draft.operation.as_ref().filter(|operation| operation.response(404).is_none())?;
             let id = read.draft.path.get(path_variables(&operation.path).pop()?)?;
             Some((read.draft.with_id_replaced(id, &unknown_like(id))?, read.seq))
         });
@@ -38,7 +40,9 @@ impl Planner<'_> {
             let mut draft = first.sent.clone();
             self.renew(&mut draft);
             let plain = draft.body.clone();
-            for (name, shape) in first.sent.body_shape().properties().filter(|(name, _)| Words::of(name).has_any(COSMETIC)) {
+            for (name, shape) in
+                first.sent.body_shape().properties().filter(|(name, _)| Words::of(name).has_any(COSMETIC))
+            {
                 if let [_, .., last] = shape.choices()[..] {
                     draft.set_field(&[name], last.clone());
                 }

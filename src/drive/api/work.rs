@@ -119,8 +119,15 @@ impl<'s> Planner<'s> {
         Ok(())
     }
 
-    /// Creates one object and reads it back.
     async fn make(&self, resource: &Resource<'s>) -> Result<Object, Stop> {
+        if let Some(stop) = self.failures.borrow().get(&resource.noun) {
+            return Err(stop.clone());
+        }
+        let made = self.create_and_read(resource).await;
+        made.inspect_err(|stop| drop(self.failures.borrow_mut().insert(resource.noun.clone(), stop.clone())))
+    }
+
+    async fn create_and_read(&self, resource: &Resource<'s>) -> Result<Object, Stop> {
         let is_core = resources::core(&self.resources).iter().any(|core| core.noun == resource.noun)
             && self.session.drive.tasks.is_empty();
         let dress = |call: Call| {

@@ -46,7 +46,9 @@ fn answer((sent, reads): &mut (u64, u64), asked: &Asked) -> Response {
         _ if *reads == 60 => reply(200, json!({"error": "Too many requests"})),
         "GET /letters" => reply(200, json!([])),
         _ if letter.is_some_and(|id| id <= *sent) => reply(200, json!({"id": letter})),
-        route if route == "POST /send" || route.contains(" /letters/") => reply(200, json!({"error": "Oops"})),
+        route if route == "POST /send" || route.contains(" /letters/") => {
+            reply(200, json!({"error": "Oops"}))
+        }
         _ => reply(404, Value::Null),
     }
 }
@@ -66,7 +68,13 @@ fn each_shortcoming_is_a_fail() {
 fn without_consent_the_drive_blames_itself() {
     let (server, state) = product((0, 0), answer);
     let run = Roadtest::drive(&server.origin, &[]).run();
-    for (id, consent) in [("API-05", "write"), ("API-06", "write"), ("API-08", "write"), ("LIM-01", "load"), ("LIM-04", "write")] {
+    for (id, consent) in [
+        ("API-05", "write"),
+        ("API-06", "write"),
+        ("API-08", "write"),
+        ("LIM-01", "load"),
+        ("LIM-04", "write"),
+    ] {
         run.assert_verdict(id, "not_measured");
         assert!(run.result(id).to_string().contains(&format!("--allow {consent}")), "{:#}", run.result(id));
     }

@@ -14,7 +14,8 @@ fn the_sound_product_passes_even_strictly() {
 
 #[test]
 fn the_end_of_a_job_arrives_on_every_channel() {
-    let mut channels: Vec<_> = sound().events("notification").iter().map(|event| event["channel"].to_string()).collect();
+    let mut channels: Vec<_> =
+        sound().events("notification").iter().map(|event| event["channel"].to_string()).collect();
     channels.sort();
     assert_eq!(channels, ["\"sse\"", "\"web_socket\"", "\"webhook\""]);
 }

@@ -36,7 +36,9 @@ fn answer((made, cards): &mut Cards, asked: &Asked) -> Response {
     let data = match asked.headers.get("authorization") {
         _ if asked.route != "POST /graphql" => return reply(404, Value::Null),
         None => return reply(401, json!({"errors": [error("Send a key.", "NO_KEY")]})),
-        Some(sent) if *sent != format!("Bearer {KEY}") => return reply(401, json!({"errors": [error("Check the key.", "BAD_KEY")]})),
+        Some(sent) if *sent != format!("Bearer {KEY}") => {
+            return reply(401, json!({"errors": [error("Check the key.", "BAD_KEY")]}));
+        }
         _ if query.contains("__typename") => json!({"__typename": "Query"}),
         _ if query.contains("addCard") => {
             *made += 1;
@@ -48,8 +50,13 @@ fn answer((made, cards): &mut Cards, asked: &Asked) -> Response {
         _ if query.contains("card(") => json!({"card": cards.get(id)}),
         _ => {
             let fields = query.split_whitespace().filter(|word| word.len() > 1);
-            let errors: Vec<_> = fields.map(|field| error(&format!("Cannot query field \"{field}\"."), "UNKNOWN_FIELD")).collect();
-            return reply(if errors.is_empty() { 400 } else { 200 }, json!({"errors": errors, "extensions": {"code": "INVALID"}}));
+            let errors: Vec<_> = fields
+                .map(|field| error(&format!("Cannot query field \"{field}\"."), "UNKNOWN_FIELD"))
+                .collect();
+            return reply(
+                if errors.is_empty() { 400 } else { 200 },
+                json!({"errors": errors, "extensions": {"code": "INVALID"}}),
+            );
         }
     };
     reply(200, json!({"data": data}))
@@ -64,7 +71,15 @@ fn its_task_is_done_and_its_errors_are_graded() {
     let (server, cards) = product(Cards::default(), answer);
     let run = drive(&server, &["--allow", "write"]);
     assert_eq!(run.report["checkpoints"]["first_action"], "yes");
-    for (id, verdict) in [("API-05", "pass"), ("API-06", "fail"), ("ERR-01", "partly"), ("ERR-02", "pass"), ("ERR-04", "pass"), ("ERR-06", "partly"), ("LIM-04", "pass")] {
+    for (id, verdict) in [
+        ("API-05", "pass"),
+        ("API-06", "fail"),
+        ("ERR-01", "partly"),
+        ("ERR-02", "pass"),
+        ("ERR-04", "pass"),
+        ("ERR-06", "partly"),
+        ("LIM-04", "pass"),
+    ] {
         run.assert_verdict(id, verdict);
     }
     // Three runs, and a fourth whose retry made a twin.
@@ -82,7 +97,8 @@ fn a_mutation_needs_consent_and_a_query_does_not() {
 
 #[test]
 fn a_mutation_cannot_be_passed_off_as_a_read() {
-    let file = format!("target: 127.0.0.1:1{}", TASK.replace("- name: add\n", "- name: add\n        does: read\n"));
+    let file =
+        format!("target: 127.0.0.1:1{}", TASK.replace("- name: add\n", "- name: add\n        does: read\n"));
     let run = Roadtest::drive_file(&file, &["--dry-run"]).env("KEY", KEY).run();
     run.assert_exit(2);
     assert!(run.stderr.contains("a GraphQL mutation is a write"), "{}", run.stderr);

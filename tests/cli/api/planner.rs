@@ -69,7 +69,9 @@ fn answer(depot: &mut Depot, asked: &Asked) -> Response {
         ("GET", "/swagger.json") => SPEC.into_response(),
         ("GET", "/depots") => reply(200, json!([depot.objects["/depots/1"]])),
         // The spec leaves this field out.
-        ("POST", "/crates") if asked.body["size"] != "small" => reply(422, json!({"errors": {"size": ["must be one of small, large"]}})),
+        ("POST", "/crates") if asked.body["size"] != "small" => {
+            reply(422, json!({"errors": {"size": ["must be one of small, large"]}}))
+        }
         ("POST", "/depots" | "/crates" | "/scans" | "/webhooks") => create(depot, path, asked),
         _ => match (method, depot.objects.get_mut(path)) {
             ("GET", Some(object)) => reply(200, object.clone()),
@@ -88,11 +90,19 @@ fn create(depot: &mut Depot, path: &str, asked: &Asked) -> Response {
     let mut object = if asked.body.is_object() { asked.body.clone() } else { json!({}) };
     (object["id"], object["status"]) = (depot.made.into(), "done".into());
     depot.objects.insert(format!("{path}/{}", depot.made), object.clone());
-    let hook = depot.objects.values().find_map(|other| other["url"].as_str()?.strip_prefix("http://127.0.0.1:")?.split_once('/'));
+    let hook = depot
+        .objects
+        .values()
+        .find_map(|other| other["url"].as_str()?.strip_prefix("http://127.0.0.1:")?.split_once('/'));
     if let Some((port, secret)) = hook.filter(|_| path == "/scans") {
         let event = json!({"type": "scan.finished", "scan": object}).to_string();
         let mut receiver = std::net::TcpStream::connect(("127.0.0.1", port.parse().unwrap())).unwrap();
-        write!(receiver, "POST /{secret} HTTP/1.1\r\nhost: x\r\ncontent-length: {}\r\n\r\n{event}", event.len()).unwrap();
+        write!(
+            receiver,
+            "POST /{secret} HTTP/1.1\r\nhost: x\r\ncontent-length: {}\r\n\r\n{event}",
+            event.len()
+        )
+        .unwrap();
         std::io::Read::read(&mut receiver, &mut [0; 64]).unwrap();
     }
     reply(if path == "/scans" { 202 } else { 200 }, object)
@@ -105,8 +115,12 @@ fn it_works_in_order_repairs_and_leaves_only_what_it_found() {
     let run = Roadtest::drive(&server.origin, &["--allow", "write"]).run();
 
     let capabilities = run.report["capabilities"].as_array().unwrap();
-    let states: BTreeMap<_, _> = capabilities.iter().map(|it| (it["name"].as_str().unwrap(), it["state"].as_str().unwrap())).collect();
-    assert_eq!(states, [("crate", "yes"), ("depot", "yes"), ("payment", "not_reached"), ("scan", "yes")].into());
+    let states: BTreeMap<_, _> =
+        capabilities.iter().map(|it| (it["name"].as_str().unwrap(), it["state"].as_str().unwrap())).collect();
+    assert_eq!(
+        states,
+        [("crate", "yes"), ("depot", "yes"), ("payment", "not_reached"), ("scan", "yes")].into()
+    );
     run.assert_verdict("API-05", "pass");
     run.assert_verdict("API-08", "pass/pass");
     assert!(run.result("API-02").to_string().contains("answered 422"), "{:#}", run.result("API-02"));
@@ -116,8 +130,18 @@ fn it_works_in_order_repairs_and_leaves_only_what_it_found() {
     for forbidden in ["GET /depots/1", "DELETE /depots", "POST /payments", "GET /logout", "GET /queue/next"] {
         assert!(!lines.iter().any(|line| line == forbidden), "it sent {forbidden}");
     }
-    let sent: String = run.events("http").iter().map(|call| call["request"]["body"]["text"].as_str().unwrap_or_default().to_owned()).collect();
-    assert!(sent.contains("\"depot_id\":") && !sent.contains("\"depot_id\":1}") && !sent.contains("\"depot_id\":1,") && !sent.contains("example.com"), "{sent}");
+    let sent: String = run
+        .events("http")
+        .iter()
+        .map(|call| call["request"]["body"]["text"].as_str().unwrap_or_default().to_owned())
+        .collect();
+    assert!(
+        sent.contains("\"depot_id\":")
+            && !sent.contains("\"depot_id\":1}")
+            && !sent.contains("\"depot_id\":1,")
+            && !sent.contains("example.com"),
+        "{sent}"
+    );
 }
 
 #[test]

@@ -34,7 +34,8 @@ fn drive(target: &str, rest: &str, workflow: &str) -> Run {
 
 fn is_all_removed(run: &Run) -> bool {
     let notes = run.events("ledger");
-    let states: std::collections::BTreeMap<_, _> = notes.iter().map(|note| (note["entry"].as_u64(), &note["state"])).collect();
+    let states: std::collections::BTreeMap<_, _> =
+        notes.iter().map(|note| (note["entry"].as_u64(), &note["state"])).collect();
     !states.is_empty() && states.values().all(|state| *state == "removed" || *state == "not_made")
 }
 
@@ -55,9 +56,17 @@ fn what_steps_cannot_express_is_refused_by_name() {
         ("operationId: getReport", "workflowId: other", "cannot express `workflowId`"),
         ("== 201", "< 300", "cannot express `$statusCode < 300"),
         ("$inputs.color", "$inputs.shade", "`$inputs.shade` has no value"),
-        ("$steps.notebook.outputs.id", "$steps.notebook.outputs.unused", "no earlier step captures `notebook.unused`"),
+        (
+            "$steps.notebook.outputs.id",
+            "$steps.notebook.outputs.unused",
+            "no earlier step captures `notebook.unused`",
+        ),
     ] {
-        let run = drive("127.0.0.1:1", "arazzo: [{file: flows.yaml, inputs: {place: Skye}}]", &WORKFLOW.replace(from, to));
+        let run = drive(
+            "127.0.0.1:1",
+            "arazzo: [{file: flows.yaml, inputs: {place: Skye}}]",
+            &WORKFLOW.replace(from, to),
+        );
         run.assert_exit(2);
         assert!(run.stderr.contains(phrase) && run.stderr.contains("flows.yaml:"), "{}", run.stderr);
     }
@@ -77,6 +86,10 @@ fn an_operation_step_makes_up_its_body_and_an_unmet_expectation_fails_the_task()
     let run = drive(&product.url, tasks, "");
     run.assert_verdict("API-05", "pass");
     run.assert_verdict("LIM-04", "fail");
-    assert!(run.events("skipped").iter().any(|skip| skip["remedy"].as_str().unwrap().contains("did you mean `listNotebooks`?")));
+    assert!(
+        run.events("skipped")
+            .iter()
+            .any(|skip| skip["remedy"].as_str().unwrap().contains("did you mean `listNotebooks`?"))
+    );
     assert!(is_all_removed(&run));
 }

@@ -32,10 +32,14 @@ fn grade(views: &Views<'_>) -> Finding {
             );
         }
         let item = |(label, (operation, calls)): (&String, &(&Operation, Vec<&Exchange>))| {
-            let faults = calls.iter().filter_map(|call| Some((call.status(), (call.seq, mismatch(views, operation, call)?))));
+            let faults = calls
+                .iter()
+                .filter_map(|call| Some((call.status(), (call.seq, mismatch(views, operation, call)?))));
             let by_status: BTreeMap<_, _> = faults.rev().collect();
             let (seqs, faults): (Vec<Seq>, Vec<String>) = by_status.into_values().unzip();
-            seqs.first().map_or((calls[0].seq, None), |seq| (*seq, Some(format!("{label} {}", faults.join(", and ")))))
+            seqs.first().map_or((calls[0].seq, None), |seq| {
+                (*seq, Some(format!("{label} {}", faults.join(", and "))))
+            })
         };
         let tally: Tally = called.iter().map(item).collect();
         let claim = format!(
