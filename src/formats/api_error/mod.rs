@@ -168,6 +168,7 @@ fn code(status: u16, body: &Value, values: &[(String, &Value)]) -> Option<String
     let loose = outer
         .filter(|(key, _)| Words::of(key).is_any(LOOSE_CODE_KEYS))
         .filter_map(|(_, value)| value.as_str());
-    let symbolic = pattern!(r"^[a-z][a-z_.-]+$");
+    // One word with a capital, such as "Oops", is a message.
+    let symbolic = pattern!(r"^(?-i:[a-z][a-zA-Z_.-]+|[A-Z][a-z]*[A-Z_.-][a-zA-Z_.-]*)$");
     named.chain(loose.filter(|text| symbolic.is_match(text)).map(str::to_owned)).find(says_more)
 }

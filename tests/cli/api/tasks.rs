@@ -44,7 +44,7 @@ fn an_arazzo_workflow_is_run_three_times_and_tidied_up() {
     let product = Served::start(&["--variant", "keyless"]);
     let run = drive(&product.url, "arazzo: [{file: flows.yaml, inputs: {place: Skye}}]", WORKFLOW);
     run.assert_verdict("LIM-04", "pass");
-    assert_eq!(run.report["capabilities"][0]["name"], "report-on-a-notebook");
+    assert_eq!(run.events("capability")[0]["name"], "report-on-a-notebook");
     assert_eq!(run.events("task_run").len(), 3);
     assert!(is_all_removed(&run));
 }
