@@ -34,8 +34,12 @@ pub(crate) async fn burst(session: &Session) -> Result<(), Stop> {
         && remaining <= limits.burst as u64
         && reset > limits.longest_wait().saturating_mul(2)
     {
-        let reason = format!("A burst would use up the quota for {} seconds, and keep the drive from tidying up.", reset.as_secs());
-        return Err(Stop::new(Cause::OverLimit, reason).with_remedy("Raise limits.retry_after_seconds in a drive file."));
+        let reason = format!(
+            "A burst would use up the quota for {} seconds, and keep the drive from tidying up.",
+            reset.as_secs()
+        );
+        return Err(Stop::new(Cause::OverLimit, reason)
+            .with_remedy("Raise limits.retry_after_seconds in a drive file."));
     }
 
     let shot = target.call.clone().purpose(Purpose::Burst).control(control.seq).burst();
@@ -58,11 +62,19 @@ impl<'s> Target<'s> {
         let planner = Planner::new(session, None);
         let mut targets = Vec::new();
         for read in planner.good_reads().iter().take(MAX_TRIES) {
-            targets.push(Self { session, call: planner.call(&read.draft, Purpose::Read, Effect::Read)?, mcp: None });
+            targets.push(Self {
+                session,
+                call: planner.call(&read.draft, Purpose::Read, Effect::Read)?,
+                mcp: None,
+            });
         }
         if targets.is_empty() && session.has(Need::Mcp) {
             let connection = Connection::of(session).await?;
-            targets.push(Self { session, call: connection.client.call(Purpose::Read), mcp: Some(connection) });
+            targets.push(Self {
+                session,
+                call: connection.client.call(Purpose::Read),
+                mcp: Some(connection),
+            });
         }
         for target in targets {
             if let (control, true) = target.send(target.call.clone()).await? {
@@ -79,13 +91,21 @@ impl<'s> Target<'s> {
         };
         let page = connection.client.list_page(gate, call, None).await?;
         let worked = page.worked();
-        Ok((page.exchange.ok_or_else(|| Stop::new(Cause::NotMet, "The MCP server is not reached over HTTP."))?, worked))
+        Ok((
+            page.exchange
+                .ok_or_else(|| Stop::new(Cause::NotMet, "The MCP server is not reached over HTTP."))?,
+            worked,
+        ))
     }
 
     /// Waits as long as the refusal says, and then in growing steps until the read works again.
     async fn wait_out(&self, refused: &Exchange) -> Result<(), Stop> {
-        let stated = refused.response.as_ref().and_then(|it| rate_limit::retry_time(&it.headers, &refused.text(), SystemTime::now()));
-        let (mut wait, mut patience) = (stated.unwrap_or(Duration::from_secs(1)), self.session.gate.limits().longest_wait());
+        let stated = refused
+            .response
+            .as_ref()
+            .and_then(|it| rate_limit::retry_time(&it.headers, &refused.text(), SystemTime::now()));
+        let (mut wait, mut patience) =
+            (stated.unwrap_or(Duration::from_secs(1)), self.session.gate.limits().longest_wait());
         let call = self.call.clone().purpose(Purpose::AfterLimit).control(refused.seq).no_retry();
         while let Some(left) = patience.checked_sub(wait) {
             tokio::time::sleep(wait).await;

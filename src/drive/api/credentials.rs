@@ -36,7 +36,8 @@ async fn open_mcp_with_wrong_credentials(session: &Session) -> Result<(), Stop> 
     let Some(good) = Connection::of(session).await?.client.credential().cloned() else { return Ok(()) };
     let control = try_credential(session, Some(&good), Purpose::Read, None).await?;
     let Some(control) = control.exchange.as_ref().filter(|_| control.worked()) else { return Ok(()) };
-    for (fault, credential) in [(Fault::NoCredential, None), (Fault::InvalidCredential, Some(invalid(&good)))] {
+    for (fault, credential) in [(Fault::NoCredential, None), (Fault::InvalidCredential, Some(invalid(&good)))]
+    {
         try_credential(session, credential.as_ref(), provoking(fault, &[]), Some(control.seq)).await?;
     }
     Ok(())
@@ -67,18 +68,25 @@ impl Planner<'_> {
         Ok(())
     }
 
-    async fn read_with(&self, read: &GoodRead, fault: Fault, credential: Option<&Credential>) -> Result<Exchange, Stop> {
+    async fn read_with(
+        &self,
+        read: &GoodRead,
+        fault: Fault,
+        credential: Option<&Credential>,
+    ) -> Result<Exchange, Stop> {
         let call = read.draft.call(provoking(fault, &[]), Effect::Read)?;
         self.send(call.credential(credential).control(read.seq).no_redirects()).await
     }
 
     /// Sends a core create with a key that may only read.
     async fn create_under_scoped(&self) -> Result<(), Stop> {
-        let Some((resource, object)) = self.core_objects().pop() else { return Ok(()) };
+        let Some((resource, object)) = self.disposable_objects().pop() else { return Ok(()) };
         let Ok(narrow) = spare_key(self.session, Limit::Narrow).await else { return Ok(()) };
         let mut draft = object.sent.clone();
         self.renew(&mut draft);
-        let dress = |call: Call| call.credential(&narrow).purpose(provoking(Fault::UnderScoped, &[])).control(object.created);
+        let dress = |call: Call| {
+            call.credential(&narrow).purpose(provoking(Fault::UnderScoped, &[])).control(object.created)
+        };
         self.create_and_discard(resource, &draft, dress).await.map(drop)
     }
 }

@@ -86,8 +86,13 @@ impl<'s> Planner<'s> {
                 && !risk::is_plumbing(noun, it)
         };
         // Any other slow create may be the renting of a machine.
-        let only_computes = |it: &Resource| job::names_job(it.create) || self.objects().iter().any(|made| made.noun == it.noun);
-        let resource = self.resources.iter().find(|it| it.read.is_some() && is_safe(&it.noun, it.create) && only_computes(it));
+        let only_computes = |it: &Resource| {
+            job::names_job(it.create) || self.objects().iter().any(|made| made.noun == it.noun)
+        };
+        let resource = self
+            .resources
+            .iter()
+            .find(|it| it.read.is_some() && is_safe(&it.noun, it.create) && only_computes(it));
         let computes = |it: &&Operation| {
             Words::of(it.path.rsplit('/').next().unwrap_or_default()).is_any(&[
                 "export",

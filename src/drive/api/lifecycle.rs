@@ -1,5 +1,7 @@
 //! Creating, reading back, updating and deleting one object, with the ledger kept at each step.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use super::object::Object;
@@ -14,6 +16,9 @@ use crate::formats::words::Words;
 use crate::trace::{Cause, Exchange, Found, Purpose, Stop};
 use crate::wire::ledger::Removal;
 use crate::wire::{Call, Effect};
+
+/// The pauses before each further read of an object whose create was only accepted.
+const SETTLING: [Duration; 3] = [Duration::from_millis(200), Duration::from_secs(1), Duration::from_secs(3)];
 
 /// What came of a create.
 pub(super) struct Creation {
@@ -79,6 +84,11 @@ impl Planner<'_> {
                 object = None;
             }
             Some(made) => {
+                // Objects of one kind are addressed alike.
+                let is_by_name = |other: &Object| other.noun == made.noun && other.is_addressed_by_name();
+                if let Some(renamed) = made.by_given_name().filter(|_| earlier.iter().any(is_by_name)) {
+                    *made = renamed;
+                }
                 made.is_sure |= earlier.iter().any(|other| other.noun == made.noun && other.is_sure);
                 self.enter(resource, made)?;
             }
@@ -117,8 +127,32 @@ impl Planner<'_> {
         Ok(draft)
     }
 
-    /// Reads the object after the write `control`, by itself or in its list. What it finds settles a guessed address.
+    /// Reads the object after the write `control`: at its address, then by its name, and after a 202 for a while.
     pub async fn read_back(
+        &self,
+        resource: &Resource<'_>,
+        object: &mut Object,
+        control: &Exchange,
+    ) -> Result<(Draft, Exchange), Stop> {
+        let mut read = self.read_once(resource, object, control).await?;
+        for pause in SETTLING.into_iter().filter(|_| control.status() == Some(202)) {
+            if read.1.status() == Some(404) {
+                tokio::time::sleep(pause).await;
+                read = self.read_once(resource, object, control).await?;
+            }
+        }
+        let is_refused = matches!(read.1.status(), Some(400 | 404 | 422));
+        if let Some(mut renamed) = object.by_given_name().filter(|_| is_refused && resource.read.is_some()) {
+            let second = self.read_once(resource, &mut renamed, control).await?;
+            if renamed.is_sure {
+                (*object, read) = (renamed, second);
+            }
+        }
+        Ok(read)
+    }
+
+    /// Reads the object by itself or in its list. What it finds settles a guessed address.
+    async fn read_once(
         &self,
         resource: &Resource<'_>,
         object: &mut Object,
@@ -138,10 +172,7 @@ impl Planner<'_> {
         let answer = self.send(call).await?;
         if let Some(body) = answer.json().filter(|_| answer.worked() && resource.read.is_some()) {
             let read = Record::in_answer(body, &resource.noun);
-            let is_ours = read
-                .id()
-                .and(object.record().id())
-                .map_or(object.is_sure, |_| read.has_id_of(&object.record()));
+            let is_ours = object.matches(&read).unwrap_or(object.is_sure);
             if is_ours != object.is_sure {
                 object.is_sure = is_ours;
                 self.enter(resource, object)?;

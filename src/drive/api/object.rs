@@ -33,7 +33,10 @@ pub(super) struct Object {
 impl Object {
     /// `None` if the answer does not say which object was made.
     pub fn locate(resource: &Resource, sent: &Draft, answer: &Exchange) -> Option<Self> {
-        let body = answer.json().cloned().unwrap_or_default();
+        // An answer without an id leaves the name that the object was given.
+        let has_id = |body: &&Value| Record::in_answer(body, &resource.noun).id().is_some();
+        let named = || sent.body.as_ref().filter(|_| given_name(sent, &resource.noun).is_some());
+        let body = answer.json().filter(has_id).or_else(named).or(answer.json()).cloned().unwrap_or_default();
         let record = Record::in_answer(&body, &resource.noun);
         let item = resource.read.or(resource.update).or(resource.delete).unwrap_or(resource.create);
         let (address, is_sure) =
@@ -67,7 +70,35 @@ impl Object {
     }
 
     pub fn is(&self, other: &Self) -> bool {
-        self.noun == other.noun && self.address == other.address && self.key() == other.key()
+        let parents = |object: &Self| object.address.split_last().map(|(_, parents)| parents.to_vec());
+        let is_alike = self.key() == other.key() || self.record().has_id_of(&other.record());
+        self.noun == other.noun
+            && (self.address == other.address || !self.place.is_empty() && parents(self) == parents(other))
+            && is_alike
+    }
+
+    pub fn is_addressed_by_name(&self) -> bool {
+        given_name(&self.sent, &self.noun) == Some(self.key())
+    }
+
+    /// The same object at the name that it was given, for an API that addresses by name where it seems to by id.
+    pub fn by_given_name(&self) -> Option<Self> {
+        let name = given_name(&self.sent, &self.noun)
+            .filter(|name| !self.place.is_empty() && *name != self.key())?;
+        let mut renamed = Self { is_sure: false, ..self.clone() };
+        *renamed.address.last_mut()? = name;
+        Some(renamed)
+    }
+
+    /// Whether what a read returned is this object. `None` if neither has anything to tell by.
+    pub fn matches(&self, read: &Record) -> Option<bool> {
+        let name = given_name(&self.sent, &self.noun);
+        let has_name = read
+            .fields
+            .as_object()?
+            .values()
+            .any(|value| value.is_string() && value.as_str() == name.as_deref());
+        read.id().and(self.record().id()).map(|_| has_name || read.has_id_of(&self.record()))
     }
 
     /// Points a call at this object.
@@ -101,6 +132,10 @@ impl Object {
         }
         Ok(())
     }
+}
+
+fn given_name(sent: &Draft, noun: &str) -> Option<String> {
+    Some(Record::in_answer(sent.body.as_ref()?, noun).id()?.as_str()?.to_owned())
 }
 
 fn by_location(item: &Operation, answer: &Exchange) -> Option<(Vec<String>, bool)> {

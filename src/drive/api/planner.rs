@@ -22,6 +22,8 @@ use crate::wire::{Call, Credential, Effect, random};
 
 /// Near the top of 32 bits, where no counter has come yet.
 pub(super) const UNUSED_NUMBER: i64 = 2_147_483_000;
+const SPACES: &[&str] =
+    &["tenant", "org", "organization", "organisation", "workspace", "team", "project", "account"];
 const OWNERS: &[&str] =
     &["user", "user name", "user id", "account", "account id", "owner", "owner id", "login"];
 
@@ -39,6 +41,14 @@ pub(crate) struct ApiKnowledge {
 }
 
 impl ApiKnowledge {
+    /// The id or name of the tenant, organisation or the like that the drive's account says it belongs to.
+    fn own_space(&self, noun: &str) -> Option<String> {
+        let identity = self.identity.borrow();
+        let found =
+            Record::in_answer(&identity, "user").first_of(&[&format!("{noun} id"), noun]).map(plain_text);
+        found.filter(|_| SPACES.contains(&noun))
+    }
+
     /// The core capabilities listed so far.
     pub fn capabilities(&self) -> Vec<Capability> {
         self.capabilities.borrow().clone()
@@ -108,8 +118,19 @@ impl<'s> Planner<'s> {
     pub fn new(session: &'s Session, spec: Option<&'s Spec>) -> Self {
         let (known, drive) = (session.known.clone(), session.drive.clone());
         let choose = Box::new(move |field: &Field| choose(&known.api, &drive, field));
-        let resources = spec.map(resources::find).unwrap_or_default();
-        Self { session, spec, resources, credential: session.known.credential.get(), failures: RefCell::default(), choose }
+        let mut resources = spec.map(resources::find).unwrap_or_default();
+        // The account's own tenant serves better than a new one that could never be deleted.
+        resources.retain(|resource| {
+            resource.delete.is_some() || session.known.api.own_space(&resource.noun).is_none()
+        });
+        Self {
+            session,
+            spec,
+            resources,
+            credential: session.known.credential.get(),
+            failures: RefCell::default(),
+            choose,
+        }
     }
 
     pub fn known(&self) -> &ApiKnowledge {
@@ -162,6 +183,9 @@ impl<'s> Planner<'s> {
         }
         let place = skeleton(&operation.path);
         let before = place.iter().take_while(|segment| *segment != VARIABLE).last()?;
+        if let Some(space) = self.known().own_space(before).filter(|_| index == 0) {
+            return Some(space);
+        }
         if index > 0 || !Words::of(before).is_any(&["user", "account"]) {
             return None;
         }
@@ -169,7 +193,8 @@ impl<'s> Planner<'s> {
         let identity = Record::in_answer(&identity, "user");
         let names: &[&str] =
             if record::ends_in_id(name) { &[name, "id"] } else { &[name, "username", "login", "id"] };
-        let signed_up_as = || self.session.known.persona.get().filter(|_| Words::of(name).has_any(&["user name", "login"]));
+        let signed_up_as =
+            || self.session.known.persona.get().filter(|_| Words::of(name).has_any(&["user name", "login"]));
         identity.first_of(names).map(plain_text).or_else(|| signed_up_as().map(|persona| persona.username))
     }
 

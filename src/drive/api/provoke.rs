@@ -27,9 +27,12 @@ pub(crate) async fn provoke_errors(session: &Session) -> Result<(), Stop> {
     let spec = spec_of(session);
     let planner = Planner::new(session, spec.as_deref());
     planner.read_graphql().await?;
-    let (reads, mut made) = (planner.good_reads(), planner.core_objects());
+    let (reads, mut made) = (planner.good_reads(), planner.disposable_objects());
     if planner.known().reads.borrow().is_empty() && made.is_empty() {
-        session.skip(&["ERR-01", "ERR-04", "ERR-05"], Stop::new(Cause::NotMet, "No API call worked, so there was none to break."));
+        session.skip(
+            &["ERR-01", "ERR-04", "ERR-05"],
+            Stop::new(Cause::NotMet, "No API call worked, so there was none to break."),
+        );
         return Ok(());
     }
     // A body with required fields can be broken in more ways.

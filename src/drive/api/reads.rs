@@ -54,18 +54,14 @@ impl Planner<'_> {
             let last = Words::of(operation.path.rsplit('/').next().unwrap_or_default());
             let names_caller = matches!(
                 last.as_slice().concat().as_str(),
-                "me" | "whoami" | "user" | "account" | "profile" | "self" | "currentuser"
+                "me" | "identity" | "whoami" | "user" | "account" | "profile" | "self" | "currentuser"
             );
             names_caller
                 && risk::is_harmless_read(operation)
                 && path_variables(&operation.path).is_empty()
                 && !operation.is_list()
         };
-        let Some(operation) =
-            self.operations().iter().find(is_about_caller).filter(|_| self.credential.is_some())
-        else {
-            return;
-        };
+        let Some(operation) = self.operations().iter().find(is_about_caller) else { return };
         let call = self.draft(operation).and_then(|draft| self.call(&draft, Purpose::Read, Effect::Read));
         if let Ok(call) = call
             && let Ok(answer) = self.send(call).await

@@ -21,7 +21,7 @@ pub(crate) async fn try_test_mode(session: &Session) -> Result<(), Stop> {
 impl Planner<'_> {
     /// Only a create that was harmless anyway is sent, since the product may ignore the switch.
     async fn create_with_switch(&self) -> Result<(), Stop> {
-        for (resource, first) in self.core_objects() {
+        for (resource, first) in self.disposable_objects() {
             let mut draft = first.sent.clone();
             self.renew(&mut draft);
             let is_switch =

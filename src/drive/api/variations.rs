@@ -36,7 +36,7 @@ impl Planner<'_> {
     }
 
     async fn create_with_other_choices(&self) -> Result<(), Stop> {
-        for (resource, first) in self.core_objects() {
+        for (resource, first) in self.disposable_objects() {
             let mut draft = first.sent.clone();
             self.renew(&mut draft);
             let plain = draft.body.clone();

@@ -19,12 +19,13 @@ const MAX_ANCESTORS: usize = 5;
 /// Makes, reads back and updates one object of each core resource. The user's tasks take the place of this.
 pub(crate) async fn do_core_work(session: &Session) -> Result<(), Stop> {
     let spec = spec_of(session).filter(|_| session.drive.tasks.is_empty());
+    // Who the drive is decides which resources there are to make.
+    Planner::new(session, spec.as_deref()).learn_identity().await;
     let planner = Planner::new(session, spec.as_deref());
     let core = resources::core(&planner.resources);
     for resource in &core {
         list_capability(session, &resource.noun, CapabilitySource::Api, true);
     }
-    planner.learn_identity().await;
     for resource in core {
         planner.excuse(&["API-05", "API-06", "API-09", "LIM-04"], planner.first_run(resource).await);
     }
@@ -36,6 +37,11 @@ pub(crate) async fn repeat_core_work(session: &Session) -> Result<(), Stop> {
     let spec = spec_of(session).filter(|_| session.drive.tasks.is_empty());
     let planner = Planner::new(session, spec.as_deref());
     for (resource, first) in planner.core_objects() {
+        if !planner.can_remove(resource) {
+            let reason = format!("The API cannot delete a {}, so the planner made only one.", resource.noun);
+            session.skip(&["LIM-04"], Stop::new(Cause::Unsafe, reason));
+            continue;
+        }
         let mut extras = Vec::new();
         for _ in 1..RUNS {
             let mut draft = first.sent.clone();
@@ -47,7 +53,7 @@ pub(crate) async fn repeat_core_work(session: &Session) -> Result<(), Stop> {
             }
         }
         if let Some(list) = resource.list {
-            planner.excuse(&["API-03"], planner.walk_pages(list).await.map(drop));
+            planner.excuse(&["API-03"], planner.walk_pages(list).await);
         }
         for object in &extras {
             planner.delete(object).await?;
@@ -68,6 +74,18 @@ impl<'s> Planner<'s> {
             .filter_map(|resource| Some((resource, first(resource)?.clone())))
             .take(MAX_CORE)
             .collect()
+    }
+
+    /// Whether such an object can be deleted, by itself or with something that holds it.
+    pub(super) fn can_remove(&self, resource: &Resource) -> bool {
+        let is_holder = |other: &&Resource| other.noun != resource.noun && other.holds(&resource.create.path);
+        resource.delete.is_some()
+            || self.resources.iter().filter(is_holder).any(|holder| holder.delete.is_some())
+    }
+
+    /// The core objects of which a probe may make another.
+    pub(super) fn disposable_objects(&self) -> Vec<(&Resource<'s>, Object)> {
+        self.core_objects().into_iter().filter(|(resource, _)| self.can_remove(resource)).collect()
     }
 
     /// Makes a create that worked fit for another object.

@@ -26,6 +26,7 @@ const MESSAGE_KEYS: &[&str] = &[
     "description",
     "error description",
     "error message",
+    "non field error",
     "error",
     "title",
     "reason",
@@ -110,7 +111,7 @@ impl ApiError {
     /// Whether it says which field to change, which values are allowed or what to do next. A link is not counted.
     pub(crate) fn says_what_to_change(&self) -> bool {
         let advice = pattern!(
-            r"\b(must|should|need to|needs?|try|retry|please|instead|expected|allowed (values?|methods?)|one of|is required|are required|requires|too (short|long|large|small)|already (exists|taken|in use))\b|(^|[.;:] )(use|send|provide|pass|add|set|check|include|create|get|list|wait|upgrade|contact|see|call|sign|log|ask|remove|choose|pick) "
+            r"\b(must|should|need to|needs?|try|retry|please|instead|expected|allowed (values?|methods?)|one of|is required|not provided|is missing|(do|does|did) ?(not|n.t) match|are required|requires|too (short|long|large|small)|already (exists|taken|in use))\b|(^|[.;:] )(use|send|provide|pass|add|set|check|include|create|get|list|wait|upgrade|contact|see|call|sign|log|ask|remove|choose|pick) "
         );
         !self.problems.is_empty() || self.hint.is_some() || advice.is_match(&self.message)
     }

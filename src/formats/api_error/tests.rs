@@ -74,7 +74,10 @@ fn a_code_must_say_more_than_the_status() {
         code(json!({"type": "about:blank", "code": "404", "status": "error", "error": "no such note"})),
         None
     );
-    assert_eq!((code(json!({"error": "Oops"})), code(json!({"error": "NoSuchNote"})).is_some()), (None, true));
+    assert_eq!(
+        (code(json!({"error": "Oops"})), code(json!({"error": "NoSuchNote"})).is_some()),
+        (None, true)
+    );
     assert_eq!(ApiError::read(404, "missing").code, None);
 }
 

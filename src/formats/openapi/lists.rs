@@ -11,7 +11,8 @@ impl Operation {
         let noun = self.path.rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
         let says_list = Words::of(noun).has_any(&["list", "search"]) || self.paging(Role::Limit).is_some();
         let successes = self.responses.iter().filter(|response| response.status.starts_with('2'));
-        let mut examples = successes.flat_map(|response| &response.content).filter_map(|content| content.example.as_ref());
+        let mut examples =
+            successes.flat_map(|response| &response.content).filter_map(|content| content.example.as_ref());
         self.method == "GET"
             && match self.success_schema() {
                 Some(schema) => holds_list(&schema.shape(), noun, says_list),

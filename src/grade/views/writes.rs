@@ -47,8 +47,18 @@ impl<'t> Views<'t> {
             call.seq > write.seq && call.why.object == write.why.object && call.then.is_none()
         });
         let reads = later.take_while(|call| call.why.purpose == Purpose::ReadBack);
-        let mut outcomes = reads.map(|read| compare(write, read, noun, ids));
-        outcomes.find(|outcome| !matches!(outcome, ReadBack::Unknown)).unwrap_or(ReadBack::Unknown)
+        let outcomes = reads.map(|read| compare(write, read, noun, ids));
+        let settle = |first: ReadBack<'t>, next: ReadBack<'t>| match (&first, &next) {
+            (ReadBack::Unknown, _) => next,
+            // Not found is not the last word on an object that is at another address, or was only accepted.
+            (ReadBack::Differs(miss, _), ReadBack::Agrees(hit))
+                if !miss.worked() && (write.status() == Some(202) || miss.request.url != hit.request.url) =>
+            {
+                next
+            }
+            _ => first,
+        };
+        outcomes.fold(ReadBack::Unknown, settle)
     }
 }
 

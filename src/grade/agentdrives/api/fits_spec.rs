@@ -15,7 +15,7 @@ pub(super) const RULE: Rule = Rule {
     title: "Answers fit the spec",
     method: "Each operation that the drive called with valid input is one item. It fits when it exists, takes the body that \
         the spec describes, and every answer has a declared status, a declared media type and a body that its schema accepts. \
-        All fit: pass. Under half: fail. Provoked errors and rate limits are left out.",
+        All fit: pass. Under half: fail, unless only refusals bring it there. Provoked errors and rate limits are left out.",
     advice: "Generate the spec from the code, or test the API against it in CI.",
     grade,
 };
@@ -26,10 +26,8 @@ const MOST_CHECKED: usize = 4;
 fn grade(views: &Views<'_>) -> Finding {
     views.with_spec(|spec, _| {
         let called = calls_by_operation(views, spec);
-        if called.is_empty() {
-            return Finding::not_measured(
-                views.why_not(RULE.id, "The drive called none of the spec's operations."),
-            );
+        if !called.values().flat_map(|(_, calls)| calls).any(|call| call.worked()) {
+            return Finding::not_measured(views.why_not(RULE.id, "No call of the spec's operations worked."));
         }
         let item = |(label, (operation, calls)): (&String, &(&Operation, Vec<&Exchange>))| {
             let faults = calls
@@ -46,7 +44,18 @@ fn grade(views: &Views<'_>) -> Finding {
             "called operations fit the spec, which has {}",
             counted(spec.operations().len(), "operation")
         );
-        tally.finding(Verdict::of_majority, &claim, "Each called operation answers as the spec says")
+        let mut finding =
+            tally.finding(Verdict::of_majority, &claim, "Each called operation answers as the spec says");
+        // A refusal may be of the drive's own making, so refusals alone never make a fail.
+        let is_sound = |(operation, calls): &&(&Operation, Vec<&Exchange>)| {
+            calls.iter().all(|call| {
+                matches!(call.status(), Some(400..500)) || mismatch(views, operation, call).is_none()
+            })
+        };
+        if finding.verdict == Verdict::Fail && called.values().filter(is_sound).count() * 2 >= called.len() {
+            finding.verdict = Verdict::Partly;
+        }
+        finding
     })
 }
 
@@ -55,15 +64,13 @@ fn calls_by_operation<'a, 't>(
     spec: &'a Spec,
 ) -> BTreeMap<String, (&'a Operation, Vec<&'t Exchange>)> {
     let mut called: BTreeMap<_, (_, Vec<&Exchange>)> = BTreeMap::new();
+    let was_mended = |call: &Exchange| {
+        let is_on_purpose = matches!(call.why.purpose, Purpose::Provoke { .. } | Purpose::Recover);
+        !is_on_purpose && views.api_calls().iter().any(|later| later.why.repairs == Some(call.seq))
+    };
     for call in views.api_calls() {
-        let is_probe = matches!(
-            call.why.purpose,
-            Purpose::Provoke { .. }
-                | Purpose::Recover
-                | Purpose::ChangedRetry
-                | Purpose::Burst
-                | Purpose::AfterLimit
-        );
+        let is_probe = !(call.worked() || is_valid_input(call) || was_mended(call))
+            || call.why.purpose == Purpose::Burst;
         let was_moved =
             call.asked_url().path().trim_end_matches('/') != call.request.url.path().trim_end_matches('/');
         if is_probe || was_moved || call.failure.is_some() || views.is_rate_limit(call) {
@@ -81,6 +88,15 @@ fn calls_by_operation<'a, 't>(
         }
     }
     called
+}
+
+/// Whether the call was meant to work. Others are broken on purpose, or try out where a credential goes.
+fn is_valid_input(call: &Exchange) -> bool {
+    use Purpose::*;
+    matches!(
+        call.why.purpose,
+        Read | Create | ReadBack | Update | Delete | Variation | Page | StartJob | Poll
+    )
 }
 
 /// The first way in which an exchange departs from its operation.

@@ -22,6 +22,7 @@ fn grade(views: &Views<'_>) -> Finding {
     let tally: Tally = errors
         .iter()
         .map(|(answer, error)| (answer.seq, error.code.is_none().then(|| answer.outcome_label())))
+        .chain(protocol_errors(views))
         .collect();
     if tally.is_empty() {
         return views.without_evidence(RULE.id, "The drive met no error.");
@@ -40,7 +41,13 @@ fn protocol_errors(views: &Views<'_>) -> Vec<(Seq, Option<String>)> {
     let calls = views.mcp().into_iter().flat_map(|mcp| &mcp.calls).filter(|call| call.tool().is_some());
     let item = |call: &&McpCall| {
         let error = call.error()?;
-        Some((call.seq, error.data.is_null().then(|| format!("the tool call {} ({} without data)", call.label(), error.code))))
+        Some((
+            call.seq,
+            error
+                .data
+                .is_null()
+                .then(|| format!("the tool call {} ({} without data)", call.label(), error.code)),
+        ))
     };
     calls.filter_map(item).collect()
 }
@@ -56,8 +63,7 @@ fn one_shape(errors: &[&Exchange]) -> Clause {
     let usual: Vec<&String> =
         counts.iter().filter(|(_, count)| **count * 2 > errors.len()).map(|(key, _)| key).collect();
     let fits = |answer: &Exchange| keys(answer).iter().filter(|key| usual.contains(key)).count() >= 2;
-    let of_api = errors.iter().map(|(answer, error)| (answer.seq, error.code.is_none().then(|| answer.outcome_label())));
-    let tally: Tally = of_api.chain(protocol_errors(views)).collect();
+    let tally: Tally = errors.iter().map(|answer| (answer.seq, (!fits(answer)).then(|| answer.outcome_label()))).collect();
     tally.clause("The errors share one shape")
 }
 

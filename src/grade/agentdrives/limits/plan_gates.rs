@@ -4,7 +4,7 @@ use crate::formats::data::{self, last_key, plain_text};
 use crate::formats::prose::pattern;
 use crate::formats::words::Words;
 use crate::grade::{Class, Finding, Rule, Tally, Verdict, Views};
-use crate::trace::{Exchange, Sought};
+use crate::trace::Exchange;
 
 pub(super) const RULE: Rule = Rule {
     id: "LIM-03",
@@ -56,13 +56,7 @@ fn grade(views: &Views<'_>) -> Finding {
     let gates: Vec<&Exchange> =
         refusals.map(|(answer, _)| answer).filter(|answer| seen.insert(answer.operation_label())).collect();
     if gates.is_empty() {
-        let has_plans =
-            views.site().documents(Sought::Pricing).any(|page| page.is_present() || page.doubt().is_some())
-                || views.site_doubt().is_some();
-        return match has_plans {
-            true => views.without_evidence(RULE.id, "No call of the drive was refused for its plan."),
-            false => Finding::not_applicable("The product shows no paid plans."),
-        };
+        return views.if_it_charges(|| views.without_evidence(RULE.id, "No call of the drive was refused for its plan."));
     }
     let tally = |meets: fn(&Exchange) -> bool| -> Tally {
         gates.iter().map(|gate| (gate.seq, (!meets(gate)).then(|| gate.operation_label()))).collect()

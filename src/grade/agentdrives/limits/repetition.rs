@@ -36,10 +36,9 @@ fn grade(views: &Views<'_>) -> Finding {
             Finding::not_measured,
         );
     }
-    let too_few = per_task
-        .iter()
-        .find(|(_, runs)| **runs < FEWEST_RUNS)
-        .filter(|_| counted.iter().all(|run| run.passed));
+    let too_few = per_task.iter().find(|(_, runs)| **runs < FEWEST_RUNS).filter(|_| {
+        counted.iter().all(|run| run.passed) && per_task.values().all(|runs| *runs < FEWEST_RUNS)
+    });
     if let Some((task, runs)) = too_few {
         let fallback =
             || Stop::stuck(format!("The task `{task}` was run only {runs} of {FEWEST_RUNS} times."));
@@ -49,7 +48,13 @@ fn grade(views: &Views<'_>) -> Finding {
     }
     let tally: Tally = counted.iter().map(|run| item(views, run)).collect();
     let claim = format!("runs of {} passed", crate::grade::counted(per_task.len(), "core task"));
-    tally.finding(Verdict::of_majority, &claim, CLAUSE)
+    let mut finding = tally.finding(Verdict::of_majority, &claim, CLAUSE);
+    let short: Vec<&str> =
+        per_task.iter().filter(|(_, runs)| **runs < FEWEST_RUNS).map(|(task, _)| *task).collect();
+    if !short.is_empty() {
+        finding.summary += &format!(" Run fewer than {FEWEST_RUNS} times: {}.", crate::grade::listed(&short));
+    }
+    finding
 }
 
 pub(in crate::grade) fn item(views: &Views<'_>, run: &Run<'_>) -> (Seq, Option<String>) {
