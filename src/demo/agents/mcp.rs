@@ -23,6 +23,7 @@ use super::switches::{
     NO_MCP,
 };
 use super::tools::{self, Tool};
+use crate::demo::api::switches::ERRORS_WITHOUT_CODES;
 use crate::demo::app::App;
 use crate::demo::site::document;
 
@@ -148,6 +149,6 @@ impl Server {
         if self.app.has(MCP_UNKNOWN_TOOL_RESULT) {
             return Ok(CallToolResult::error(vec![ContentBlock::text(data.to_string())]).into());
         }
-        Err(ErrorData::invalid_params(message, Some(data)))
+        Err(ErrorData::invalid_params(message, (!self.app.has(ERRORS_WITHOUT_CODES)).then_some(data)))
     }
 }

@@ -37,7 +37,7 @@ pub(crate) async fn follow_job(session: &Session) -> Result<(), Stop> {
         planner.make_ancestors(resource).await?;
     }
     let mut draft = planner.draft(operation)?;
-    let mut channels = planner.open_streams().await;
+    let mut channels = planner.open_streams(None).await;
     match planner.arrange_webhook(&mut draft).await {
         Ok(webhook) => channels.extend(webhook.map(|events| (Channel::Webhook, events))),
         Err(stop) => session.skip(&["API-08"], stop),
@@ -54,7 +54,8 @@ pub(crate) async fn follow_job(session: &Session) -> Result<(), Stop> {
     let id = start.json().and_then(|body| Record::in_answer(body, noun).id()).map(plain_text);
     let deadline = Instant::now() + GRACE;
     let waits = channels.into_iter().map(async |(channel, events)| {
-        if let Ok(Some(body)) = timeout_at(deadline, first_end(events, id.as_deref())).await {
+        if let Ok(Some(body)) = timeout_at(deadline, planner.await_end(channel, events, id.as_deref())).await
+        {
             session.gate.secrets().sniff(&body.text());
             session.gate.record(Kind::Notification(Notification { job: start.seq, channel, body }));
         }
@@ -147,11 +148,22 @@ impl<'s> Planner<'s> {
         }
     }
 
-    async fn open_streams(&self) -> Vec<(Channel, Events)> {
+    /// A stream that the server closed before the job ended is opened once more, as its clients are meant to.
+    async fn await_end(&self, channel: Channel, events: Events, id: Option<&str>) -> Option<Body> {
+        match first_end(events, id).await {
+            None => first_end(self.open_streams(Some(channel)).await.pop()?.1, id).await,
+            found => found,
+        }
+    }
+
+    async fn open_streams(&self, only: Option<Channel>) -> Vec<(Channel, Events)> {
         let (gate, mut channels) = (&self.session.gate, Vec::<(Channel, Events)>::new());
         for operation in self.operations().iter().filter(|it| it.is_stream() && risk::is_harmless_read(it)) {
             let is_socket = operation.responses.iter().any(|response| response.status == "101");
             let channel = if is_socket { Channel::WebSocket } else { Channel::Sse };
+            if only.is_some_and(|only| only != channel) {
+                continue;
+            }
             let call =
                 self.draft(operation).and_then(|draft| self.call(&draft, Purpose::Listen, Effect::Read));
             let Some(call) = call

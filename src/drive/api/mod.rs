@@ -39,7 +39,6 @@ pub(crate) use self::risk::{PLUMBING, danger_by_words};
 pub(super) use self::risk::{danger_of_making, is_harmless_read, is_plumbing, path_acts};
 pub(super) use self::test_mode::try_test_mode;
 pub(super) use self::unplanned::{only_reads, own_id};
-pub(super) use self::unplanned::{only_reads, own_id, send_unplanned};
 pub(super) use self::variations::vary_calls;
 pub(super) use self::work::{RUNS, do_core_work, repeat_core_work};
 pub(super) use self::written::{learn_from, noun_of, plan_removal};

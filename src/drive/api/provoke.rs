@@ -91,7 +91,7 @@ impl Planner<'_> {
                 Some(resource) => self.create_and_discard(resource, &draft, dress).await?.answer,
             };
             if !refusal(&answer).is_some_and(|error| draft.repair(&error, &mut self.values())) {
-                return Ok(repairs.is_some() || !answer.worked());
+                return Ok(repairs.is_some() || answer.refuses_input());
             }
             (purpose, repairs) = (Purpose::Recover, Some(answer.seq));
         }

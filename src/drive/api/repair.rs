@@ -40,11 +40,10 @@ pub(crate) async fn send_repairing(
     Ok(answer)
 }
 
-/// The error of an answer that turned down what was sent. After a 5xx the call may have taken effect.
+/// The error of an answer that turned down what was sent.
 pub(crate) fn refusal(answer: &Exchange) -> Option<ApiError> {
     let status = answer.status()?;
-    let refused = matches!(status, 400 | 409 | 412 | 422) || answer.succeeded() && !answer.worked();
-    refused.then(|| ApiError::read(status, &answer.text()))
+    answer.refuses_input().then(|| ApiError::read(status, &answer.text()))
 }
 
 impl Draft {
@@ -94,6 +93,10 @@ impl Draft {
                     self.mend_field(&problem.path, problem, values);
                 }
             }
+            // Prose may blame a word that is no parameter at all.
+            (None, None, None)
+                if problem.complaint() != Complaint::Missing
+                    && self.query.iter().all(|(name, _)| name != problem.name()) => {}
             (None, None, None | Some(Location::Query)) => {
                 match mended(problem, None, &Shape::default(), values) {
                     Some(value) => self.set_query(problem.name(), plain_text(&value)),

@@ -1,9 +1,10 @@
 //! Further valid calls that reach the corners of a spec: an unknown parent, and the other values of a field.
 
+use super::Draft;
 use super::planner::{Planner, spec_of};
 use super::provoke::unknown_like;
 use crate::drive::Session;
-use crate::formats::openapi::path_variables;
+use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::words::Words;
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Effect};
@@ -29,7 +30,9 @@ impl Planner<'_> {
             let id = read.draft.path.get(path_variables(&operation.path).pop()?)?;
             Some((read.draft.with_id_replaced(id, &unknown_like(id))?, read.seq))
         });
-        for (draft, control) in variations.take(MOST_UNKNOWN_IDS) {
+        let mut asked = std::collections::HashSet::new();
+        let is_new = |(draft, _): &(Draft, _)| asked.insert(draft.operation.as_ref().map(Operation::label));
+        for (draft, control) in variations.filter(is_new).take(MOST_UNKNOWN_IDS) {
             self.send(self.call(&draft, Purpose::Variation, Effect::Read)?.control(control)).await?;
         }
         Ok(())

@@ -145,7 +145,9 @@ fn write_match(hir: &Hir, repeats: u32, rng: &mut Rng, out: &mut String) {
             out.extend(rng.choice(plain).or_else(other));
         }
         HirKind::Repetition(repetition) => {
-            for _ in 0..repeats.min(repetition.max.unwrap_or(u32::MAX)).max(repetition.min) {
+            // What is optional, such as a minus sign, is left out at first.
+            let wanted = if repetition.max == Some(1) { repeats % 2 } else { repeats };
+            for _ in 0..wanted.min(repetition.max.unwrap_or(u32::MAX)).max(repetition.min) {
                 let before = out.len();
                 write_match(&repetition.sub, repeats, rng, out);
                 if out.len() == before {

@@ -146,6 +146,12 @@ impl Exchange {
         self.succeeded() && self.failure.is_none() && !self.json().is_some_and(holds_error)
     }
 
+    /// It was turned down for what it held. After a 5xx, by contrast, it may have taken effect.
+    pub fn refuses_input(&self) -> bool {
+        self.failure.is_none()
+            && (matches!(self.status(), Some(400 | 409 | 412 | 422)) || self.succeeded() && !self.worked())
+    }
+
     /// Whether the request was GraphQL and its answer is too, be it data or a refusal.
     pub fn shows_graphql(&self) -> bool {
         self.request.body.json().and_then(graphql::query_in).is_some()

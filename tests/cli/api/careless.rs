@@ -23,6 +23,7 @@ paths:
     get:
       parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
       responses: {"201": {$ref: "#/nowhere"}}
+    delete: {}
   /export:
     post:
       responses: {"202": {description: Started}}
@@ -42,6 +43,7 @@ fn answer((sent, reads): &mut (u64, u64), asked: &Asked) -> Response {
             *sent += 1;
             reply(200, json!({"id": sent}))
         }
+        route if route.starts_with("DELETE /letters/") => reply(200, json!({})),
         "POST /export" => reply(202, Value::Null),
         _ if *reads == 60 => reply(200, json!({"error": "Too many requests"})),
         "GET /letters" => reply(200, json!([])),

@@ -29,7 +29,7 @@ fn the_burst_stops_at_the_first_limit() {
 
 #[test]
 fn a_spec_that_drifted_is_caught_with_its_pointer() {
-    let run = assert_fault("spec-drift", &[("API-02", "partly")]);
+    let run = assert_fault("spec-drift", &[("API-02", "partly"), ("MCP-08", "partly")]);
     assert!(run.result("API-02")["summary"].as_str().unwrap().contains("created_at"));
 }
 
@@ -38,34 +38,58 @@ fn a_flaky_create_is_not_hidden_by_the_next_run() {
     assert_fault_with(&["--no-browser", "--only", "LIM-04"], "flaky", &[("LIM-04", "partly")]);
 }
 
-macro_rules! faults {
-    ($($test:ident: $fault:literal => $($id:literal $verdict:literal),+;)*) => {$(
-        #[test]
-        fn $test() {
-            assert_fault_with(NARROW, $fault, &[$(($id, $verdict)),+]);
-        }
-    )*};
+/// Drives once with faults that have nothing to do with each other.
+#[track_caller]
+fn assert_faults(faults: &[(&str, &str, &str)]) {
+    let names: Vec<&str> = faults.iter().map(|(fault, ..)| *fault).collect();
+    let changes: Vec<_> = faults.iter().map(|(_, id, verdict)| (*id, *verdict)).collect();
+    assert_fault_with(NARROW, &names.join(","), &changes);
 }
 
-faults! {
-    shared_operation_id: "shared-operation-id" => "API-01" "partly";
-    unpaged_list: "unpaged-list" => "API-03" "partly";
-    pages_overlap: "pages-overlap" => "API-03" "pass/partly";
-    unbounded_limit: "unbounded-limit" => "API-04" "fail";
-    update_returns_nothing: "update-returns-nothing" => "API-05" "partly";
-    update_is_lost: "update-is-lost" => "API-05" "partly";
-    ignore_idempotency: "ignore-idempotency" => "API-06" "fail";
-    replay_changed_body: "replay-changed-body" => "API-06" "partly";
-    silent_deprecation: "silent-deprecation" => "API-07" "pass/partly";
-    silent_jobs: "silent-jobs" => "API-08" "pass/partly";
-    errors_as_200: "errors-as-200" => "ERR-01" "partly";
-    errors_without_codes: "errors-without-codes" => "ERR-02" "fail";
-    vague_errors: "vague-errors" => "ERR-03" "partly", "ERR-04" "fail", "ERR-05" "fail";
-    first_invalid_field_only: "first-invalid-field-only" => "ERR-04" "fail";
-    auth_errors_alike: "auth-errors-alike" => "ERR-06" "fail";
-    no_request_ids: "no-request-ids" => "ERR-07" "fail";
-    no_retry_after: "no-retry-after" => "LIM-01" "partly";
-    limit_as_503: "limit-as-503" => "LIM-01" "fail";
-    no_rate_limit_headers: "no-rate-limit-headers" => "LIM-02" "partly";
-    vague_plan_gate: "vague-plan-gate" => "LIM-03" "fail";
+#[test]
+fn faults_of_the_api_are_caught() {
+    assert_faults(&[
+        ("shared-operation-id", "API-01", "partly"),
+        ("unpaged-list", "API-03", "partly"),
+        ("unbounded-limit", "API-04", "fail"),
+        ("update-returns-nothing", "API-05", "partly"),
+        ("ignore-idempotency", "API-06", "fail"),
+    ]);
+}
+
+#[test]
+fn subtler_faults_of_the_api_are_caught() {
+    assert_faults(&[
+        ("pages-overlap", "API-03", "pass/partly"),
+        ("update-is-lost", "API-05", "partly"),
+        ("replay-changed-body", "API-06", "partly"),
+        ("silent-deprecation", "API-07", "pass/partly"),
+        ("silent-jobs", "API-08", "pass/partly"),
+    ]);
+}
+
+#[test]
+fn faults_of_errors_are_caught() {
+    assert_faults(&[
+        ("errors-as-200", "ERR-01", "partly"),
+        ("errors-without-codes", "ERR-02", "fail"),
+        ("first-invalid-field-only", "ERR-04", "fail"),
+        ("auth-errors-alike", "ERR-06", "fail"),
+        ("no-request-ids", "ERR-07", "fail"),
+    ]);
+}
+
+#[test]
+fn an_error_that_names_nothing_cannot_be_recovered_from() {
+    assert_fault_with(
+        NARROW,
+        "vague-errors",
+        &[("ERR-03", "partly"), ("ERR-04", "fail"), ("ERR-05", "fail")],
+    );
+}
+
+#[test]
+fn faults_of_limits_are_caught() {
+    assert_faults(&[("no-retry-after", "LIM-01", "partly"), ("vague-plan-gate", "LIM-03", "fail")]);
+    assert_faults(&[("limit-as-503", "LIM-01", "fail"), ("no-rate-limit-headers", "LIM-02", "partly")]);
 }

@@ -18,10 +18,7 @@ pub(super) const RULE: Rule = Rule {
 fn grade(views: &Views<'_>) -> Finding {
     let probes: Vec<_> =
         views.provoked().filter(|provoked| provoked.fault == Fault::TwoInvalidFields).collect();
-    let checks_fields = |answer: &crate::trace::Exchange| {
-        matches!(answer.status(), Some(400 | 422)) || answer.succeeded() && !answer.worked()
-    };
-    let Some(probe) = probes.iter().find(|probe| checks_fields(probe.answer)) else {
+    let Some(probe) = probes.iter().find(|probe| probe.answer.refuses_input()) else {
         return match probes.first() {
             None => views.without_evidence(
                 RULE.id,

@@ -19,8 +19,9 @@ pub(super) const RULE: Rule = Rule {
 const TRIES: usize = 3;
 
 fn grade(views: &Views<'_>) -> Finding {
-    let is_refused =
-        |it: &Provoked| matches!(it.fault, Fault::WrongType | Fault::MissingField) && !it.answer.worked();
+    let is_refused = |it: &Provoked| {
+        matches!(it.fault, Fault::WrongType | Fault::MissingField) && it.answer.refuses_input()
+    };
     let clauses: Vec<Clause> =
         views.provoked().filter(is_refused).map(|provoked| recovery(views, &provoked)).collect();
     let (unchecked, checked): (Vec<_>, Vec<_>) =

@@ -63,7 +63,8 @@ fn one_shape(errors: &[&Exchange]) -> Clause {
     let usual: Vec<&String> =
         counts.iter().filter(|(_, count)| **count * 2 > errors.len()).map(|(key, _)| key).collect();
     let fits = |answer: &Exchange| keys(answer).iter().filter(|key| usual.contains(key)).count() >= 2;
-    let tally: Tally = errors.iter().map(|answer| (answer.seq, (!fits(answer)).then(|| answer.outcome_label()))).collect();
+    let tally: Tally =
+        errors.iter().map(|answer| (answer.seq, (!fits(answer)).then(|| answer.outcome_label()))).collect();
     tally.clause("The errors share one shape")
 }
 

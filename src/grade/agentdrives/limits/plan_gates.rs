@@ -56,7 +56,9 @@ fn grade(views: &Views<'_>) -> Finding {
     let gates: Vec<&Exchange> =
         refusals.map(|(answer, _)| answer).filter(|answer| seen.insert(answer.operation_label())).collect();
     if gates.is_empty() {
-        return views.if_it_charges(|| views.without_evidence(RULE.id, "No call of the drive was refused for its plan."));
+        return views.if_it_charges(|| {
+            views.without_evidence(RULE.id, "No call of the drive was refused for its plan.")
+        });
     }
     let tally = |meets: fn(&Exchange) -> bool| -> Tally {
         gates.iter().map(|gate| (gate.seq, (!meets(gate)).then(|| gate.operation_label()))).collect()
