@@ -2,10 +2,10 @@
 
 use anyhow::Context;
 
-use super::file::InputError;
-use super::setup::{create_trace, gate_settings};
+use super::file::{Address, InputError};
+use super::setup::{create_trace, signing_settings};
 use super::{DriveFile, SetupError};
-use crate::trace::{Consent, EntryState, Kind, LedgerNote, Purpose, StoredRun, Thing};
+use crate::trace::{Consent, EntryState, Kind, LedgerNote, Purpose, Start, StoredRun, Thing};
 use crate::wire::identity::Key;
 use crate::wire::ledger::{self, Entry};
 use crate::wire::{Gate, random, state};
@@ -27,7 +27,8 @@ pub(crate) async fn run(
     run: &StoredRun,
     is_dry: bool,
 ) -> Result<Vec<(LedgerNote, Fate)>, SetupError> {
-    let run_id = run.start()?.run_id;
+    let Start { run_id, signature_agent, local, .. } = run.start()?;
+    drive.signature.agent = drive.signature.agent.or(signature_agent.filter(|_| !local).map(Address));
     let left = leftovers(run, &run_id)?;
     if is_dry || left.is_empty() {
         let fate = |entry: &Entry| Fate::Left(obstacle(entry).unwrap_or("it can be removed").to_owned());
@@ -35,7 +36,7 @@ pub(crate) async fn run(
     }
     // Asking for a cleanup is the consent to remove. The gate still allows only what the ledger names.
     drive.allow = [Consent::Write, Consent::Pay, Consent::Delete].into();
-    let (settings, _) = gate_settings(&drive, key, &run_id).await?;
+    let (settings, _directory) = signing_settings(&drive, key, &run_id).await?;
     let recorder = create_trace(&run.folder().join("cleanup").join(random::hex::<4>()))?;
     let gate = Gate::new(settings, recorder.clone()).map_err(|error| InputError(format!("{error:#}")))?;
 

@@ -41,17 +41,7 @@ pub(crate) async fn run(
 ) -> Result<String, SetupError> {
     let drive = &plan.drive;
     let run_id = random::hex::<8>();
-    let (mut settings, is_loopback) = gate_settings(drive, key, &run_id).await?;
-    let own_directory = match settings.signer.agent.is_none() && is_loopback {
-        true => Some(
-            Listener::on_loopback(directory::router(key.clone()))
-                .await
-                .context("cannot serve the key directory")?,
-        ),
-        false => None,
-    };
-    settings.signer.agent =
-        settings.signer.agent.or(own_directory.as_ref().map(|listener| listener.url.clone()));
+    let (settings, _directory) = signing_settings(drive, key, &run_id).await?;
 
     let start = start_event(plan, &settings, run_id);
     let recorder = create_trace(folder)?;
@@ -81,12 +71,25 @@ pub(super) fn create_trace(folder: &Path) -> Result<Recorder, InputError> {
     })
 }
 
-/// Also says whether the target is on loopback.
-pub(super) async fn gate_settings(
+/// For a loopback target, also serves the key directory for as long as the listener is kept.
+pub(super) async fn signing_settings(
     drive: &DriveFile,
     key: &Key,
     run_id: &str,
-) -> Result<(Settings, bool), SetupError> {
+) -> Result<(Settings, Option<Listener>), SetupError> {
+    let (mut settings, is_loopback) = gate_settings(drive, key, run_id).await?;
+    if settings.signer.agent.is_some() || !is_loopback {
+        return Ok((settings, None));
+    }
+    let listener = Listener::on_loopback(directory::router(key.clone()))
+        .await
+        .context("cannot serve the key directory")?;
+    settings.signer.agent = Some(listener.url.clone());
+    Ok((settings, Some(listener)))
+}
+
+/// Also says whether the target is on loopback.
+async fn gate_settings(drive: &DriveFile, key: &Key, run_id: &str) -> Result<(Settings, bool), SetupError> {
     let resolver = Resolver::new(drive.resolve.clone());
     let origin_map: Vec<_> =
         drive.map_origin.iter().map(|(from, to)| (from.0.clone(), to.0.clone())).collect();

@@ -1,6 +1,7 @@
 //! Which operations of an API are about the caller's own account, and what each is for.
 
 use super::asks::Asks;
+use super::data::plain_text;
 use super::openapi::{Location, Operation, Spec};
 use super::schema::Shape;
 use super::words::Words;
@@ -109,6 +110,16 @@ pub(crate) fn body_fields(operation: &Operation) -> Vec<(&str, Shape<'_>)> {
     [outer, inner].concat()
 }
 
+/// The path variables that name a setting and not an object, each with its first choice.
+pub(crate) fn settled_variables(operation: &Operation) -> Vec<(&str, String)> {
+    let in_path = operation.parameters.iter().filter(|parameter| parameter.location == Location::Path);
+    in_path
+        .filter_map(|parameter| {
+            Some((parameter.name.as_str(), plain_text(parameter.schema.shape().choices().first()?)))
+        })
+        .collect()
+}
+
 /// The field by which a new key is given its scopes.
 pub(crate) fn scope_field(operation: &Operation) -> Option<(&str, Shape<'_>)> {
     field_about(operation, &["scope", "permission", "abilities", "access level"])
@@ -152,7 +163,10 @@ struct Route<'o> {
 impl<'o> Route<'o> {
     /// `None` for a route below some object other than a user.
     fn of(operation: &'o Operation) -> Option<Self> {
-        let segments: Vec<&str> = operation.path.split('/').filter(|segment| !segment.is_empty()).collect();
+        let settled = settled_variables(operation);
+        let is_settled = |segment: &&str| settled.iter().any(|(name, _)| *segment == format!("{{{name}}}"));
+        let segments: Vec<&str> =
+            operation.path.split('/').filter(|segment| !segment.is_empty() && !is_settled(segment)).collect();
         let is_variable = |segment: &str| segment.contains('{');
         let fixed: Vec<&str> = segments.iter().copied().filter(|segment| !is_variable(segment)).collect();
         let names_another = |pair: &[&str]| {

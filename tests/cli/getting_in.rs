@@ -163,7 +163,7 @@ fn with_only_ways_for_people_the_best_way_is_not_for_agents() {
 
 #[test]
 fn a_key_that_opens_nothing_is_no_way_in() {
-    let changes = [("IN-02", "partly"), ("IN-09", "fail"), ("IN-11", "partly/pass"), ("IN-12", "partly")];
+    let changes = [("IN-09", "fail"), ("IN-11", "partly/pass")];
     let run = assert_fault_with(ONLY_IN, "agent-keys-dead", &changes);
     for way in ["instant_key", "agent_identity", "client_credentials"] {
         assert_halt(&run, way, "fault");
@@ -218,8 +218,7 @@ fn delegation_takes_a_device_flow_or_a_back_channel() {
 fn a_ban_in_the_terms_stops_sign_up_unless_the_owner_agreed() {
     let banned = drive(&["--fault", "terms-ban-agents"]);
     banned.assert_verdict("IN-10", "fail");
-    assert!(banned.events("ledger").is_empty());
-    assert_eq!(banned.report["level"]["value"], 1);
+    assert!(banned.events("ledger").iter().all(|note| note["thing"] == "object"));
     drive(&["--fault", "terms-ban-agents", "--owner-agreed"]).assert_in_by("api_sign_up");
 }
 

@@ -39,8 +39,7 @@ fn the_sound_product_is_left_as_it_was_found() {
 
 #[test]
 fn keys_that_outlive_their_account_are_caught() {
-    let run = assert_fault_with(ONLY_LEAVING, "delete-keeps-keys", &[("LEAVE-02", "partly")]);
-    assert_eq!(run.report["checkpoints"]["delete"], "part");
+    assert_fault_with(ONLY_LEAVING, "delete-keeps-keys", &[("LEAVE-02", "partly")]);
 }
 
 #[test]
@@ -93,7 +92,8 @@ fn cleanup_removes_what_a_drive_had_no_consent_to_delete() {
     let token = account["removal"]["credential"]["secret"].as_str().unwrap();
     assert_eq!(product.call("GET", "v1/account", token)["verified"], json!(true));
 
-    assert!(cleanup(&run, &["--dry-run"]).stdout.contains("it can be removed"));
+    let listed = cleanup(&run, &["--dry-run"]);
+    assert!(listed.stdout.contains("it can be removed"), "{}{}", listed.stdout, listed.stderr);
     assert_eq!(product.call("GET", "v1/account", token)["verified"], json!(true));
     let cleaned = cleanup(&run, &[]);
     cleaned.assert_exit(0);

@@ -22,8 +22,11 @@ impl Attempt<'_> {
         if !matches!(signed_in, Ok(()) | Err(Halt::Drive(_))) {
             return signed_in;
         }
+        // A password that the API has just refused is not tried on a page as well.
+        let was_refused =
+            signed_in.is_err() && self.holding.sign_in.is_none() && self.record.way != Way::FormSignUp;
         let has_key = self.entrance.operation(Role::MakeKey).is_some() && self.add_key().await;
-        let by_pages = match self.is_in() && (has_key || self.record.way != Way::FormSignUp) {
+        let by_pages = match self.is_in() && (has_key || self.record.way != Way::FormSignUp) || was_refused {
             true => Ok(()),
             false => self.sign_in_by_pages().await,
         };
@@ -86,6 +89,16 @@ impl Attempt<'_> {
             }
         }
         outcome
+    }
+
+    /// Signs in by API once more, if the account has a password and the API takes one.
+    pub async fn sign_in_again(&mut self) -> Result<Option<Exchange>, Halt> {
+        let has_password = self.holding.asked.iter().any(|name| Asks::of(name) == Asks::Password);
+        let known = self.holding.sign_in.as_ref().and_then(|draft| draft.operation.clone());
+        match known.as_ref().or(self.entrance.operation(Role::SignIn)).filter(|_| has_password) {
+            Some(operation) => self.sign_in(operation).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     /// A field called `username` takes the address where sign-up asked for no user name.

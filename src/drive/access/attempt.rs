@@ -26,7 +26,8 @@ impl<'a> Attempt<'a> {
 
     /// Goes on with what an earlier attempt yielded. Its calls are steps of no way in.
     pub fn resume(session: &'a Session, entrance: &'a Entrance, holding: Holding) -> Self {
-        let fresh = Self::new(session, entrance, Way::Given, Seq::default());
+        let mut fresh = Self::new(session, entrance, Way::ApiSignUp, Seq::default());
+        fresh.record.asked.clone_from(&holding.asked);
         Self { persona: holding.persona.clone().unwrap_or(fresh.persona), holding, ..fresh }
     }
 
@@ -67,6 +68,7 @@ impl<'a> Attempt<'a> {
     pub fn made_account(&mut self, entry: EntryId, answer: Seq) -> Result<(), Stop> {
         self.record.signed_up = Some(answer);
         self.holding.account = Some(entry);
+        self.holding.asked.clone_from(&self.record.asked);
         self.holding.persona = (!self.record.way.is_agent_native()).then(|| self.persona.clone());
         self.session.gate.ledger().made(entry, self.account_names(), None)
     }

@@ -2,8 +2,8 @@
 
 use crate::drive::api::{Draft, is_harmless_read};
 use crate::drive::{Session, mcp};
-use crate::formats::openapi::{Operation, Spec};
-use crate::formats::plumbing::Role;
+use crate::formats::openapi::{Operation, Spec, path_variables};
+use crate::formats::plumbing::{Role, settled_variables};
 use crate::formats::schema::Generator;
 use crate::formats::words::Words;
 use crate::formats::www_authenticate::{self, AuthChallenge};
@@ -109,7 +109,7 @@ pub(super) async fn knock_anonymously(session: &Session, spec: Option<&Spec>) ->
     let knock = |target| Door::at(session, target);
     for operation in spec.map(reads).unwrap_or_default() {
         if doors.iter().flatten().filter(|door| door.anonymous.refused).count() < MOST_DOORS {
-            let draft = Draft::of(operation, server_for(session, operation), &mut Generator::new(0));
+            let draft = draft_of(session, operation, &mut Generator::new(0));
             doors.push(knock(Target::Api(Box::new(draft))).await);
         }
     }
@@ -117,6 +117,13 @@ pub(super) async fn knock_anonymously(session: &Session, spec: Option<&Spec>) ->
         doors.push(knock(Target::Mcp).await);
     }
     doors
+}
+
+/// The call, with the path variables that have fixed choices filled in.
+pub(super) fn draft_of(session: &Session, operation: &Operation, values: &mut Generator) -> Draft {
+    let mut draft = Draft::of(operation, server_for(session, operation), values);
+    draft.path.extend(settled_variables(operation).into_iter().map(|(name, value)| (name.to_owned(), value)));
+    draft
 }
 
 /// A server outside the scope is left for the gate to refuse, which records why.
@@ -146,7 +153,9 @@ fn reads(spec: &Spec) -> Vec<&Operation> {
                     && !Words::of(&operation.path).has_any(&["token", "device", "error", "event"])
             }
         };
-        operation.method == "GET" && !operation.path.contains('{') && is_harmless
+        operation.method == "GET"
+            && path_variables(&operation.path).len() == settled_variables(operation).len()
+            && is_harmless
     };
     let mut reads: Vec<_> = spec.operations().iter().filter(is_plain).collect();
     reads.sort_by_key(|operation| {

@@ -43,6 +43,8 @@ pub(super) struct Holding {
     pub passes: Vec<Pass>,
     /// A token that opened no door, but may still manage keys.
     pub unproven: Option<Credential>,
+    /// The fields that its sign-up took, which say what it signs in with.
+    pub asked: Vec<String>,
     pub sign_in: Option<Draft>,
     pub deletion: Option<Draft>,
 }

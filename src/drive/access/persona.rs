@@ -45,7 +45,7 @@ impl Persona {
 
 impl Session {
     /// The inbox that the user gave, opened on first use.
-    pub(super) fn inbox(&self) -> Result<Rc<Inbox>, Stop> {
+    pub(in crate::drive) fn inbox(&self) -> Result<Rc<Inbox>, Stop> {
         if let Some(inbox) = self.known.inbox.get() {
             return Ok(inbox);
         }

@@ -135,6 +135,16 @@ impl Attempt<'_> {
                 _ => all.push(Placement::bearer()),
             }
         }
+        let parameters = self
+            .entrance
+            .doors
+            .iter()
+            .filter_map(Door::operation)
+            .flat_map(|operation| &operation.parameters);
+        let in_headers = parameters.filter(|parameter| {
+            parameter.location == Location::Header && Words::of(&parameter.name).has_any(&["key", "token"])
+        });
+        all.extend(in_headers.map(|parameter| Placement::header(&parameter.name)));
         let asked = self.entrance.doors.iter().flat_map(Door::challenges);
         all.extend(
             asked

@@ -30,12 +30,14 @@ impl Attempt<'_> {
     pub fn draft(&self, operation: &Operation, secret: Option<&str>) -> Draft {
         let choose = |field: &Field| choose(field, &self.persona, secret);
         let mut values = Generator::new(fastrand::u64(..)).choosing(&choose);
-        let mut draft = Draft::of(operation, super::doors::server_for(self.session, operation), &mut values);
+        let mut draft = super::doors::draft_of(self.session, operation, &mut values);
         for name in path_variables(&operation.path) {
             let by_name = Words::of(name).has_any(&["name", "username", "login", "handle"]);
             let username = self.holding.persona.as_ref().map(|persona| persona.username.clone());
             let own = if by_name { username } else { self.holding.id.clone().or(username) };
-            draft.path.extend(own.map(|own| (name.to_owned(), own)));
+            if let Some(own) = own {
+                draft.path.entry(name.to_owned()).or_insert(own);
+            }
         }
         if let Some(secret) = secret {
             let in_query =

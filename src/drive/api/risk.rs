@@ -112,6 +112,7 @@ const REACHING: &[&str] = &[
     "campaign",
     "announcement",
     "sms",
+    "phone",
     "call",
     "tweet",
     "follow",

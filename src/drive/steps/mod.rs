@@ -50,6 +50,8 @@ pub(super) struct Walk<'w> {
 impl<'w> Walk<'w> {
     pub fn new(session: &Session, capability: Option<&'w str>) -> Self {
         let mut variables = Variables::new(session.target());
+        // A product may wait for its mail to be taken before it answers, so the inbox is open from the start.
+        let _ = session.inbox();
         let persona = session.known.persona.get().unwrap_or_else(|| super::access::Persona::new(session));
         variables.set("$email", persona.email.into());
         Self {

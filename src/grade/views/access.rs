@@ -116,8 +116,12 @@ impl Views<'_> {
             let summary = format!("No way lets an agent in alone: {}.", listed(&reasons.collect::<Vec<_>>()));
             return Ok(Finding::fail(summary, stopped.iter().flat_map(|tried| tried.evidence())));
         }
-        let searched = self.searched()?;
-        match self.refusals().next() {
+        // Docs that went unread may well name an API, or a way into it.
+        let searched = self.searched_docs().and(self.searched())?;
+        let was_knocked = |refusal: &Trial| {
+            self.oauth_trail("IN-01").is_ok_and(|(_, trail)| trail.refusal == Some(refusal.seq))
+        };
+        match self.refusals().find(was_knocked) {
             Some(refusal) => {
                 let summary = format!(
                     "{} wants a credential, and the drive found no way for an agent to get one.",

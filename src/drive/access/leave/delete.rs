@@ -100,6 +100,10 @@ impl Attempt<'_> {
     }
 
     async fn delete(&mut self, entry: EntryId, mut draft: Draft) -> Result<(), Halt> {
+        // An account that got its token from sign-up has yet to show that its login works.
+        if self.holding.sign_in.is_none() && self.session.gate.allows(Consent::Signup) {
+            self.sign_in_again().await?;
+        }
         let before = self.try_everything(Purpose::BeforeRemoval).await?;
         if !before.iter().any(|(_, _, worked)| *worked) {
             return Err(Stop::stuck(

@@ -9,9 +9,8 @@ use super::remove;
 use crate::drive::Session;
 use crate::drive::access::attempt::Attempt;
 use crate::drive::access::entrance::{Entrance, Pass};
-use crate::drive::access::request::Errand;
 use crate::formats::plumbing::Role;
-use crate::trace::{Consent, Departure, EntryId, Halt, KeyKind, Kind, Purpose, Recheck, Seq, Stop, Thing};
+use crate::trace::{Departure, EntryId, Halt, KeyKind, Kind, Purpose, Recheck, Seq, Stop, Thing};
 use crate::wire::Effect;
 use crate::wire::ledger::Removal;
 
@@ -47,7 +46,9 @@ pub(crate) async fn revoke_keys(session: &Session) -> Result<(), Stop> {
 
 /// Where a login's token is the only key, signing out is its revocation. The account then needs a new one to be deleted.
 async fn sign_out(session: &Session, entrance: &Entrance) -> Result<(), Halt> {
-    let owner = Attempt::as_owner(session, entrance).ok().filter(|owner| owner.holding.sign_in.is_some());
+    let owner = Attempt::as_owner(session, entrance)
+        .ok()
+        .filter(|owner| owner.holding.persona.is_some() && entrance.operation(Role::SignIn).is_some());
     let Some((mut owner, operation)) = owner.zip(entrance.operation(Role::SignOut)) else { return Ok(()) };
     let Some(pass) = owner.holding.passes.pop().filter(|pass| pass.entry.is_none()) else { return Ok(()) };
     let entry = session.gate.intend(Thing::Key, "login token")?;
@@ -55,10 +56,9 @@ async fn sign_out(session: &Session, entrance: &Entrance) -> Result<(), Halt> {
     session.gate.ledger().made(entry, Vec::new(), Some(Removal::of(&call.credential(&pass.credential))))?;
     revoke(session, &pass, entry).await?;
 
-    if let Some(draft) = owner.holding.sign_in.clone().filter(|_| owner.holding.deletion.is_some()) {
-        let errand =
-            Errand { purpose: Purpose::SignIn, effect: Effect::Needs(Consent::Delete), credential: None };
-        let answer = owner.send_once(&draft, &errand).await?;
+    if owner.holding.deletion.is_some()
+        && let Some(answer) = owner.sign_in_again().await?
+    {
         owner.take_session(&answer).await?;
         owner.plan_deletion().await?;
         entrance.holdings.borrow_mut()[0] = owner.holding;

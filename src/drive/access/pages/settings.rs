@@ -53,10 +53,7 @@ impl Attempt<'_> {
             .server
             .as_ref()
             .is_some_and(|server| server.metadata.offers_grant("authorization_code"));
-        if self.is_in()
-            || !takes_oauth
-            || self.record.way != Way::FormSignUp && !is_given && self.holding.sign_in.is_none()
-        {
+        if self.is_in() || !takes_oauth {
             return Ok(());
         }
         self.authorize()

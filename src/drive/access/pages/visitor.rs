@@ -10,14 +10,11 @@ use crate::drive::Session;
 use crate::formats::challenge;
 use crate::formats::form::{self, Field, Form};
 use crate::formats::page::Page;
-use crate::formats::prose::word_count;
+use crate::formats::prose::pattern;
 use crate::trace::{Exchange, Purpose, SecretKind, Seq, Stop};
 use crate::wire::browser::{Browser, BrowserState, Control};
 use crate::wire::identity::client::REDIRECT_URI;
 use crate::wire::{Call, Effect};
-
-/// A page with fewer words than this, and a script, has not shown itself yet.
-const BLANK_WORDS: usize = 4;
 
 #[derive(Default)]
 pub(in crate::drive::access) struct Visitor {
@@ -57,7 +54,8 @@ impl View {
 
     /// Whether what it offers can only be used with its scripts running.
     pub(super) fn needs_script(&self) -> bool {
-        let is_blank = self.forms.is_empty() && word_count(&self.page.text) < BLANK_WORDS;
+        let is_blank = self.forms.is_empty()
+            && pattern!(r"^\W*$|^\W*loading|(enable|requires?) javascript").is_match(&self.page.text);
         let is_scripted_form =
             |form: &Form| !form.posts && (forms::signs_in(form) || forms::consent_button(form).is_some());
         let has_plain_form = self.forms.iter().any(|form| form.posts);
