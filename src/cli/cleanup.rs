@@ -7,7 +7,7 @@ use super::retest::same_product;
 use super::{Exit, Failure, output};
 use crate::drive::cleanup::{self, Fate};
 use crate::report::plain;
-use crate::trace::StoredRun;
+use crate::trace::{LedgerNote, Start, StoredRun};
 use crate::wire::identity::Key;
 
 #[derive(clap::Args)]
@@ -24,11 +24,12 @@ pub(super) struct Args {
 
 pub(super) async fn run(Args { run, product, dry_run }: Args) -> Result<Exit, Failure> {
     let stored = StoredRun::open(&run).map_err(Failure::input)?;
-    let start = stored.start().map_err(Failure::input)?;
+    // The ledger has every address and credential, so a drive file is rarely needed again.
+    let start = Start { from_drive_file: false, ..stored.start().map_err(Failure::input)? };
     let drive = product.map_or_else(|| same_product(&start), |product| Ok(read_product(&product)?))?;
     let leftovers = cleanup::run(drive, &Key::load().map_err(Failure::input)?, &stored, dry_run).await?;
 
-    let line = |(note, fate): &(crate::trace::LedgerNote, Fate)| {
+    let line = |(note, fate): &(LedgerNote, Fate)| {
         let thing = format!("{} {}", note.label, note.ids.join(" "));
         plain(&match fate {
             Fate::Removed => format!("Removed: {}", thing.trim()),

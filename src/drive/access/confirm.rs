@@ -82,7 +82,7 @@ impl<'a> Attempt<'a> {
     async fn confirm_and_open(&mut self, mail: &Mail, earlier: &[Exchange]) -> Result<(), Halt> {
         let mut halts = Vec::new();
         for means in self.means_of(mail) {
-            let opened = match self.confirm(means).await {
+            let opened = match self.confirm(means, earlier).await {
                 Ok(answers) => self.open_account(&[&answers, earlier].concat()).await,
                 Err(halt) => Err(halt),
             };
@@ -114,7 +114,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Returns the answers that may hold a credential.
-    async fn confirm(&mut self, means: Means<'_>) -> Result<Vec<Exchange>, Halt> {
+    async fn confirm(&mut self, means: Means<'_>, earlier: &[Exchange]) -> Result<Vec<Exchange>, Halt> {
         let answer = match means {
             Means::Link(link) => {
                 let answer = self.visit(&link, &Goal::confirm(None)).await?.answer;
@@ -130,7 +130,7 @@ impl<'a> Attempt<'a> {
                     draft.set_field(&["email"], self.persona.email.clone().into());
                     draft.set_field(&["code"], secret.into());
                 }
-                let pending = self.holding.unproven.clone();
+                let pending = self.pending_token(operation, earlier);
                 self.send_once(&draft, &Errand { credential: pending.as_ref(), ..confirming() }).await?
             }
         };

@@ -1,10 +1,10 @@
 //! Finds the credential in an answer and the place where it goes, by trying it on a door.
 
 use super::attempt::{Attempt, stuck};
-use super::doors::Door;
+use super::doors::{Door, is_guarded};
 use super::entrance::Pass;
 use crate::formats::key_candidates;
-use crate::formats::openapi::{Location, SchemeKind};
+use crate::formats::openapi::{Location, Operation, SchemeKind};
 use crate::formats::prose::pattern;
 use crate::formats::words::Words;
 use crate::trace::{Exchange, Halt, Purpose, SecretKind};
@@ -40,6 +40,13 @@ pub(super) fn cookies_in(answer: &Exchange) -> Option<String> {
     (!pairs.is_empty()).then(|| pairs.join("; "))
 }
 
+/// The headers that an operation lists among its parameters for a key or a token.
+fn token_headers(operation: &Operation) -> impl Iterator<Item = Placement> {
+    let takes_token = |name: &str| Words::of(name).has_any(&["api key", "token"]);
+    let headers = operation.parameters.iter().filter(|parameter| parameter.location == Location::Header);
+    headers.filter(move |header| takes_token(&header.name)).map(|header| Placement::header(&header.name))
+}
+
 impl Attempt<'_> {
     /// Tries each token in each likely place. `kind` names the credential in the trace.
     pub async fn prove_tokens(&mut self, kind: &str, tokens: &[String]) -> Result<Option<Pass>, Halt> {
@@ -53,7 +60,11 @@ impl Attempt<'_> {
         let pass = self.prove(&trials, &self.entrance.doors).await?;
         match &pass {
             Some(pass) => drop(self.entrance.placement.replace(Some(pass.credential.placement.clone()))),
-            None => self.holding.unproven = self.holding.unproven.take().or(trials.into_iter().next()),
+            // Products replace a session's token as sign-up goes on, so the newest is the one to keep.
+            None if kind == "session" && !trials.is_empty() => {
+                self.holding.unproven = trials.into_iter().next()
+            }
+            None => {}
         }
         Ok(pass)
     }
@@ -103,6 +114,15 @@ impl Attempt<'_> {
             .also_for(&audience)
     }
 
+    /// The token of a sign-up that is under way, placed as `operation` wants it, if it wants one.
+    pub fn pending_token(&self, operation: &Operation, answers: &[Exchange]) -> Option<Credential> {
+        let declared = token_headers(operation).next();
+        let placement =
+            declared.or_else(|| self.placements().into_iter().next().filter(|_| is_guarded(operation)))?;
+        let token = answers.iter().flat_map(tokens_in).next()?;
+        Some(self.credential(&self.entrance.name("session"), &token, placement))
+    }
+
     pub fn takes_basic(&self) -> bool {
         let declared = self.entrance.api.iter().flat_map(|api| api.spec.security_schemes());
         let asked = self.entrance.doors.iter().flat_map(Door::challenges);
@@ -135,16 +155,7 @@ impl Attempt<'_> {
                 _ => all.push(Placement::bearer()),
             }
         }
-        let parameters = self
-            .entrance
-            .doors
-            .iter()
-            .filter_map(Door::operation)
-            .flat_map(|operation| &operation.parameters);
-        let in_headers = parameters.filter(|parameter| {
-            parameter.location == Location::Header && Words::of(&parameter.name).has_any(&["key", "token"])
-        });
-        all.extend(in_headers.map(|parameter| Placement::header(&parameter.name)));
+        all.extend(self.entrance.doors.iter().filter_map(Door::operation).flat_map(token_headers));
         let asked = self.entrance.doors.iter().flat_map(Door::challenges);
         all.extend(
             asked
