@@ -59,6 +59,7 @@ pub(super) async fn run(
 
     let (flags, interrupt, total) = (Arc::new(flags), job::on_interrupt(), drives.len());
     let runtime = tokio::runtime::Handle::current();
+    let _browser = crate::wire::browser::SharedBrowser::keep_alive();
     let started = stream::iter(drives).take_until(interrupt.cancelled()).map(|drive| {
         let (name, flags, interrupt, runtime) =
             (drive.product(), flags.clone(), interrupt.clone(), runtime.clone());

@@ -284,19 +284,45 @@ fn a_crashed_browser_is_not_measured_and_leaves_nothing() {
     assert_nothing_left_in(scratch.path());
 }
 
-#[test]
-fn a_browser_without_webmcp_is_not_measured() {
+/// Puts a script in Chromium's place, which runs `prelude` and then Chromium.
+fn with_wrapped_browser(roadtest: Roadtest, prelude: &str) -> Roadtest {
     use std::os::unix::fs::PermissionsExt;
 
     let chromium = std::env::var("ROADTEST_CHROMIUM").unwrap_or_else(|_| "chromium".to_owned());
-    let without = format!(
-        "#!/bin/sh\nfor flag; do shift; case $flag in *=WebMCP) ;; *) set -- \"$@\" \"$flag\" ;; esac; done\nexec {chromium} \"$@\"\n"
-    );
+    let roadtest = roadtest.file("wrapper", format!("#!/bin/sh\n{prelude}\nexec {chromium} \"$@\"\n"));
+    let wrapper = roadtest.path("wrapper");
+    fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
+    roadtest.env("ROADTEST_CHROMIUM", wrapper)
+}
+
+#[test]
+fn a_batch_shares_one_process_but_no_cookies_or_traffic() {
+    let product = |name: &str| {
+        let page = format!("<script>document.cookie = '{name}=1'</script><iframe src=/frame></iframe>");
+        let frame = tool("cookies", "await fetch('/asked'); return document.cookie");
+        Server::start(site(page).route("/frame", get(Html(frame))))
+    };
+    let servers = [product("one"), product("two")];
+    let scratch = tempfile::tempdir().unwrap();
+    let mut batch = Roadtest::new(&["drive", "one.yaml", "two.yaml", "--jobs", "2", "--out", "runs", "--only", "PROTO-02"]);
+    for (name, server) in ["one", "two"].into_iter().zip(&servers) {
+        batch = batch.file(&format!("{name}.yaml"), json!({"name": name, "target": server.origin}).to_string());
+    }
+    let run = with_wrapped_browser(batch, "echo started >> launches").env("TMPDIR", scratch.path()).run();
+    assert_eq!(fs::read_to_string(run.path("launches")).unwrap(), "started\n");
+    for (name, other) in [("one", &servers[1]), ("two", &servers[0])] {
+        let trace = fs::read_to_string(run.path(&format!("runs/{name}/trace.jsonl"))).unwrap();
+        assert!(trace.contains(&format!(r#""text":"\"{name}=1\"""#)) && trace.contains("/asked"), "{}", run.stderr);
+        assert!(!trace.contains(&other.origin));
+    }
+    assert_nothing_left_in(scratch.path());
+}
+
+#[test]
+fn a_browser_without_webmcp_is_not_measured() {
+    let drop_the_flag = r#"for flag; do shift; case $flag in *=WebMCP) ;; *) set -- "$@" "$flag" ;; esac; done"#;
     let server = Server::start(site(String::new()));
-    let roadtest = browse(json!({"target": server.origin})).file("older-browser", without);
-    let older = roadtest.path("older-browser");
-    fs::set_permissions(&older, fs::Permissions::from_mode(0o755)).unwrap();
-    let run = roadtest.env("ROADTEST_CHROMIUM", older).run();
+    let run = with_wrapped_browser(browse(json!({"target": server.origin})), drop_the_flag).run();
     run.assert_verdict("PROTO-02", "not_measured");
     assert!(run.result("PROTO-02")["summary"].as_str().unwrap().contains("has no WebMCP"));
 }

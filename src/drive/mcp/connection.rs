@@ -12,7 +12,7 @@ use crate::drive::Session;
 use crate::drive::scenario::Need;
 use crate::formats::mcp::naming::Action;
 use crate::formats::mcp::tool::Tool;
-use crate::trace::{Cause, Consent, McpCall, Purpose, Seq, Stop, Thing};
+use crate::trace::{Cause, Consent, McpCall, McpTransport, Purpose, Seq, Stop, Thing};
 use crate::wire::ledger::Removal;
 use crate::wire::mcp::{Endpoint, Era, McpClient, Opening};
 use crate::wire::{Call, Credential, Effect, Placement};
@@ -199,11 +199,12 @@ pub(crate) async fn try_credential(
         _ => endpoint.opening(credential),
     };
     let mut opened = server.endpoint.connect(gate, opening(&server.endpoint)).await?;
-    if matches!(&opened, Opening::Refused(call) if !call.refuses_credential())
-        && server.endpoint.era == Era::Modern
-    {
-        let older = Endpoint { era: Era::Legacy, ..server.endpoint.clone() };
-        opened = older.connect(gate, opening(&older)).await?;
+    // Behind a credential, the era and the transport are not known yet.
+    for transport in [McpTransport::StreamableHttp, McpTransport::HttpSse] {
+        if server.challenge.is_some() && matches!(&opened, Opening::Refused(call) if !call.refuses_credential()) {
+            let older = Endpoint { transport, era: Era::Legacy, ..server.endpoint.clone() };
+            opened = older.connect(gate, opening(&older)).await?;
+        }
     }
     let client = match opened {
         Opening::Open(client, _) => client,

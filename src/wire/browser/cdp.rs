@@ -26,7 +26,7 @@ pub(super) struct Cdp {
     patience: Duration,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Event {
     pub method: String,
     pub params: Value,
@@ -52,6 +52,14 @@ impl Cdp {
     /// The same connection, speaking to the target attached as `session`.
     pub fn session(&self, session: &str) -> Self {
         Self { session: Some(session.into()), ..self.clone() }
+    }
+
+    pub fn with_patience(&self, patience: Duration) -> Self {
+        Self { patience, ..self.clone() }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.commands.is_closed()
     }
 
     pub async fn call(&self, method: &str, params: Value) -> Result<Value, BrowserError> {

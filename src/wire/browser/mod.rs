@@ -1,10 +1,11 @@
 //! Headless Chromium with no route to the network: the gate sends each of its requests for it.
 //!
-//! A [`Browser`] is one process with a fresh profile and one tab, and lives within one step. So a hung page or
-//! a crash costs that step only.
+//! A [`Browser`] is a fresh context with one tab, and lives within one step. So a hung page or a crash costs
+//! that step only.
 
 mod cdp;
 mod controls;
+mod engine;
 mod process;
 mod relay;
 mod state;
@@ -15,7 +16,7 @@ mod webmcp;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use base64::Engine;
+use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -23,7 +24,8 @@ use url::Url;
 
 use self::cdp::Cdp;
 pub(crate) use self::controls::Control;
-use self::process::Process;
+use self::engine::Engine;
+pub(crate) use self::engine::SharedBrowser;
 pub(crate) use self::process::find_chromium;
 use self::relay::Relay;
 pub(crate) use self::state::{BrowserState, Cookie};
@@ -64,32 +66,35 @@ impl From<BrowserError> for Stop {
     }
 }
 
-/// End it with [`Browser::close`]. Dropping it kills the process instead.
+/// End it with [`Browser::close`]. Dropping it ends it too, but without waiting.
 pub(crate) struct Browser {
     cdp: Cdp,
     relay: Arc<Relay>,
     seen: watch::Sender<Seen>,
     tab: Option<Tab>,
     preludes: Vec<String>,
-    process: Process,
+    context: String,
+    /// `None` once it has closed.
+    engine: Option<Arc<Engine>>,
 }
 
 impl Browser {
     /// Starts a browser whose pages may only read, until [`Self::allow_writes`].
     pub async fn launch(gate: &Gate) -> Result<Self, Stop> {
-        let relay = Relay::new(gate.clone());
-        let started = async {
-            let (proxy, proxy_key) = tunnel::listen(&relay).await.map_err(Stop::internal)?;
-            let (process, address) = Process::start(proxy, &proxy_key).await?;
-            Ok::<_, Stop>((process, Cdp::connect(&address, patience(gate)).await?))
+        let engine = Engine::obtain().await?;
+        let mut browser = Self {
+            cdp: engine.cdp.with_patience(patience(gate)),
+            relay: Relay::new(gate.clone()),
+            seen: watch::Sender::default(),
+            tab: None,
+            preludes: Vec::new(),
+            context: String::new(),
+            engine: Some(engine.clone()),
         };
-        let (process, (cdp, events)) = started.await.inspect_err(|_| drop(relay.stop()))?;
-        let seen = watch::Sender::default();
-        relay.spawn(tab::follow(cdp.clone(), events, seen.clone(), relay.clone()));
-        let browser = Self { cdp, relay, seen, tab: None, preludes: Vec::new(), process };
-        // On the browser's own target this also catches popups, cross-site frames and service workers.
-        browser.cdp.call("Fetch.enable", json!({})).await?;
-        browser.cdp.call("Browser.setDownloadBehavior", json!({"behavior": "deny"})).await?;
+        let proxy = tunnel::listen(&browser.relay, &engine.key).await.map_err(Stop::internal)?;
+        let (context, events) = engine.join(proxy, &browser.seen).await?;
+        browser.context = context;
+        browser.relay.spawn(tab::follow(browser.cdp.clone(), events, browser.seen.clone(), browser.relay.clone()));
         Ok(browser)
     }
 
@@ -101,7 +106,7 @@ impl Browser {
             self.cdp.tell("Target.closeTarget", json!({"targetId": last.frame})).await;
         }
         self.relay.traffic().page = Default::default();
-        let tab = self.tab.insert(Tab::open(&self.cdp, &self.seen, self.preludes.clone()).await?);
+        let tab = self.tab.insert(Tab::open(&self.cdp, &self.context, &self.seen, self.preludes.clone()).await?);
         let navigated = tab.cdp.call("Page.navigate", json!({"url": url})).await?;
         if navigated.get("errorText").is_none() {
             self.settle().await?;
@@ -206,7 +211,9 @@ impl Browser {
     pub async fn close(mut self) {
         // Waiting for the aborted requests gets them recorded within the step.
         self.relay.stop().shutdown().await;
-        self.process.end(self.cdp.tell("Browser.close", json!({}))).await;
+        if let Some(engine) = self.engine.take() {
+            engine.leave(&self.context).await;
+        }
     }
 
     fn tab(&self) -> Result<&Tab, Stop> {
@@ -247,6 +254,11 @@ impl Browser {
 impl Drop for Browser {
     fn drop(&mut self) {
         self.relay.stop();
+        // A process of its own dies with the engine. A shared one must be told.
+        if let Some(engine) = self.engine.take().filter(|engine| Arc::strong_count(engine) > 1) {
+            let context = std::mem::take(&mut self.context);
+            tokio::spawn(async move { engine.leave(&context).await });
+        }
     }
 }
 

@@ -123,6 +123,6 @@ async fn devtools_address(log: ChildStderr) -> Result<String, BrowserError> {
     Err(launch_error(last))
 }
 
-fn launch_error(cause: impl ToString) -> BrowserError {
+pub(super) fn launch_error(cause: impl ToString) -> BrowserError {
     BrowserError::Launch(cause.to_string())
 }

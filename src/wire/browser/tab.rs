@@ -1,6 +1,6 @@
 //! The open tab, and what the browser's events say about it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -18,6 +18,8 @@ const PAGE_SCRIPT: &str = include_str!("scripts/page.js");
 pub(super) struct Seen {
     /// The tab's target id, which is also the id of its main frame.
     pub frame: String,
+    /// The frames inside it.
+    inner_frames: HashSet<String>,
     /// The sessions of the tab and of its cross-site frames.
     pub sessions: Vec<String>,
     /// Scripts that run in each frame before the page's own.
@@ -38,10 +40,11 @@ pub(super) struct Tab {
 impl Tab {
     pub async fn open(
         browser: &Cdp,
+        context: &str,
         seen: &watch::Sender<Seen>,
         preludes: Vec<String>,
     ) -> Result<Self, BrowserError> {
-        let target = browser.call("Target.createTarget", json!({"url": "about:blank"})).await?;
+        let target = browser.call("Target.createTarget", json!({"url": "about:blank", "browserContextId": context})).await?;
         let frame = text(&target["targetId"]);
         let attached =
             browser.call("Target.attachToTarget", json!({"targetId": frame, "flatten": true})).await?;
@@ -101,11 +104,18 @@ pub(super) async fn follow(
 }
 
 impl Seen {
+    pub fn holds_frame(&self, frame: &Value) -> bool {
+        frame.as_str().is_some_and(|frame| frame == self.frame || self.inner_frames.contains(frame))
+    }
+
     fn take_in(&mut self, browser: &Cdp, session: &str, method: &str, params: Value) {
         let is_main_frame = params["frameId"] == self.frame.as_str();
         match method {
             "Page.frameStartedLoading" if is_main_frame => self.loading = true,
             "Page.frameStoppedLoading" if is_main_frame => self.loading = false,
+            "Page.frameAttached" => {
+                self.inner_frames.insert(text(&params["frameId"]));
+            }
             "Inspector.targetCrashed" if self.sessions.first().is_some_and(|tab| tab == session) => {
                 self.crashed = true;
             }

@@ -1,7 +1,7 @@
 //! The proxy that is Chromium's only route. It leads WebSockets, which DevTools cannot pause, through the gate.
 //!
 //! Anything else that arrives here is Chromium's own background traffic, and is dropped. TLS ends here with a
-//! key made for this one browser; the gate then checks the server's real certificate.
+//! key made for this one process; the gate then checks the server's real certificate.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -33,17 +33,30 @@ const TLS_HANDSHAKE: u8 = 0x16;
 /// A socket is closed after this many messages, which bounds the trace.
 const MOST_MESSAGES: usize = 500;
 
-/// Starts the proxy. Returns its address, and the hash by which Chromium knows its key.
-pub(super) async fn listen(relay: &Arc<Relay>) -> Result<(SocketAddr, String)> {
-    let own = rcgen::generate_simple_self_signed(["roadtest.invalid".to_owned()])?;
-    let key_hash = STANDARD.encode(Sha256::digest(own.signing_key.subject_public_key_info()));
-    let key = PrivatePkcs8KeyDer::from(own.signing_key.serialize_der());
-    let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
-        .with_safe_default_protocol_versions()?
-        .with_no_client_auth()
-        .with_single_cert(vec![own.cert.into()], key.into())?;
-    let tls = TlsAcceptor::from(Arc::new(config));
+/// The key with which the proxy ends TLS.
+#[derive(Clone)]
+pub(super) struct TlsKey {
+    acceptor: TlsAcceptor,
+    /// What Chromium knows it by.
+    pub hash: String,
+}
 
+impl TlsKey {
+    pub fn new() -> Result<Self> {
+        let own = rcgen::generate_simple_self_signed(["roadtest.invalid".to_owned()])?;
+        let hash = STANDARD.encode(Sha256::digest(own.signing_key.subject_public_key_info()));
+        let key = PrivatePkcs8KeyDer::from(own.signing_key.serialize_der());
+        let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(vec![own.cert.into()], key.into())?;
+        Ok(Self { acceptor: TlsAcceptor::from(Arc::new(config)), hash })
+    }
+}
+
+/// Starts the proxy, and returns its address.
+pub(super) async fn listen(relay: &Arc<Relay>, key: &TlsKey) -> std::io::Result<SocketAddr> {
+    let tls = key.acceptor.clone();
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
     let shared = relay.clone();
@@ -57,7 +70,7 @@ pub(super) async fn listen(relay: &Arc<Relay>) -> Result<(SocketAddr, String)> {
             });
         }
     });
-    Ok((address, key_hash))
+    Ok(address)
 }
 
 async fn serve(relay: &Relay, mut browser: TcpStream, tls: TlsAcceptor) -> Result<()> {
