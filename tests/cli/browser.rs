@@ -304,15 +304,22 @@ fn a_batch_shares_one_process_but_no_cookies_or_traffic() {
     };
     let servers = [product("one"), product("two")];
     let scratch = tempfile::tempdir().unwrap();
-    let mut batch = Roadtest::new(&["drive", "one.yaml", "two.yaml", "--jobs", "2", "--out", "runs", "--only", "PROTO-02"]);
+    let mut batch = Roadtest::new(&[
+        "drive", "one.yaml", "two.yaml", "--jobs", "2", "--out", "runs", "--only", "PROTO-02",
+    ]);
     for (name, server) in ["one", "two"].into_iter().zip(&servers) {
-        batch = batch.file(&format!("{name}.yaml"), json!({"name": name, "target": server.origin}).to_string());
+        batch =
+            batch.file(&format!("{name}.yaml"), json!({"name": name, "target": server.origin}).to_string());
     }
     let run = with_wrapped_browser(batch, "echo started >> launches").env("TMPDIR", scratch.path()).run();
     assert_eq!(fs::read_to_string(run.path("launches")).unwrap(), "started\n");
     for (name, other) in [("one", &servers[1]), ("two", &servers[0])] {
         let trace = fs::read_to_string(run.path(&format!("runs/{name}/trace.jsonl"))).unwrap();
-        assert!(trace.contains(&format!(r#""text":"\"{name}=1\"""#)) && trace.contains("/asked"), "{}", run.stderr);
+        assert!(
+            trace.contains(&format!(r#""text":"\"{name}=1\"""#)) && trace.contains("/asked"),
+            "{}",
+            run.stderr
+        );
         assert!(!trace.contains(&other.origin));
     }
     assert_nothing_left_in(scratch.path());
@@ -320,7 +327,8 @@ fn a_batch_shares_one_process_but_no_cookies_or_traffic() {
 
 #[test]
 fn a_browser_without_webmcp_is_not_measured() {
-    let drop_the_flag = r#"for flag; do shift; case $flag in *=WebMCP) ;; *) set -- "$@" "$flag" ;; esac; done"#;
+    let drop_the_flag =
+        r#"for flag; do shift; case $flag in *=WebMCP) ;; *) set -- "$@" "$flag" ;; esac; done"#;
     let server = Server::start(site(String::new()));
     let run = with_wrapped_browser(browse(json!({"target": server.origin})), drop_the_flag).run();
     run.assert_verdict("PROTO-02", "not_measured");

@@ -89,6 +89,13 @@ fn one_malformed_tool_costs_only_itself() {
 }
 
 #[test]
+fn a_server_without_tools_covers_nothing() {
+    let run = drive(&framed(as_json, |_, _| None), &["--only", "MCP"]);
+    run.assert_verdict("MCP-02", "fail");
+    run.assert_verdict("MCP-03", "not_applicable");
+}
+
+#[test]
 fn an_odd_content_type_is_read_and_named() {
     let run = drive(&framed(|answer| answer.to_string().into_response(), one_tool), &[]);
     assert_says(&run, "MCP-01", "labelled as text/plain");

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use serde_json::Value;
 
+use super::made::Made;
 use crate::drive::Session;
 use crate::formats::data::plain_text;
 use crate::formats::mcp::naming::Action;
@@ -12,20 +13,6 @@ use crate::formats::mcp::tool::Tool;
 use crate::formats::record::{ID_WORDS, ends_in_id};
 use crate::formats::schema::{Field, Generator, Kind, Meaning, Schema};
 use crate::formats::words::{Words, stems};
-use crate::trace::EntryId;
-
-/// Something that the drive made over MCP.
-#[derive(Clone, Debug)]
-pub(crate) struct Made {
-    pub entry: EntryId,
-    /// What the tools call it, such as `note`.
-    pub subject: String,
-    pub id: Value,
-    /// Its fields, as sent and as returned.
-    pub fields: Value,
-    /// The id was seen together with what the drive wrote, so it cannot be that of something else.
-    pub proven: bool,
-}
 
 pub(crate) struct Arguments<'a> {
     session: &'a Session,
@@ -119,12 +106,6 @@ impl Made {
 /// The last words of the names by which tools address an object.
 const KEYS: [&str; 11] =
     ["id", "uuid", "uid", "sid", "gid", "slug", "key", "number", "name", "title", "path"];
-
-/// A number under such a name is no id, whatever its value.
-pub(super) fn is_count(name: &str) -> bool {
-    Words::of(name)
-        .has_any(&["limit", "count", "size", "page", "offset", "max", "priority", "version", "quantity"])
-}
 
 /// A field that picks an existing object, with no value of the schema's own to go by.
 pub(super) fn is_reference(field: &Field) -> bool {

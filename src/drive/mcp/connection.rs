@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::arguments::{Arguments, Made};
+use super::arguments::Arguments;
 use super::find::{Server, probe};
+use super::made::Made;
 use crate::drive::Session;
 use crate::drive::scenario::Need;
 use crate::formats::mcp::naming::Action;
@@ -201,7 +202,9 @@ pub(crate) async fn try_credential(
     let mut opened = server.endpoint.connect(gate, opening(&server.endpoint)).await?;
     // Behind a credential, the era and the transport are not known yet.
     for transport in [McpTransport::StreamableHttp, McpTransport::HttpSse] {
-        if server.challenge.is_some() && matches!(&opened, Opening::Refused(call) if !call.refuses_credential()) {
+        if server.challenge.is_some()
+            && matches!(&opened, Opening::Refused(call) if !call.refuses_credential())
+        {
             let older = Endpoint { transport, era: Era::Legacy, ..server.endpoint.clone() };
             opened = older.connect(gate, opening(&older)).await?;
         }

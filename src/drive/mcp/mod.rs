@@ -4,10 +4,11 @@ mod arguments;
 mod connection;
 mod errors;
 mod find;
+mod made;
 mod reads;
 mod work;
 
-pub(crate) use self::arguments::{Arguments, Made};
+pub(crate) use self::arguments::Arguments;
 pub(crate) use self::connection::{Connection, close, connect, try_credential};
 pub(super) use self::errors::provoke;
 pub(crate) use self::find::{Server, find};

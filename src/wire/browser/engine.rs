@@ -70,7 +70,8 @@ impl Engine {
     async fn start(is_shared: bool) -> Result<Arc<Self>, BrowserError> {
         // What Chromium sends of its own accord ends here.
         let dead_end = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(launch_error)?;
-        let (proxy, key) = (dead_end.local_addr().map_err(launch_error)?, TlsKey::new().map_err(launch_error)?);
+        let (proxy, key) =
+            (dead_end.local_addr().map_err(launch_error)?, TlsKey::new().map_err(launch_error)?);
         let mut tasks = JoinSet::new();
         tasks.spawn(async move { while dead_end.accept().await.is_ok() {} });
 
@@ -91,7 +92,9 @@ impl Engine {
     ) -> Result<(String, mpsc::UnboundedReceiver<Event>), BrowserError> {
         let route = json!({"proxyServer": proxy.to_string(), "proxyBypassList": "<-loopback>"});
         let context = text(&self.cdp.call("Target.createBrowserContext", route).await?["browserContextId"]);
-        self.cdp.call("Browser.setDownloadBehavior", json!({"behavior": "deny", "browserContextId": context})).await?;
+        self.cdp
+            .call("Browser.setDownloadBehavior", json!({"behavior": "deny", "browserContextId": context}))
+            .await?;
         let (events, received) = mpsc::unbounded_channel();
         lock(&self.members).insert(context.clone(), Member { events, seen: seen.clone() });
         Ok((context, received))
@@ -102,7 +105,9 @@ impl Engine {
         lock(&self.members).remove(context);
         match Arc::try_unwrap(self) {
             Ok(mut last) => last.process.end(last.cdp.tell("Browser.close", json!({}))).await,
-            Err(shared) => shared.cdp.tell("Target.disposeBrowserContext", json!({"browserContextId": context})).await,
+            Err(shared) => {
+                shared.cdp.tell("Target.disposeBrowserContext", json!({"browserContextId": context})).await
+            }
         }
     }
 }
@@ -120,7 +125,8 @@ async fn route(cdp: Cdp, mut events: mpsc::UnboundedReceiver<Event>, members: Me
 }
 
 async fn hand_over(cdp: Cdp, paused: Event, members: Members) {
-    let context = tokio::time::timeout(FRAME_NEWS, context_of(&cdp, &paused.params["frameId"], &members)).await;
+    let context =
+        tokio::time::timeout(FRAME_NEWS, context_of(&cdp, &paused.params["frameId"], &members)).await;
     let owner = context.ok().and_then(|context| Some(lock(&members).get(&context)?.events.clone()));
     let refusal = json!({"requestId": paused.params["requestId"], "errorReason": "BlockedByClient"});
     if owner.is_none_or(|owner| owner.send(paused).is_err()) {
@@ -131,7 +137,10 @@ async fn hand_over(cdp: Cdp, paused: Event, members: Members) {
 /// A popup, a cross-site frame or a worker is a target of its own. Any other frame is known to its tab.
 async fn context_of(cdp: &Cdp, frame: &Value, members: &Members) -> String {
     loop {
-        let holder = lock(members).iter().find(|(_, member)| member.seen.borrow().holds_frame(frame)).map(|(id, _)| id.clone());
+        let holder = lock(members)
+            .iter()
+            .find(|(_, member)| member.seen.borrow().holds_frame(frame))
+            .map(|(id, _)| id.clone());
         if let Some(context) = holder {
             return context;
         }

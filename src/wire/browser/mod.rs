@@ -94,7 +94,12 @@ impl Browser {
         let proxy = tunnel::listen(&browser.relay, &engine.key).await.map_err(Stop::internal)?;
         let (context, events) = engine.join(proxy, &browser.seen).await?;
         browser.context = context;
-        browser.relay.spawn(tab::follow(browser.cdp.clone(), events, browser.seen.clone(), browser.relay.clone()));
+        browser.relay.spawn(tab::follow(
+            browser.cdp.clone(),
+            events,
+            browser.seen.clone(),
+            browser.relay.clone(),
+        ));
         Ok(browser)
     }
 
@@ -106,7 +111,8 @@ impl Browser {
             self.cdp.tell("Target.closeTarget", json!({"targetId": last.frame})).await;
         }
         self.relay.traffic().page = Default::default();
-        let tab = self.tab.insert(Tab::open(&self.cdp, &self.context, &self.seen, self.preludes.clone()).await?);
+        let tab =
+            self.tab.insert(Tab::open(&self.cdp, &self.context, &self.seen, self.preludes.clone()).await?);
         let navigated = tab.cdp.call("Page.navigate", json!({"url": url})).await?;
         if navigated.get("errorText").is_none() {
             self.settle().await?;

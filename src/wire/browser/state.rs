@@ -66,14 +66,17 @@ impl Browser {
             secrets.sniff(&format!("token={value}"));
         }
         self.relay.traffic().private = true;
-        self.cdp.call("Storage.setCookies", json!({"cookies": state.cookies, "browserContextId": self.context})).await?;
+        self.cdp
+            .call("Storage.setCookies", json!({"cookies": state.cookies, "browserContextId": self.context}))
+            .await?;
         self.preludes.extend(state.origins.iter().map(Storage::restorer));
         Ok(())
     }
 
     /// Every cookie, and the local storage of the open page.
     pub async fn save_state(&self) -> Result<BrowserState, Stop> {
-        let mut state = self.cdp.call("Storage.getCookies", json!({"browserContextId": self.context})).await?;
+        let mut state =
+            self.cdp.call("Storage.getCookies", json!({"browserContextId": self.context})).await?;
         // An error page has no storage.
         state["origins"] = Value::from_iter(self.ask("storage()").await.ok());
         serde_json::from_value(state).map_err(Stop::internal)

@@ -44,7 +44,9 @@ impl Tab {
         seen: &watch::Sender<Seen>,
         preludes: Vec<String>,
     ) -> Result<Self, BrowserError> {
-        let target = browser.call("Target.createTarget", json!({"url": "about:blank", "browserContextId": context})).await?;
+        let target = browser
+            .call("Target.createTarget", json!({"url": "about:blank", "browserContextId": context}))
+            .await?;
         let frame = text(&target["targetId"]);
         let attached =
             browser.call("Target.attachToTarget", json!({"targetId": frame, "flatten": true})).await?;

@@ -8,6 +8,7 @@ use url::Url;
 pub(crate) use self::state::{Effect, Watched};
 pub(crate) use self::work::Outcome;
 use super::{Passage, Views};
+use crate::formats::mcp::rpc::METHOD_NOT_FOUND;
 use crate::formats::mcp::tool::Tool;
 use crate::formats::mcp::{DISCOVER, INITIALIZE, LIST_TOOLS};
 use crate::formats::prose::{pattern, shorten};
@@ -65,10 +66,12 @@ impl<'t> Views<'t> {
                     stop.with_remedy("Name it under `mcp_stdio` in a drive file, and pass --allow exec."),
                 )
             }
+            Ok(mcp) if mcp.without_tools().is_some() => {
+                Finding::not_applicable("The MCP server has no tools.")
+            }
             Ok(mcp) if mcp.pages.is_empty() => {
                 Finding::not_measured(self.why_not(id, "The MCP server gave no tool list."))
             }
-            Ok(mcp) if mcp.tools.is_empty() => Finding::not_applicable("The MCP server lists no tools."),
             Ok(mcp) => grade(mcp),
         }
     }
@@ -124,6 +127,18 @@ fn lists<'t>(calls: &[&'t McpCall]) -> Vec<Vec<&'t McpCall>> {
 impl<'t> Mcp<'t> {
     pub fn list_evidence(&self) -> Vec<Seq> {
         self.pages.iter().map(|page| page.seq).collect()
+    }
+
+    /// The answer that shows it to have no tools: an empty list, or no such method.
+    pub fn without_tools(&self) -> Option<Seq> {
+        let knows_none = |call: &&&McpCall| {
+            call.method == LIST_TOOLS && call.error().is_some_and(|error| error.code == METHOD_NOT_FOUND)
+        };
+        self.pages
+            .first()
+            .or(self.calls.iter().find(knows_none))
+            .filter(|_| self.tools.is_empty())
+            .map(|call| call.seq)
     }
 
     pub fn tool(&self, name: &str) -> Option<&Tool> {
