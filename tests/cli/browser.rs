@@ -21,7 +21,9 @@ fn tool(name: &str, body: &str) -> String {
 }
 
 fn site(page: String) -> Router {
-    Router::new().route("/", get(Html(format!("<!doctype html><title>Shop</title><h1>Shop</h1>{page}"))))
+    // With this much text, discovery has no need of a browser of its own to read the page.
+    let text = "The shop sells things to people. ".repeat(10);
+    Router::new().route("/", get(Html(format!("<!doctype html><title>Shop</title><p>{text}</p>{page}"))))
 }
 
 fn browse(settings: Value) -> Roadtest {

@@ -63,7 +63,9 @@ fn spoil(app: &App, position: usize, definition: &mut Value) {
 /// The docs page, which ends with a table of the tools.
 pub(super) fn page(app: &App) -> String {
     if app.has(NO_MCP) {
-        return "# Tool calling\n\n## Use the REST API\n\nGive your model the operations of the REST API.\n"
+        return "# Tool calling\n\n## Use the REST API\n\nGive your model the operations of the REST API. Each has a \
+            description and a schema in the OpenAPI document, which most frameworks can turn into tools as it is. \
+            Send your key with each call, as you would from any other program.\n"
             .into();
     }
     let row = |Tool { definition, .. }: Tool| {
