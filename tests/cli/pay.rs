@@ -128,6 +128,17 @@ fn a_bad_wallet_key_is_refused_before_any_request() {
 }
 
 #[test]
+fn a_mistaken_ceiling_or_token_is_named_with_its_line() {
+    let token = "assets: [{network: base, address: '0x1', decimals: 6, name: T, version: '1'}]";
+    for (pay, cause) in [("ceiling: lots", "not an amount in dollars"), (token, "no EVM network")] {
+        let run =
+            Roadtest::drive_file(&format!("target: http://127.0.0.1:1\npay:\n  {pay}"), &["--dry-run"]).run();
+        run.assert_exit(2);
+        assert!(run.stderr.contains(cause) && run.stderr.contains("drive.yaml:3"), "{}", run.stderr);
+    }
+}
+
+#[test]
 fn a_product_without_a_rail_still_sells_its_plan() {
     assert_fault("no-payment-rail", &[("PAY-02", "fail"), ("readiness-scan/mpp", "fail")]);
 }

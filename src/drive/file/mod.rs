@@ -268,6 +268,7 @@ impl DriveFile {
     }
 
     fn check(&self) -> Result<(), Mistake> {
+        self.pay.check()?;
         self.inbox.check().map_err(|mistake| mistake.at("inbox"))?;
         let mut names = BTreeSet::new();
         for task @ Task { name, .. } in &self.tasks {

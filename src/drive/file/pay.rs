@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{InputError, Parsed};
+use super::{InputError, Mistake, Parsed};
 use crate::formats::payment::{Asset, Money};
+use crate::formats::prose::pattern;
 use crate::wire::wallet::{Spent, Wallet, WalletKey};
 
 const USUAL_VARIABLE: &str = "ROADTEST_WALLET_KEY";
@@ -29,6 +30,24 @@ pub(crate) struct PaySettings {
 }
 
 impl PaySettings {
+    pub(super) fn check(&self) -> Result<(), Mistake> {
+        let is_address = |text: &str| pattern!(r"^0x[0-9a-f]{40}$").is_match(text);
+        for asset in &self.assets {
+            let (value, mistake) = if asset.chain_id().is_none() {
+                (&asset.network, Mistake::new("this is no EVM network", "write it like eip155:8453"))
+            } else if !is_address(&asset.address) {
+                (
+                    &asset.address,
+                    Mistake::new("this is no token address", "give 0x and 40 hex digits, in quotes"),
+                )
+            } else {
+                continue;
+            };
+            return Err(mistake.at(value).at("assets").at("pay"));
+        }
+        Ok(())
+    }
+
     /// Reads the key from the environment. Without one the drive goes on, and pays nothing.
     pub fn load_key(&mut self) -> Result<(), InputError> {
         let variable = self.wallet_env.as_deref().unwrap_or(USUAL_VARIABLE);

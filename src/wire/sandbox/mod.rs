@@ -8,6 +8,7 @@ mod proxy;
 mod relay;
 mod tls;
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -79,8 +80,12 @@ impl Process {
     pub async fn start(gate: &Gate, job: &Job) -> Result<Self, Stop> {
         gate.require(Consent::Exec)?;
         // A socket's path is limited to about 100 bytes, which TMPDIR may exceed.
-        let folder =
-            tempfile::Builder::new().prefix("roadtest-").tempdir_in("/tmp").map_err(Stop::internal)?;
+        let folder = tempfile::Builder::new()
+            .prefix("roadtest-")
+            // It holds the drive's key, and a way through the gate.
+            .permissions(std::fs::Permissions::from_mode(0o700))
+            .tempdir_in("/tmp")
+            .map_err(Stop::internal)?;
         let listen = |name| UnixListener::bind(folder.path().join(name)).map_err(Stop::internal);
         let (sockets, status) = (listen(relay::TRAFFIC_SOCKET)?, listen(relay::STATUS_SOCKET)?);
         let authority = tls::Authority::new(&job.origins).map_err(Stop::internal)?;
