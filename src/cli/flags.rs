@@ -6,7 +6,8 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use super::output::OutputFlags;
-use crate::drive::file::{Address, InputError, ModelChoice, Parsed, nearest};
+use crate::drive::file::{Address, InputError, Mistake, ModelChoice, Parsed, Source, nearest};
+use crate::drive::scenario::Scenario;
 use crate::drive::{DriveFile, Plan};
 use crate::formats::payment::Money;
 use crate::grade;
@@ -158,6 +159,7 @@ impl DriveFlags {
         let flags = self.clone();
         drive.allow.extend(flags.allow);
         drive.scenarios.extend(flags.scenario);
+        drive.scenarios.iter().try_for_each(|path| check_measures(&Source::read(path)?))?;
         drive.no_browser |= flags.no_browser;
 
         flags.reach.apply(&mut drive);
@@ -199,6 +201,15 @@ impl DriveFlags {
             also.contains(&scenario.name) || scenario.measures.iter().any(is_wanted)
         })
     }
+}
+
+/// Only this layer knows both the scenarios and the rules.
+fn check_measures(source: &Source) -> Result<(), InputError> {
+    Scenario::parse(source)?.measures.iter().try_for_each(|measure| {
+        let unknown =
+            |help| Mistake::new(format!("`{measure}` cannot be measured"), help).at(measure).at("measures");
+        selector(measure).map(drop).map_err(|help| source.locate(unknown(help)))
+    })
 }
 
 pub(super) fn selector(text: &str) -> Result<String, String> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::DriveFile;
-use super::file::{InputError, nearest};
+use super::file::{InputError, Mistake, Source, nearest};
 use super::scenario::{Scenario, builtin, optional};
 use crate::trace::{Stop, StoredRun};
 
@@ -31,12 +31,17 @@ impl Plan {
         let thinking = u64::from(drive.agent.budget.seconds) * with_models.len() as u64;
         drive.limits.attempt_seconds = drive.limits.attempt_seconds.saturating_add(thinking);
         let mut scenarios = [builtin(), with_models].concat();
+        let mut own = Vec::new();
         for path in &drive.scenarios {
-            let scenario = Scenario::load(path)?;
+            let source = Source::read(path)?;
+            let scenario = Scenario::parse(&source)?;
+            own.push((source, scenario.after.clone()));
             scenarios.retain(|other| other.name != scenario.name);
             scenarios.push(scenario);
         }
-        check_references(&scenarios)?;
+        for (source, after) in own {
+            check_references(&after, &scenarios).map_err(|mistake| source.locate(mistake))?;
+        }
         let left_out = if only.is_empty() { Vec::new() } else { leave_out(&mut scenarios, is_wanted) };
         Ok(Self { drive, only, waves: waves(scenarios)?, left_out, earlier: None })
     }
@@ -59,19 +64,13 @@ impl Scenario {
     }
 }
 
-fn check_references(scenarios: &[Scenario]) -> Result<(), InputError> {
+fn check_references(after: &[String], scenarios: &[Scenario]) -> Result<(), Mistake> {
     let names = || scenarios.iter().map(|scenario| scenario.name.as_str());
-    for scenario in scenarios {
-        if let Some(unknown) =
-            scenario.after.iter().chain(&scenario.before).find(|wanted| names().all(|name| name != *wanted))
-        {
-            let (name, help) = (&scenario.name, nearest(unknown, names()));
-            return Err(InputError(format!(
-                "scenario `{name}` is to run after or before `{unknown}`, which does not exist; {help}"
-            )));
-        }
-    }
-    Ok(())
+    after.iter().find(|wanted| names().all(|name| name != *wanted)).map_or(Ok(()), |unknown| {
+        Err(Mistake::new(format!("there is no scenario `{unknown}`"), nearest(unknown, names()))
+            .at(unknown)
+            .at("after"))
+    })
 }
 
 fn leave_out(scenarios: &mut Vec<Scenario>, is_wanted: impl Fn(&Scenario) -> bool) -> Vec<Scenario> {
@@ -135,6 +134,12 @@ mod tests {
         let order: Vec<_> = waves(all).unwrap().iter().map(|wave| names(wave)).collect();
         assert_eq!(order, ["look", "spec+other", "crud", "burst"]);
         assert!(waves(scenarios(&["a, after: [b]", "b, after: [a]"])).is_err());
+    }
+
+    #[test]
+    fn the_built_in_scenarios_name_only_each_other() {
+        let all = builtin();
+        all.iter().for_each(|scenario| check_references(&scenario.after, &all).unwrap());
     }
 
     #[test]

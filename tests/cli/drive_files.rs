@@ -53,16 +53,16 @@ fn a_broken_json_path_has_its_line() {
 
 #[test]
 fn a_mistake_in_a_scenario_file_has_its_line() {
-    let scenario = "name: mine\nabout: Mine\nsteps:\n  - name: go\n    action: run_task\n";
-    let run = Roadtest::drive("127.0.0.1:1", &["--scenario", "mine.yaml", "--dry-run"])
-        .file("mine.yaml", scenario)
-        .run();
-    run.assert_exit(2);
-    assert!(
-        run.stderr.contains("mine.yaml:5:") && run.stderr.contains("did you mean `run_tasks`?"),
-        "{}",
-        run.stderr
-    );
+    let scenario = "name: mine\nabout: Mine\nmeasures: [API-02]\nafter: [discover]\nsteps:\n  - name: go\n    action: run_tasks\n";
+    for (right, wrong, line) in
+        [("run_tasks", "run_task", 7), ("discover", "discovr", 4), ("API-02", "API02", 3)]
+    {
+        let drive = Roadtest::drive("127.0.0.1:1", &["--scenario", "mine.yaml", "--dry-run"]);
+        let run = drive.file("mine.yaml", scenario.replace(right, wrong)).run();
+        run.assert_exit(2);
+        let wanted = [format!("mine.yaml:{line}:"), format!("did you mean `{right}`?")];
+        assert!(wanted.iter().all(|part| run.stderr.contains(part)), "{}", run.stderr);
+    }
 }
 
 #[test]

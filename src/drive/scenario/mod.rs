@@ -6,7 +6,6 @@ mod step;
 pub(super) mod template;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -109,11 +108,7 @@ impl Need {
 }
 
 impl Scenario {
-    pub fn load(path: &Path) -> Result<Self, InputError> {
-        Self::parse(&Source::read(path)?)
-    }
-
-    fn parse(source: &Source) -> Result<Self, InputError> {
+    pub fn parse(source: &Source) -> Result<Self, InputError> {
         let scenario: Self = source.parse()?;
         check_steps(&scenario.steps).map_err(|mistake| source.locate(mistake))?;
         Ok(scenario)
