@@ -105,3 +105,17 @@ fn a_file_reads_the_same_however_it_was_saved() {
         assert_eq!(plan(content), wanted, "variant {index}");
     }
 }
+
+#[test]
+fn litter_from_pasting_is_named() {
+    assert_rejected("name:\u{A0}Shop\n", 2, &["no-break space"]);
+    assert_rejected("```\n", 2, &["code fence"]);
+}
+
+#[test]
+fn json_may_escape_any_character() {
+    let run =
+        Roadtest::drive_file(r#"{"name": "Shop \ud83d\ude97", "target": "localhost:1"}"#, &["--dry-run"])
+            .run();
+    assert!(run.stdout.starts_with("Plan for Shop 🚗"), "{}", run.stderr);
+}

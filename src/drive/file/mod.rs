@@ -255,7 +255,7 @@ impl DriveFile {
 
     pub fn product(&self) -> String {
         let host = || self.target[url::Position::BeforeHost..url::Position::AfterPort].to_owned();
-        self.name.clone().unwrap_or_else(host)
+        self.name.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(host)
     }
 
     /// The services that the user pointed roadtest at. The scope admits them even beside a local target.

@@ -61,7 +61,11 @@ impl Source {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
-        yaml_serde::from_str(&self.text).map_err(|error| {
+        // YAML has no surrogate pairs, so not all JSON is YAML. Its reader gives the better errors.
+        serde_json::from_str(&self.text).or_else(|_| yaml_serde::from_str(&self.text)).map_err(|error| {
+            if let Some(mistake) = self.pasted_litter() {
+                return self.locate(mistake);
+            }
             let start = error.location().map_or(0, |place| self.offset(place.line(), place.column()));
             let rest = &self.text[start..];
             let length = rest.find([':', ',', ']', '}', ' ', '\n']).unwrap_or(rest.len());
@@ -78,6 +82,17 @@ impl Source {
             }
         }
         self.report(span, &mistake.cause, &mistake.help)
+    }
+
+    /// What copying from a web page or a chat leaves behind. The reader's own message would not name it.
+    fn pasted_litter(&self) -> Option<Mistake> {
+        let litter = [
+            (":\u{A0}", "there is a no-break space after this colon", "type a plain space"),
+            ("\n\u{A0}", "the next line is indented with no-break spaces", "type plain spaces"),
+            ("```", "this is a Markdown code fence", "remove both fence lines"),
+        ];
+        let (text, cause, help) = litter.into_iter().find(|(text, ..)| self.text.contains(text))?;
+        Some(Mistake::new(cause, help).at(text))
     }
 
     /// Both count from 1.
