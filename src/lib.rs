@@ -3,7 +3,6 @@
 //!
 //! The command line is the main interface. For programs there is [`Drive`], which leaves a [`Run`], which
 //! grades to a [`Report`].
-#![allow(dead_code, unused_imports)]
 
 mod cli;
 mod demo;

@@ -1,5 +1,4 @@
 //! Runs the real command line against servers on loopback.
-#![allow(dead_code, unused_imports)]
 
 mod interop;
 mod support;

@@ -1,17 +1,12 @@
 //! One notes server as each official MCP SDK builds it, and an agent made with the A2A SDK.
 
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::json;
 
+use super::installed;
 use crate::support::{Roadtest, Run, Server};
-
-fn installed() -> PathBuf {
-    let default = || PathBuf::from(std::env::var_os("HOME").unwrap()).join(".cache/drive-targets");
-    std::env::var_os("TARGETS_HOME").map_or_else(default, PathBuf::from).join("agent-sdks")
-}
 
 /// Serves until dropped.
 struct Program(Child);
@@ -24,7 +19,8 @@ impl Drop for Program {
 }
 
 fn drive(command: &mut Command) -> Run {
-    let mut program = Program(command.current_dir(installed()).stdout(Stdio::piped()).spawn().unwrap());
+    let mut program =
+        Program(command.current_dir(installed("agent-sdks")).stdout(Stdio::piped()).spawn().unwrap());
     let mut origin = String::new();
     BufReader::new(program.0.stdout.as_mut().unwrap()).read_line(&mut origin).unwrap();
     Roadtest::drive(origin.trim(), &["--allow", "write"]).run()
@@ -59,7 +55,7 @@ fn typescript_1_is_older_and_answers_an_unknown_tool_with_a_result() {
 #[test]
 #[ignore = "needs the MCP SDKs: run make interop"]
 fn typescript_1_works_over_stdio() {
-    let (site, folder) = (Server::start(axum::Router::new()), installed());
+    let (site, folder) = (Server::start(axum::Router::new()), installed("agent-sdks"));
     let file = json!({
         "target": site.origin,
         "mcp_stdio": {"program": "node", "arguments": [folder.join("notes.mjs"), "sdk1-stdio"]},
@@ -83,7 +79,7 @@ fn typescript_2_speaks_both_eras_unless_told_not_to() {
 #[ignore = "needs the MCP SDKs: run make interop"]
 fn python_speaks_both_eras_and_answers_an_unknown_tool_with_a_result() {
     assert_notes(
-        &drive(Command::new(installed().join("venv/bin/python")).arg("notes.py")),
+        &drive(Command::new(installed("agent-sdks").join("venv/bin/python")).arg("notes.py")),
         "pass/pass",
         "partly",
     );

@@ -1,21 +1,14 @@
 //! The official MCP client at the wheel, and a real model on llama.cpp.
 
 use std::net::TcpListener;
-use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::installed;
 use crate::driver::{assert_left_nothing, assert_reached, endpoint_of, goal, odd_product};
 use crate::support::{Roadtest, Run, served_with_mail};
-
-fn installed(name: &str) -> PathBuf {
-    let usual = || std::env::home_dir().unwrap().join(".cache/drive-targets");
-    let folder = std::env::var_os("TARGETS_HOME").map_or_else(usual, PathBuf::from).join(name);
-    assert!(folder.join(".installed").exists(), "run tests/interop/{name}/install first");
-    folder
-}
 
 fn official_client() -> Command {
     let mut node = Command::new("node");

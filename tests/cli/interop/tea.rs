@@ -1,9 +1,8 @@
 //! A real CLI against its real product: tea and Gitea.
 
-use std::path::PathBuf;
-
 use serde_json::json;
 
+use super::installed;
 use super::launched::Launched;
 use crate::support::Roadtest;
 
@@ -11,8 +10,7 @@ use crate::support::Roadtest;
 #[ignore = "needs Gitea and tea: run make interop"]
 fn tea_is_graded_against_gitea() {
     let gitea = Launched::start("tea/gitea", &["serve"], &[]);
-    let usual = || std::env::home_dir().unwrap().join(".cache/drive-targets");
-    let program = std::env::var_os("TARGETS_HOME").map_or_else(usual, PathBuf::from).join("tea/env/bin/tea");
+    let program = installed("tea").join("env/bin/tea");
     let file = json!({
         "target": gitea.origin,
         "allow": ["signup", "write", "delete", "exec"],
