@@ -13,7 +13,7 @@ use super::{Job, RELAY_COMMAND};
 use crate::trace::{Cause, Stop};
 
 /// The program's home and working folder, inside.
-pub(crate) const HOME: &str = "/sandbox/home";
+const HOME: &str = "/sandbox/home";
 const RELAY: &str = "/sandbox/relay";
 const CERTIFICATES: &str = "/etc/ssl/certs/ca-certificates.crt";
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";

@@ -21,7 +21,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use url::Url;
 
-pub(crate) use self::bubblewrap::{HOME, locate};
+pub(crate) use self::bubblewrap::locate;
 pub(crate) use self::proxy::Asked;
 use self::proxy::Traffic;
 pub(crate) use self::relay::relay;
