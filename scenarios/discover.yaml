@@ -1,7 +1,7 @@
 name: discover
 about: Find and read the docs, the OpenAPI document and the site's key pages
 phase: read
-measures: [FIND, DOCS, IN-10, readiness-scan, ard, docs-score, mcp-discovery]
+measures: [FIND, DOCS, IN-10, API-01, readiness-scan, ard, docs-score, mcp-discovery]
 gives: [site, spec]
 steps:
   - name: Follow what the site publishes, then try the usual addresses

@@ -10,6 +10,9 @@ use serde_json::{Map, Value};
 const MAX_GROWTH: usize = 20;
 /// What a small text may grow to regardless, in bytes.
 const MIN_BUDGET: usize = 1 << 20;
+/// Far more than the parsers allow, since a bracket in prose need not be closed.
+const MAX_OPEN_BRACKETS: usize = 2000;
+const ALIASES_EXPAND: &str = "its aliases expand too far";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum DataError {
@@ -17,6 +20,21 @@ pub(crate) enum DataError {
     Json(#[from] serde_json::Error),
     #[error("not valid YAML: {0}")]
     Yaml(#[from] yaml_serde::Error),
+    #[error("nested too deeply")]
+    TooDeep,
+}
+
+impl DataError {
+    /// The limit of our own that the text ran into, as a clause. Such a text may well be valid.
+    pub(crate) fn limit(&self) -> Option<&'static str> {
+        // The parsers tell their limits from syntax errors only in words.
+        let message = self.to_string();
+        if matches!(self, Self::TooDeep) || message.contains("recursion limit exceeded") {
+            return Some("it is nested more than 128 levels deep");
+        }
+        (message.contains(ALIASES_EXPAND) || message.contains("repetition limit exceeded"))
+            .then_some(ALIASES_EXPAND)
+    }
 }
 
 /// Reads JSON, or else YAML 1.2. Both parsers stop at 128 levels of nesting.
@@ -28,11 +46,25 @@ pub(crate) fn parse(text: &str) -> Result<Value, DataError> {
         Ok(value) => Ok(value),
         // YAML would accept trailing commas and the like, which no JSON client does.
         Err(error) if text.trim_start().starts_with(['{', '[']) => Err(error.into()),
+        Err(_) if opens_too_many_brackets(text) => Err(DataError::TooDeep),
         Err(_) => {
             let budget = Cell::new(text.len().saturating_mul(MAX_GROWTH).max(MIN_BUDGET));
             Ok(Yaml { budget: &budget }.deserialize(yaml_serde::Deserializer::from_str(text))?)
         }
     }
+}
+
+/// The YAML scanner takes time quadratic in the depth of brackets, and scans all the text before depth is checked.
+fn opens_too_many_brackets(text: &str) -> bool {
+    let mut open = 0_usize;
+    text.bytes().any(|byte| {
+        match byte {
+            b'[' | b'{' => open += 1,
+            b']' | b'}' => open = open.saturating_sub(1),
+            _ => {}
+        }
+        open > MAX_OPEN_BRACKETS
+    })
 }
 
 /// Escapes one key for use in a JSON pointer.
@@ -80,8 +112,7 @@ struct Yaml<'a> {
 
 impl Yaml<'_> {
     fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
-        let left =
-            self.budget.get().checked_sub(bytes).ok_or_else(|| E::custom("its aliases expand too far"))?;
+        let left = self.budget.get().checked_sub(bytes).ok_or_else(|| E::custom(ALIASES_EXPAND))?;
         self.budget.set(left);
         Ok(())
     }

@@ -60,7 +60,12 @@ pub(crate) fn one_line(text: &str) -> String {
 
 /// The runs of letters and digits in `text`, in lower case.
 pub(crate) fn tokens(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+    runs(text).map(str::to_lowercase)
+}
+
+/// The runs of letters and digits in `text`, as they are written.
+pub(crate) fn runs(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// How many words `text` has. In scripts written without spaces, two characters count as a word.

@@ -6,10 +6,11 @@ pub(crate) struct Words(Vec<String>);
 
 impl Words {
     pub fn of(text: &str) -> Self {
-        let mut words = Vec::new();
+        let (mut words, mut chars) = (Vec::new(), Vec::new());
         for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
-            let chars: Vec<char> = run.chars().collect();
-            let mut word = String::new();
+            chars.clear();
+            chars.extend(run.chars());
+            let mut word = String::with_capacity(run.len());
             for (at, c) in chars.iter().enumerate() {
                 if starts_word(&chars, at) {
                     words.push(std::mem::take(&mut word));
@@ -40,13 +41,14 @@ impl Words {
     }
 
     fn end_of(&self, phrase: &str, start: usize) -> Option<usize> {
-        let wanted = phrase.replace(' ', "");
-        let mut rest = wanted.as_str();
+        let mut wanted = phrase.bytes().filter(|byte| *byte != b' ').peekable();
         for (at, word) in self.0.iter().enumerate().skip(start) {
-            if matches!(word.strip_prefix(rest), Some("" | "s")) {
-                return Some(at + 1);
+            let shared = word.bytes().take_while(|byte| wanted.next_if_eq(byte).is_some()).count();
+            match (&word.as_bytes()[shared..], wanted.peek()) {
+                (b"" | b"s", None) => return Some(at + 1),
+                (b"", Some(_)) => {}
+                _ => return None,
             }
-            rest = rest.strip_prefix(word.as_str())?;
         }
         None
     }

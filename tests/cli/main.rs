@@ -10,6 +10,7 @@ mod commands;
 mod drive_files;
 mod gates;
 mod hostile;
+mod hostile_documents;
 mod layers;
 mod reports;
 mod retest;

@@ -24,6 +24,7 @@ pub(super) async fn read(reader: &mut Reader, Entry { root, look }: Entry) {
     let mut read = vec![reader.look(look).await];
     let mut links = links_in(&reader.site, &[Sought::LlmsTxt, Sought::Start, Sought::Home]);
     links.extend(indexes::locations(&reader.site, false).into_iter().map(|(url, via)| (Link::to(url), via)));
+    let mut offered = HashSet::new();
     let mut budget = reader.session.gate.limits().doc_pages.saturating_sub(1);
     while !read.is_empty() {
         reader.render_shells(&read).await;
@@ -31,7 +32,10 @@ pub(super) async fn read(reader: &mut Reader, Entry { root, look }: Entry) {
         let new =
             read.iter().flat_map(|page| reader.site.links(page).into_iter().map(|link| (link, page.seq())));
         for (link, via) in new.chain(links.drain(..)) {
-            frontier.offer(reader.session.gate.mapped(&link.url), &link.text, via);
+            // Each page repeats the site's navigation.
+            if offered.insert((link.url.clone(), link.text.clone())) {
+                frontier.offer(reader.session.gate.mapped(&link.url), &link.text, via);
+            }
         }
         let wave = frontier.take(budget.min(WAVE));
         budget -= wave.len();

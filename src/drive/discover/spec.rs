@@ -29,6 +29,8 @@ const USUAL_VIEWERS: &[&str] = &["/api-docs/", "/api/docs", "/swagger/", "/redoc
 const LONGEST_TRAIL: usize = 4;
 const MOST_AT_ONCE: usize = 12;
 const MOST_PARTS: usize = 500;
+/// How many files deep references are followed. Each level joins the spec anew.
+const DEEPEST_PART: usize = 32;
 
 pub(super) async fn find(reader: &mut Reader, origin: &Url, hint: Option<&Url>) {
     if let Some(hint) = hint {
@@ -153,7 +155,8 @@ fn raw_file(url: Url) -> Url {
 
 async fn read_parts(reader: &mut Reader) {
     let mut budget = MOST_PARTS;
-    while let Some(found) = reader.site.spec() {
+    for _ in 0..DEEPEST_PART {
+        let Some(found) = reader.site.spec() else { break };
         let is_new = |url: &Url| reader.site.documents(Sought::SpecPart).all(|part| part.look.url != *url);
         let missing = found.spec.missing_documents().into_iter().filter(is_new).take(budget);
         let looks: Vec<Look> = missing

@@ -1,25 +1,31 @@
 //! Reads an HTML document into a [`Page`].
 
-use scraper::{ElementRef, Html};
+use html5ever::tendril::TendrilSink;
+use scraper::{ElementRef, Html, HtmlTreeSink};
 use url::Url;
 
 use super::text::{self, Keep};
 use super::{Link, Page, resolve};
-use crate::formats::prose::{one_line, pattern};
+use crate::formats::prose::one_line;
 
 /// Parsing takes time quadratic in the depth of nesting, so a document is cut where it nests deeper than this.
 const DEEPEST: usize = 2000;
+/// How much is parsed between two looks at the depth.
+const STEP_BYTES: usize = 4096;
 
 /// Parses a document in time bounded by its size.
-pub(crate) fn parse(source: &str) -> Html {
-    let containers =
-        pattern!(r"</?(div|span|section|article|ul|ol|dl|table|blockquote|pre|em|strong|font)[\s>]");
-    let mut depth = 0_usize;
-    let too_deep = containers.find_iter(source).find(|tag| {
-        depth = if tag.as_str().starts_with("</") { depth.saturating_sub(1) } else { depth + 1 };
-        depth > DEEPEST
-    });
-    Html::parse_document(too_deep.and_then(|tag| source.get(..tag.start())).unwrap_or(source))
+pub(crate) fn parse(mut source: &str) -> Html {
+    let mut parser = html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
+    while !source.is_empty() && !is_too_deep(&parser.tokenizer.sink.sink.0.borrow()) {
+        let (step, rest) = source.split_at(source.ceil_char_boundary(STEP_BYTES));
+        parser.process(step.into());
+        source = rest;
+    }
+    parser.finish()
+}
+
+fn is_too_deep(so_far: &Html) -> bool {
+    so_far.tree.nodes().next_back().is_some_and(|latest| latest.ancestors().nth(DEEPEST).is_some())
 }
 
 pub(super) fn read(source: &str, url: &Url) -> Page {
@@ -49,6 +55,7 @@ pub(super) fn read(source: &str, url: &Url) -> Page {
         empty_tabs: empty_tabs(&elements),
         refresh: named("meta").find_map(|e| refresh(e, &base)),
         language: root.attr("lang").map(str::to_owned),
+        is_english: Default::default(),
     }
 }
 

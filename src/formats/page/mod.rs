@@ -4,6 +4,8 @@ mod html;
 mod markdown;
 mod text;
 
+use std::sync::OnceLock;
+
 pub(crate) use html::parse as parse_html;
 use url::Url;
 
@@ -36,6 +38,7 @@ pub(crate) struct Page {
     pub refresh: Option<Url>,
     /// The `lang` attribute.
     pub language: Option<String>,
+    is_english: OnceLock<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -117,7 +120,7 @@ impl Page {
 
     /// Whether rules written for English can read this page.
     pub fn is_english(&self) -> bool {
-        prose::is_english(&self.prose(), self.language.as_deref())
+        *self.is_english.get_or_init(|| prose::is_english(&self.prose(), self.language.as_deref()))
     }
 }
 

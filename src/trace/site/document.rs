@@ -9,7 +9,7 @@ use url::Url;
 use super::presence::{self, Presence};
 use crate::formats::openapi::Spec;
 use crate::formats::page::{self, Link, Page};
-use crate::formats::prose::{pattern, tokens, word_count};
+use crate::formats::prose::{pattern, runs, word_count};
 use crate::formats::sitemap::Sitemap;
 use crate::formats::{data, decode, dns, link_header, viewer};
 use crate::trace::{Cause, Exchange, Look, Seq, Sought, Stop};
@@ -64,6 +64,18 @@ impl Content {
     /// Whether it is a page that says next to nothing until its scripts have run.
     pub fn is_shell(&self) -> bool {
         self.is_html() && self.page().is_scripted && word_count(&self.page().text) < SHELL_WORDS
+    }
+
+    /// Why a JSON or YAML body cannot be read, if the reason is a limit of roadtest's.
+    pub fn over_limit(&self) -> Option<Stop> {
+        if self.is_html() || self.spec().is_some() {
+            return None;
+        }
+        let limit = data::parse(self.text()).err()?.limit()?;
+        Some(Stop::new(
+            Cause::OverLimit,
+            format!("{} was not read: {limit}.", self.exchange.request.url.path()),
+        ))
     }
 
     fn spec(&self) -> Option<&Arc<Spec>> {
@@ -228,7 +240,8 @@ impl Document {
     /// Whether this is Markdown that holds most of the main text of `original`.
     pub fn mirrors(&self, original: &Page) -> bool {
         let Some(twin) = self.page().filter(|twin| twin.is_markdown) else { return false };
-        let (wanted, held) = (word_pairs(&original.text), word_pairs(&twin.full_text));
+        let texts = [&original.text, &twin.full_text].map(|text| text.to_lowercase());
+        let [wanted, held] = texts.each_ref().map(|text| word_pairs(text));
         // Text that only scripts bring cannot be compared.
         let is_shell = original.is_scripted && word_count(&original.text) < SHELL_WORDS;
         !held.is_empty() && (is_shell || wanted.intersection(&held).count() * 2 > wanted.len())
@@ -240,6 +253,6 @@ impl Document {
 }
 
 /// Neighbouring words, which tell two pages apart even where they share a vocabulary.
-fn word_pairs(text: &str) -> HashSet<(String, String)> {
-    text.lines().flat_map(|line| tokens(line).zip(tokens(line).skip(1).chain([String::new()]))).collect()
+fn word_pairs(text: &str) -> HashSet<(&str, &str)> {
+    text.lines().flat_map(|line| runs(line).zip(runs(line).skip(1).chain([""]))).collect()
 }

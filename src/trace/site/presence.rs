@@ -53,6 +53,9 @@ pub(super) fn classify(
     });
     match exchange.status() {
         Some(200..300) if is_stand_in(look, content, control) => Presence::Soft404,
+        Some(200..300) if matches!(look.sought, Sought::Spec | Sought::SpecPart) => {
+            content.over_limit().map_or(Presence::Present, Presence::Unavailable)
+        }
         Some(200..300) => Presence::Present,
         Some(403) if is_locked_out => Presence::Challenged("the site's access rules"),
         // Object stores answer 403, and API gateways 401, for any file that is not there.
