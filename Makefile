@@ -1,6 +1,6 @@
 ROADTEST := target/debug/roadtest
 
-.PHONY: demo test interop bench fuzz lint docs build packages
+.PHONY: demo test interop bench lint docs build packages
 
 # Drives the bundled sample product.
 demo: build
@@ -21,15 +21,6 @@ lint:
 # Measures the release build beside other tools. Needs Node.js 22 and Python.
 bench: packages
 	cargo bench --locked --bench speed
-
-# Fuzzes each family of readers for FUZZ_SECONDS. Needs `cargo install cargo-fuzz` and a C++ compiler.
-FUZZ_SECONDS ?= 60
-fuzz:
-	set -e; for family in $$(cargo fuzz list); do \
-		mkdir -p fuzz/corpus/$$family; \
-		cargo fuzz run --sanitizer none $$family fuzz/corpus/$$family fuzz/seeds/$$family \
-			-- -max_total_time=$(FUZZ_SECONDS) -timeout=10; \
-	done
 
 # Writes the docs that are generated from the code.
 docs: build

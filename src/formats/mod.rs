@@ -47,3 +47,8 @@ pub(crate) mod topic;
 pub(crate) mod viewer;
 pub(crate) mod words;
 pub(crate) mod www_authenticate;
+
+#[cfg(test)]
+mod exercise;
+#[cfg(test)]
+mod properties;
