@@ -144,8 +144,10 @@ pub(crate) fn takes_mailed_secret(name: &str) -> bool {
 
 impl Role {
     pub fn of(operation: &Operation) -> Option<Self> {
-        let route = Route::of(operation)?;
-        route.device().or_else(|| route.leaving()).or_else(|| route.entry()).or_else(|| route.keys())
+        *operation.role.get_or_init(|| {
+            let route = Route::of(operation)?;
+            route.device().or_else(|| route.leaving()).or_else(|| route.entry()).or_else(|| route.keys())
+        })
     }
 }
 

@@ -41,6 +41,10 @@ impl Words {
     }
 
     fn end_of(&self, phrase: &str, start: usize) -> Option<usize> {
+        // Nearly every try ends at the first letter.
+        if self.0.get(start)?.as_bytes().first() != phrase.as_bytes().first() {
+            return None;
+        }
         let mut wanted = phrase.bytes().filter(|byte| *byte != b' ').peekable();
         for (at, word) in self.0.iter().enumerate().skip(start) {
             let shared = word.bytes().take_while(|byte| wanted.next_if_eq(byte).is_some()).count();

@@ -1,12 +1,14 @@
 //! Operations with their parameters, bodies and responses, in one form for every version of OpenAPI.
 
+use std::sync::OnceLock;
+
 use serde_json::{Value, json};
 use url::Url;
 
 use super::{Spec, Version, servers, template};
 use crate::formats::data::plain_text;
-use crate::formats::decode;
 use crate::formats::schema::{Place, Schema};
+use crate::formats::{decode, plumbing};
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 
@@ -31,6 +33,8 @@ pub(crate) struct Operation {
     pub(crate) security: Option<Vec<Vec<String>>>,
     /// Where it is written. Displays as a JSON pointer; `place.value()` has its extensions.
     pub(crate) place: Place,
+    /// Kept by [`plumbing::Role::of`], which is asked about every operation many times.
+    pub(in crate::formats) role: OnceLock<Option<plumbing::Role>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::Display)]
@@ -181,6 +185,7 @@ impl Reader<'_> {
             description: own_or_items("description"),
             tags: value["tags"].as_array().into_iter().flatten().map(plain_text).collect(),
             deprecated: value["deprecated"] == true,
+            role: OnceLock::new(),
             body: self.body(&parameters),
             parameters: parameters.into_iter().filter_map(|place| self.parameter(place)).collect(),
             responses: responses.map(|(status, place)| self.response(status, &place.resolved())).collect(),
