@@ -1,5 +1,5 @@
 //! Measures roadtest's release build beside other tools, on a product that it serves on loopback.
-//! Prints Markdown, and exits with 1 if a target is missed. docs/performance.md gives the method.
+//! Prints Markdown, and exits with 1 if a target is missed.
 
 mod cases;
 mod measure;
