@@ -9,6 +9,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Call, Credential, Effect, state};
+use crate::formats::data::{plain_text, walk};
 use crate::trace::{EntryId, EntryState, Kind, LedgerNote, Purpose, Recorder, SHARED, Stop, Thing};
 
 /// A ledger entry. The private file has one line for each change of one.
@@ -184,20 +185,11 @@ impl Entry {
             .map(|segment| percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into())
             .collect();
         values.extend(url.query_pairs().map(|(_, value)| value.into_owned()));
+        let is_id = |value: &&Value| value.is_string() || value.is_number();
         match serde_json::from_slice(body) {
-            Ok(json) => collect_scalars(&json, &mut values),
+            Ok(json) => values.extend(walk(&json).map(|(_, value)| value).filter(is_id).map(plain_text)),
             Err(_) => values.extend(url::form_urlencoded::parse(body).map(|(_, value)| value.into_owned())),
         }
         self.note.ids.iter().any(|id| !id.is_empty() && values.contains(id))
-    }
-}
-
-fn collect_scalars(value: &Value, scalars: &mut Vec<String>) {
-    match value {
-        Value::String(text) => scalars.push(text.clone()),
-        Value::Number(number) => scalars.push(number.to_string()),
-        Value::Array(items) => items.iter().for_each(|item| collect_scalars(item, scalars)),
-        Value::Object(members) => members.values().for_each(|member| collect_scalars(member, scalars)),
-        Value::Null | Value::Bool(_) => {}
     }
 }

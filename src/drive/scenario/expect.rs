@@ -6,8 +6,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
-use super::template::{Variables, as_text};
+use super::template::Variables;
 use crate::drive::file::Parsed;
+use crate::formats::data::plain_text;
 
 const LONGEST_SHOWN: usize = 200;
 
@@ -55,7 +56,7 @@ impl Matcher {
         let fits = |value: &&&Value| {
             equals.as_ref().is_none_or(|wanted| is_same(value, wanted))
                 && contains.as_ref().is_none_or(|part| holds(value, part))
-                && self.matches.as_ref().is_none_or(|pattern| pattern.is_match(&as_text(value)))
+                && self.matches.as_ref().is_none_or(|pattern| pattern.is_match(&plain_text(value)))
         };
         // Never cut: half a secret would slip past the scrubber.
         let shown = |value: &Value| {
@@ -84,7 +85,7 @@ fn is_same(a: &Value, b: &Value) -> bool {
 fn holds(value: &Value, part: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().any(|item| is_same(item, part)),
-        other => as_text(other).contains(&as_text(part)),
+        other => plain_text(other).contains(&plain_text(part)),
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
+use crate::formats::data::{self, plain_text};
 use crate::wire::random;
 
 static VARIABLE: LazyLock<Regex> =
@@ -66,25 +67,16 @@ impl Variables {
 
     fn fill_with(&self, text: &str, encode: impl Fn(usize, String) -> String) -> String {
         let replace = |found: &Captures<'_>| {
-            encode(found.get_match().start(), self.0.get(&found[1]).map(as_text).unwrap_or_default())
+            encode(found.get_match().start(), self.0.get(&found[1]).map(plain_text).unwrap_or_default())
         };
         VARIABLE.replace_all(text, replace).into_owned()
     }
 }
 
-/// A string without its quotes; anything else as JSON.
-pub(crate) fn as_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
-}
-
 /// The variables that `value` refers to.
 pub(super) fn names(value: &Value) -> Vec<String> {
-    match value {
-        Value::String(text) => VARIABLE.captures_iter(text).map(|found| found[1].to_owned()).collect(),
-        Value::Array(items) => items.iter().flat_map(names).collect(),
-        Value::Object(members) => members.values().flat_map(names).collect(),
-        _ => Vec::new(),
-    }
+    let texts = data::walk(value).filter_map(|(_, inner)| inner.as_str());
+    texts.flat_map(|text| VARIABLE.captures_iter(text)).map(|found| found[1].to_owned()).collect()
 }
 
 #[cfg(test)]

@@ -17,8 +17,9 @@ use tokio::time::Instant;
 pub(super) use self::objects::remove_objects;
 pub(super) use self::tasks::run_tasks;
 use super::Session;
-use super::scenario::template::{Variables, as_text};
+use super::scenario::template::Variables;
 use super::scenario::{Step, StepKind};
+use crate::formats::data::plain_text;
 use crate::trace::{Check, Kind, SecretKind, Seq, Stop};
 
 /// Polling faster than this is load, which needs a consent of its own.
@@ -108,7 +109,7 @@ impl<'w> Walk<'w> {
                 continue;
             };
             if step.capture_secret.contains_key(name) {
-                session.gate.secrets().learn(&as_text(value), SecretKind::Token);
+                session.gate.secrets().learn(&plain_text(value), SecretKind::Token);
             }
             self.variables.set(name, value.clone());
         }

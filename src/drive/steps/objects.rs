@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::{Answer, Walk};
 use crate::drive::Session;
-use crate::drive::scenario::template::as_text;
 use crate::drive::scenario::{Does, Step};
+use crate::formats::data::plain_text;
 use crate::trace::{Cause, Purpose, Stop, Thing};
 use crate::wire::{Call, Effect};
 
@@ -70,7 +70,7 @@ pub(super) fn ids(step: &Step, call: &Call, answer: &Value) -> Vec<String> {
         .and_then(|mut all| all.next_back());
     captured
         .filter(|value| value.is_string() || value.is_number())
-        .map(as_text)
+        .map(plain_text)
         .chain(put_at.map(String::from))
         .collect()
 }
