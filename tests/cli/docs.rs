@@ -123,6 +123,13 @@ fn text_and_links_behind_scripts_are_read_in_the_browser_and_flagged() {
 }
 
 #[test]
+fn a_page_whose_script_is_out_of_scope_is_not_taken_for_an_empty_one() {
+    let server = docs("<div id=app></div><script src=https://cdn.example/viewer.js></script>").serve();
+    let run = Roadtest::new(&["drive", &server.origin, "--out", "run", "--only", "DOCS-03,DOCS-08"]).run();
+    ["DOCS-03", "DOCS-08"].iter().for_each(|id| run.assert_verdict(id, "not_measured"));
+}
+
+#[test]
 fn a_tab_without_content_counts_only_strictly() {
     let tabs = "<b role=tab>curl</b><b role=tab>Python</b><div role=tabpanel>curl</div>";
     docs(&format!("<p>{PROSE}</p>{tabs}"))

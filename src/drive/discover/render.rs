@@ -1,9 +1,12 @@
 //! Renders a page in Chromium, when what its scripts add could change a verdict.
 
+use url::Url;
+
 use super::Reader;
 use crate::drive::Session;
 use crate::formats::assistant;
 use crate::trace::{Body, Document, Kind, Rendered, Stop};
+use crate::wire::Reach;
 use crate::wire::browser::Browser;
 
 /// Rendering takes about a second a page, and a few pages show how a site is built.
@@ -41,12 +44,20 @@ impl Reader {
         let (shortfall, html) = (browser.shortfall(), browser.html().await?);
         let rendered = Rendered { served: page.seq(), html: Body::new(html) };
         // A missing analytics script does no harm, but a page that stayed empty may have lost its own.
+        let shortfall = shortfall.or_else(|| self.unreachable_script(page));
         if let Some(stop) = shortfall.filter(|_| rendered.is_blank(page.url())) {
             return Err(stop);
         }
         let seq = self.session.gate.record(Kind::Rendered(rendered.clone()));
         self.site.add_rendering(seq, &rendered);
         Ok(())
+    }
+
+    /// Why one of the page's scripts could not have been loaded.
+    fn unreachable_script(&self, page: &Document) -> Option<Stop> {
+        let gate = &self.session.gate;
+        let refusal = |script: &Url| gate.scope().admit_name(&gate.mapped(script), Reach::Linked).err();
+        page.page()?.scripts.iter().find_map(refusal)
     }
 
     pub(super) async fn close_browser(&mut self) {

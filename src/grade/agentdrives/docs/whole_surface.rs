@@ -77,6 +77,7 @@ fn no_secret_calls(views: &Views<'_>, docs: &Docs<'_>, coverage: &Coverage) -> C
         let (method, url) = (call.request.method.as_str(), call.asked_url());
         spec.and_then(|spec| spec.operation_for(method, url)).is_none()
             && !coverage.has_request(method, url.path())
+            && views.mcp_calls().all(|mcp| mcp.endpoint != *url)
     });
     let secret: BTreeMap<String, Seq> = secret.map(|call| (call.label(), call.seq)).collect();
     let names: Vec<&String> = secret.keys().collect();
