@@ -171,6 +171,18 @@ impl Finding {
         finding.with(clauses)
     }
 
+    /// As [`Self::of_clauses`]. The summary is `sound`, or `lead` followed by the details of what is unmet.
+    pub fn of_shortfalls(sound: &str, lead: &str, clauses: Vec<Clause>) -> Self {
+        let unmet: Vec<_> = clauses
+            .iter()
+            .filter(|clause| clause.is_unmet())
+            .filter_map(|clause| clause.detail.as_ref())
+            .collect();
+        let summary =
+            if unmet.is_empty() { sound.to_owned() } else { format!("{lead} {}.", super::listed(&unmet)) };
+        Self::of_clauses(summary, clauses)
+    }
+
     /// Adds clauses that explain the verdict without changing it.
     pub fn with(mut self, clauses: impl IntoIterator<Item = Clause>) -> Self {
         self.clauses.extend(clauses);

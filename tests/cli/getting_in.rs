@@ -1,8 +1,12 @@
 //! Each way in, and IN-01 to IN-12, against the sample product.
 
+use axum::response::Html;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use http::{HeaderMap, StatusCode};
 use serde_json::{Value, json};
 
-use crate::support::{Roadtest, Run, Served, assert_fault_with, assert_passes, sound};
+use crate::support::{Roadtest, Run, Served, Server, assert_fault_with, assert_passes, sound};
 
 const ONLY_IN: &[&str] = &["--no-browser", "--only", "IN"];
 /// The criteria that ask how the drive got in.
@@ -278,4 +282,30 @@ fn a_mail_step_hands_its_code_to_the_next_step() {
         .run();
     let checks = run.events("check");
     assert!(checks.len() == 3 && checks.iter().all(|check| check["mismatches"] == json!([])), "{checks:#?}");
+}
+
+#[test]
+fn a_product_with_no_spec_is_entered_from_the_calls_in_its_docs() {
+    const KEY: &str = "tk_7Hq2Zr9LmX4vB8nK3sWd";
+    let docs = async |headers: HeaderMap| {
+        let origin = format!("http://{}", headers["host"].to_str().unwrap());
+        Html(format!(
+            "<title>Docs</title><h1>Quickstart</h1><pre>curl -X POST {origin}/api/tokens</pre>\
+             <pre>curl {origin}/api/crates -H 'X-Depot-Token: $TOKEN'</pre>"
+        ))
+    };
+    let crates = async |headers: HeaderMap| match headers.get("x-depot-token").is_some_and(|key| key == KEY) {
+        true => (StatusCode::OK, Json(json!([]))),
+        false => (StatusCode::OK, Json(json!({"ok": false, "error": "not_authed"}))),
+    };
+    let routes = Router::new()
+        .route("/", get(async || Html("<a href=/docs>Docs</a>")))
+        .route("/docs", get(docs))
+        .route("/api/tokens", post(async || Json(json!({"value": KEY}))))
+        .route("/api/crates", get(crates));
+    let product = Server::start(routes);
+    let run = Roadtest::drive(&product.origin, &["--allow", "signup", "--only", "IN-12"]).run();
+    run.assert_verdict("IN-12", "pass");
+    run.assert_in_by("instant_key");
+    assert!(!run.everything_written().contains(KEY));
 }

@@ -71,3 +71,23 @@ fn treating_all_signatures_alike_fails() {
         &[("PROTO-03", "fail")],
     );
 }
+
+#[test]
+fn an_unpublished_directory_leaves_challenges_and_verification_unmeasured() {
+    let run =
+        Roadtest::demo(&["--no-browser", "--only", "IN-04,PROTO-03", "--fault", "challenge-signed-agents"])
+            .run();
+    // Only a target off loopback is driven without a directory, so the trace is made to say that it was.
+    let trace = std::fs::read_to_string(run.path("run/trace.jsonl")).unwrap();
+    let agent = run.events("start")[0]["signature_agent"].to_string();
+    std::fs::write(
+        run.path("run/trace.jsonl"),
+        trace.replacen(&format!(r#""signature_agent":{agent}"#), r#""signature_agent":null"#, 1),
+    )
+    .unwrap();
+    let graded = Roadtest::new(&["grade", &run.arg(), "--out", "run"]).run();
+    for id in ["IN-04", "PROTO-03"] {
+        graded.assert_verdict(id, "not_measured");
+        assert!(graded.result(id).to_string().contains("keys publish"), "{:#}", graded.result(id));
+    }
+}

@@ -1,6 +1,6 @@
 //! Harmless calls that tell a caller with a credential from one without.
 
-use crate::drive::api::{Draft, is_harmless_read};
+use crate::drive::api::{self, Draft, is_harmless_read};
 use crate::drive::{Session, mcp};
 use crate::formats::openapi::{Operation, Spec, path_variables};
 use crate::formats::plumbing::{Role, settled_variables};
@@ -128,10 +128,8 @@ pub(super) fn draft_of(session: &Session, operation: &Operation, values: &mut Ge
 
 /// A server outside the scope is left for the gate to refuse, which records why.
 pub(super) fn server_for(session: &Session, operation: &Operation) -> url::Url {
-    let gate = &session.gate;
-    let in_scope = operation.servers.iter().filter(|server| gate.scope().holds(&gate.mapped(server)));
-    let nearest = in_scope.min_by_key(|server| gate.mapped(server).origin() != session.target().origin());
-    nearest.or(operation.servers.first()).unwrap_or(session.target()).clone()
+    let first = || operation.servers.first().unwrap_or(session.target()).clone();
+    api::server_for(session, operation).unwrap_or_else(|_| first())
 }
 
 pub(super) fn is_guarded(operation: &Operation) -> bool {

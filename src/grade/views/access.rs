@@ -69,7 +69,13 @@ impl Views<'_> {
             let recorded = events_of!(self.trace, WayIn).map(|(_, record)| WayIn::clone(record));
             let mut ways: Vec<_> =
                 recorded.map(|record| Tried { end: self.end_of(&record), record }).collect();
-            if ways.is_empty() && self.refusals().next().is_none() {
+            // An API may offer a sign-up, and yet do its work for anybody.
+            let is_open_create = |answer: &Exchange| {
+                answer.why.purpose == Purpose::Create && answer.why.credential.is_none() && answer.worked()
+            };
+            let is_unsettled = ways.iter().all(|tried| matches!(tried.end, End::Unknown(_)))
+                && self.trace.answers().any(is_open_create);
+            if (ways.is_empty() || is_unsettled) && self.refusals().next().is_none() {
                 ways.extend(self.keyless_work());
             }
             ways.sort_by_key(Tried::way);

@@ -8,7 +8,7 @@ use crate::formats::openapi::Operation;
 use crate::formats::plumbing::{self, Role};
 use crate::formats::prose::pattern;
 use crate::formats::words::Words;
-use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
+use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::trace::{Exchange, KeyKind, Placeholder, Purpose, Seq, Stop, Thing, Way};
 
 pub(super) const RULE: Rule = Rule {
@@ -42,18 +42,8 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
         keys.expire(),
         keys.prefixed(made),
     ];
-    let unmet: Vec<_> = clauses
-        .iter()
-        .filter(|clause| clause.is_unmet())
-        .filter_map(|clause| clause.detail.clone())
-        .collect();
-    let summary = match unmet.is_empty() {
-        true => {
-            "Keys were made, scoped, listed and revoked by API; they expire and have a prefix.".to_owned()
-        }
-        false => format!("Keys are made by API, but {}.", listed(&unmet)),
-    };
-    Ok(Finding::of_clauses(summary, clauses))
+    let sound = "Keys were made, scoped, listed and revoked by API; they expire and have a prefix.";
+    Ok(Finding::of_shortfalls(sound, "Keys are made by API, but", clauses.into()))
 }
 
 struct Keys<'v, 't> {

@@ -2,7 +2,7 @@
 
 use crate::formats::asks::{Asks, PersonGate};
 use crate::formats::{challenge, form};
-use crate::grade::{Class, Clause, End, Finding, Rule, Views, counted, listed};
+use crate::grade::{Class, Clause, End, Finding, Rule, Views, counted};
 use crate::trace::{Exchange, Halt, Purpose, Signing, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
@@ -33,16 +33,11 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
             views.why_not("IN-04", "The drive found no sign-up, login or API to send a signed request to.")
         );
     }
-    let met: Vec<_> = clauses
-        .iter()
-        .filter(|clause| clause.is_unmet())
-        .filter_map(|clause| clause.detail.clone())
-        .collect();
-    let summary = match met.is_empty() {
-        true => "No signed request met a challenge or a captcha.".to_owned(),
-        false => format!("Signed requests were stopped: {}.", listed(&met)),
-    };
-    Ok(Finding::of_clauses(summary, clauses))
+    Ok(Finding::of_shortfalls(
+        "No signed request met a challenge or a captcha.",
+        "Signed requests were stopped:",
+        clauses,
+    ))
 }
 
 /// A sign-up that was found and never tried may well have a challenge.

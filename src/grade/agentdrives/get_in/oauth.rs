@@ -2,7 +2,7 @@
 
 use crate::formats::oauth::{ResourceMetadata, ServerMetadata};
 use crate::formats::www_authenticate;
-use crate::grade::{Class, Clause, End, Finding, Rule, Views, listed};
+use crate::grade::{Class, Clause, End, Finding, Rule, Views};
 use crate::trace::{Halt, OauthTrail, Purpose, Seq, Stop, Trial, Way, events_of};
 
 pub(super) const RULE: Rule = Rule {
@@ -54,18 +54,9 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
         .flatten()
         .map(|clause| if clause.is_met() { clause.detail("") } else { clause })
         .collect();
-    let unmet: Vec<_> = clauses
-        .iter()
-        .filter(|clause| clause.is_unmet())
-        .filter_map(|clause| clause.detail.clone())
-        .collect();
-    let summary = match unmet.is_empty() {
-        true => {
-            "A refusal leads to valid metadata, a client is admitted, and PKCE S256 is offered.".to_owned()
-        }
-        false => format!("A client that follows the specs is stopped: {}.", listed(&unmet)),
-    };
-    Ok(Finding::of_clauses(summary, clauses).strict(consent(views)))
+    let sound = "A refusal leads to valid metadata, a client is admitted, and PKCE S256 is offered.";
+    Ok(Finding::of_shortfalls(sound, "A client that follows the specs is stopped:", clauses)
+        .strict(consent(views)))
 }
 
 fn points_to_metadata(refusal: Option<&Trial>) -> Option<Clause> {

@@ -1,5 +1,8 @@
 //! Which operations of an API are about the caller's own account, and what each is for.
 
+#[cfg(test)]
+mod tests;
+
 use super::asks::Asks;
 use super::data::plain_text;
 use super::openapi::{Location, Operation, Spec};
@@ -319,69 +322,5 @@ impl<'o> Route<'o> {
             "GET" if is_collection || self.last.has("list") => Some(Role::ListKeys),
             _ => None,
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::{Map, Value, json};
-
-    use super::*;
-
-    /// Reads `METHOD /path field field`, where the field `open` stands for `security: []`.
-    fn role(line: &str) -> Option<Role> {
-        let [method, path, fields @ ..] = &line.split(' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
-        let properties: Map<String, Value> =
-            fields.iter().filter(|name| **name != "open").map(|name| (name.to_string(), json!({}))).collect();
-        let mut operation =
-            json!({"requestBody": {"content": {"application/json": {"schema": {"properties": properties}}}}});
-        if fields.contains(&"open") {
-            operation["security"] = json!([]);
-        }
-        let document = json!({"openapi": "3.1.0", "paths": {*path: {method.to_lowercase(): operation}}});
-        Role::of(&Spec::new("https://a.test/".parse().unwrap(), document).unwrap().operations()[0])
-    }
-
-    #[test]
-    fn knows_each_role_under_several_names() {
-        let cases: &[(Role, &[&str])] = &[
-            (
-                Role::SignUp,
-                &["POST /auth/register email password", "POST /v2/users login password", "POST /signup"],
-            ),
-            (Role::InstantKey, &["POST /v1/keys open", "POST /agents/register name", "POST /trial/api-key"]),
-            (
-                Role::SignIn,
-                &["POST /sessions email password", "POST /oauth/token username password", "POST /login"],
-            ),
-            (Role::MagicLink, &["POST /auth/magic-link email", "POST /login email"]),
-            (Role::Confirm, &["POST /users/activate token", "POST /login/otp email code"]),
-            (Role::RequestConfirmation, &["POST /auth/resend-confirmation email"]),
-            (Role::MakeKey, &["POST /me/tokens name", "POST /apiKeys/create", "POST /users/{id}/api_keys"]),
-            (Role::RevokeKey, &["DELETE /keys/{id}", "POST /api-keys/{id}/revoke"]),
-            (Role::DeleteSelf, &["DELETE /v1/users/me", "POST /account/close"]),
-            (Role::DeleteUser, &["DELETE /users/{id}"]),
-            (Role::Export, &["GET /me/export"]),
-        ];
-        for (wanted, lines) in cases {
-            lines.iter().for_each(|line| assert_eq!(role(line), Some(*wanted), "{line}"));
-        }
-    }
-
-    #[test]
-    fn collections_and_other_peoples_things_have_no_role() {
-        let lines = [
-            "DELETE /users",
-            "DELETE /api-keys",
-            "DELETE /user/avatar",
-            "DELETE /admin/users/{id}",
-            "POST /accounts name currency",
-            "POST /events/{id}/register email",
-            "POST /projects/{id}/keys",
-            "POST /user/ssh_keys",
-            "POST /password/reset email",
-            "GET /invoices/export",
-        ];
-        lines.iter().for_each(|line| assert_eq!(role(line), None, "{line}"));
     }
 }
