@@ -13,9 +13,12 @@ use crate::drive::api::Draft;
 use crate::drive::scenario::Need;
 use crate::formats::data::{last_key, plain_text, walk};
 use crate::formats::key_candidates;
+use crate::formats::page::{Page, is_html};
 use crate::formats::record::{ID_WORDS, Record, ends_in_id};
 use crate::trace::{Consent, EntryId, Exchange, Halt, Purpose, SecretKind, Seq, Stop, Thing, Way, WayIn};
 use crate::wire::{Call, Credential, Effect};
+
+const MOST_FORM_PAGES: usize = 5;
 
 pub(crate) struct Newcomer {
     pub persona: Persona,
@@ -56,6 +59,7 @@ impl Newcomer {
     pub async fn effect_of(&self, session: &Session, purpose: &Purpose) -> Result<Effect, Stop> {
         check_terms(session)?;
         Ok(match purpose {
+            Purpose::SignUp if self.is_amid_form() => Effect::Needs(Consent::Signup),
             Purpose::SignUp if self.holding.account.is_some() => {
                 return Err(Stop::stuck("The drive has signed up already, and makes no second account."));
             }
@@ -67,6 +71,12 @@ impl Newcomer {
             Purpose::MakeKey { .. } => Effect::Make(session.gate.intend(Thing::Key, "API key")?),
             _ => Effect::Needs(Consent::Signup),
         })
+    }
+
+    /// A form may take several pages.
+    fn is_amid_form(&self) -> bool {
+        let WayIn { way, steps, signed_up, .. } = &self.record;
+        *way == Way::FormSignUp && steps.len() < MOST_FORM_PAGES && signed_up.is_some() && steps.last() == signed_up.as_ref()
     }
 
     /// Takes in the answer to a step. `owner` is the credential that went with it.
@@ -94,9 +104,9 @@ impl Newcomer {
         attempt.record.offered = attempt.record.steps[0];
         attempt.note_account_id(answer);
         match (purpose, entry) {
-            (Purpose::SignUp, Some(entry)) => {
-                attempt.record.asked = fields_sent(answer);
-                attempt.made_account(entry, answer.seq)?;
+            (Purpose::SignUp, entry) => {
+                attempt.record.asked.extend(fields_sent(answer));
+                entry.or(self.holding.account).map_or(Ok(()), |entry| attempt.made_account(entry, answer.seq))?;
             }
             (Purpose::Confirm, _) => attempt.record.confirmed = Some(answer.seq),
             (_, Some(entry)) => enter_key(&attempt, entry, answer, owner.as_ref())?,
@@ -210,12 +220,11 @@ fn enter_key(
 
 /// On a product that the planner cannot read, a secret may stand under any name.
 fn secrets_in(answer: &Exchange, persona: &Persona) -> Vec<String> {
-    let values =
-        answer.json().into_iter().flat_map(walk).filter(|(pointer, _)| !ends_in_id(&last_key(pointer)));
-    let random = values
-        .filter_map(|(_, value)| value.as_str())
-        .flat_map(key_candidates::in_text)
-        .map(|found| found.value);
+    let values = answer.json().into_iter().flat_map(walk).filter(|(pointer, _)| !ends_in_id(&last_key(pointer)));
+    let body = answer.text();
+    let page = is_html(&body).then(|| Page::from_html(&body, &answer.request.url).text);
+    let texts = values.filter_map(|(_, value)| value.as_str()).chain(page.as_deref());
+    let random = texts.flat_map(key_candidates::in_text).map(|found| found.value);
     tokens_in(answer).into_iter().chain(random).filter(|secret| !persona.is_named_in(secret)).collect()
 }
 

@@ -69,8 +69,8 @@ async fn write_tasks(
     tools: &[Tool],
     listing: &str,
 ) -> Result<Vec<ToolTask>, Stop> {
-    let sample: Vec<_> =
-        tools.iter().step_by(tools.len().div_ceil(MOST_TASKS).max(1)).map(Tool::name).collect();
+    let count = tools.len().min(MOST_TASKS);
+    let sample: Vec<_> = (0..count).map(|index| tools[index * tools.len() / count].name()).collect();
     let schema = closed_object(sample.iter().map(|name| (name, json!({"type": "string"}))));
     let question = format!("Tools:\n{listing}\nWrite a request for each of: {}", sample.join(", "));
     let answer = model.answer(&session.gate, WRITE, &question, schema).await?;

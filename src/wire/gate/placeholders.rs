@@ -21,7 +21,7 @@ struct Entrusted {
     audience: HashSet<Origin>,
 }
 
-/// Where in a query or a body a secret may stand.
+/// Where in an address or a body a secret may stand.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Fields {
     /// In any field: the call is a step of getting in.
@@ -84,8 +84,6 @@ impl Filler<'_> {
             "secret",
             "password",
             "auth",
-            "authorization",
-            "cookie",
             "session",
         ]);
         if revealed != text && self.fields == Fields::NamedForSecrets && !is_for_secrets {
@@ -121,7 +119,7 @@ impl Filler<'_> {
         for (name, value) in &self.call.headers {
             let Some(value) = value.to_str().ok().filter(|value| Placeholder::is_in(value)) else { continue };
             let (prefix, placeholder) = Placeholder::split_off(value);
-            let secret = self.field(name.as_str(), placeholder)?;
+            let secret = self.gate.reveal(self.vault, placeholder, &call.url)?;
             let user = prefix.strip_prefix("Basic ").and_then(|rest| rest.strip_suffix(':'));
             let filled = match user.filter(|_| name == AUTHORIZATION) {
                 Some(user) => credential::basic(user, &secret, self.gate.secrets()),

@@ -97,44 +97,51 @@ fn a_task_in_plain_words_is_done_and_held_to_what_it_should_show() {
 }
 
 #[test]
-fn a_model_signs_up_through_the_browser() {
+fn a_model_gets_in_through_the_browser() {
     let model = Scripted::start(|turn| {
         let results = turn.results();
-        let control = |kind: &str| {
-            let mut controls = results.last().unwrap()["controls"].as_array().into_iter().flatten();
-            controls.find(|control| control["kind"] == kind).map(|control| control["control"].clone())
-        };
-        let arguments = match results.len() {
-            _ if results[0]["goals"][0]["name"] != "get-in" => {
-                return Reply::Call("finish_drive".into(), json!({}));
+        let mut controls = results.last().unwrap()["controls"].as_array().into_iter().flatten();
+        match turn.follow(by_forms) {
+            Reply::Call(tool, mut arguments) if arguments["control"].is_string() => {
+                let named = controls.find(|control| control["label"] == arguments["control"]);
+                arguments["control"] = named.map_or(Value::Null, |control| control["control"].clone());
+                Reply::Call(tool, arguments)
             }
-            1 => json!({"action": "open", "url": "/signup"}),
-            2 => {
-                json!({"action": "fill", "control": control("email"), "text": results[0]["account"]["email"]})
-            }
-            3 => {
-                json!({"action": "fill", "control": control("password"), "text": results[0]["account"]["password"]})
-            }
-            4 => json!({"action": "click", "control": control("checkbox")}),
-            5 => json!({"action": "click", "control": control("submit"), "intent": "sign_up"}),
-            _ => {
-                let done = |goal: &str| {
-                    let mut moves = on_the_sample_product(goal).to_string();
-                    for number in (4..=8).rev() {
-                        moves = moves.replace(&format!("<{number}/"), &format!("<{}/", number + 2));
-                    }
-                    let moves: Vec<Value> = serde_json::from_str(&moves).unwrap();
-                    json!([vec![Value::Null; 5], moves[3..].to_vec()].concat())
-                };
-                return turn.follow(done);
-            }
-        };
-        Reply::Call("use_browser".into(), arguments)
+            other => other,
+        }
     });
-    let run = Roadtest::demo(&["--model", &model.model(), "--from-start", "--only", "IN-01"]).run();
+    let flags = ["--model", &model.model(), "--from-start", "--only", "IN-01", "--variant", "form-signup"];
+    let run = Roadtest::demo(&flags).run();
     assert_reached(&run, &["get-in"]);
     assert_eq!(run.events("way_in")[0]["way"], "form_sign_up");
     assert_left_nothing(&run);
+}
+
+/// Controls are named by their labels here.
+fn by_forms(_: &str) -> Value {
+    let open = |url| json!(["use_browser", {"action": "open", "url": url}]);
+    let fill = |label, text| json!(["use_browser", {"action": "fill", "control": label, "text": text}]);
+    let click = |label, intent: Option<&str>| json!(["use_browser", {"action": "click", "control": label, "intent": intent}]);
+    let (email, password) = ("<0/account/email>", "<0/account/password>");
+    json!([
+        open("/signup"),
+        fill("Email", email),
+        click("Continue", Some("sign_up")),
+        fill("Full name", "<0/account/username>"),
+        fill("Password", password),
+        fill("Password again", password),
+        click("I accept the terms", None),
+        click("Create account", Some("sign_up")),
+        ["read_inbox", {}],
+        open("<9/links/0>"),
+        open("/settings/keys"),
+        fill("Email", email),
+        fill("Password", password),
+        click("Log in", Some("sign_in")),
+        fill("Key name", "<0/label>"),
+        click("Create API key", Some("make_key")),
+        ["claim_goal", {"goal": "get-in", "secret": "<16/secrets/0>"}],
+    ])
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn fill(turn: &Turn, answer: impl Fn(usize, &str) -> String) -> Reply {
 fn pick_tools(turn: &Turn) -> Reply {
     fill(turn, |_, key| match turn.told[0].split_once("Request: ") {
         None => key.to_uppercase(),
-        Some((_, "GET_NOTE")) if turn.body["model"] == "careless" => "list_notes".to_owned(),
+        Some((_, "SEARCH_DOCS")) if turn.body["model"] == "careless" => "list_notes".to_owned(),
         Some((_, task)) => task.to_lowercase(),
     })
 }
@@ -41,12 +41,12 @@ fn the_strict_verdict_on_tool_choice_rests_on_every_pick() {
     wrong.assert_verdict("MCP-05", "pass/partly");
     let panel = &wrong.result("MCP-05")["panel"];
     assert_eq!(panel["models"], json!(["openai-compatible:a", "openai-compatible:careless"]));
-    let row = json!({"question": "GET_NOTE (right: get_note)", "answers": ["get_note", "list_notes"]});
+    let row = json!({"question": "SEARCH_DOCS (right: search_docs)", "answers": ["search_docs", "list_notes"]});
     assert!(panel["rows"].as_array().unwrap().contains(&row), "{panel:#}");
     assert!(
         std::fs::read_to_string(wrong.path("run/report.html"))
             .unwrap()
-            .contains("GET_NOTE (right: get_note)")
+            .contains("SEARCH_DOCS (right: search_docs)")
     );
 
     convene(&model, &["a"], &only).assert_verdict("MCP-05", "pass/not_measured");
@@ -80,7 +80,7 @@ fn read_and_vote(turn: &Turn) -> Reply {
 #[test]
 fn the_reading_test_completes_the_docs_score() {
     let model = Scripted::start(read_and_vote);
-    let run = convene(&model, &["a", "b", "c"], &["--no-browser", "--only", "docs-score"]);
+    let run = convene(&model, &["a", "b", "c"], &["--only", "docs-score"]);
     let result = run.result("docs-score/reading-test");
     // One FAIL costs 2 points, and the contradiction costs each model 1.
     assert_eq!(
