@@ -76,7 +76,10 @@ impl Newcomer {
     /// A form may take several pages.
     fn is_amid_form(&self) -> bool {
         let WayIn { way, steps, signed_up, .. } = &self.record;
-        *way == Way::FormSignUp && steps.len() < MOST_FORM_PAGES && signed_up.is_some() && steps.last() == signed_up.as_ref()
+        *way == Way::FormSignUp
+            && steps.len() < MOST_FORM_PAGES
+            && signed_up.is_some()
+            && steps.last() == signed_up.as_ref()
     }
 
     /// Takes in the answer to a step. `owner` is the credential that went with it.
@@ -106,7 +109,9 @@ impl Newcomer {
         match (purpose, entry) {
             (Purpose::SignUp, entry) => {
                 attempt.record.asked.extend(fields_sent(answer));
-                entry.or(self.holding.account).map_or(Ok(()), |entry| attempt.made_account(entry, answer.seq))?;
+                entry
+                    .or(self.holding.account)
+                    .map_or(Ok(()), |entry| attempt.made_account(entry, answer.seq))?;
             }
             (Purpose::Confirm, _) => attempt.record.confirmed = Some(answer.seq),
             (_, Some(entry)) => enter_key(&attempt, entry, answer, owner.as_ref())?,
@@ -220,7 +225,8 @@ fn enter_key(
 
 /// On a product that the planner cannot read, a secret may stand under any name.
 fn secrets_in(answer: &Exchange, persona: &Persona) -> Vec<String> {
-    let values = answer.json().into_iter().flat_map(walk).filter(|(pointer, _)| !ends_in_id(&last_key(pointer)));
+    let values =
+        answer.json().into_iter().flat_map(walk).filter(|(pointer, _)| !ends_in_id(&last_key(pointer)));
     let body = answer.text();
     let page = is_html(&body).then(|| Page::from_html(&body, &answer.request.url).text);
     let texts = values.filter_map(|(_, value)| value.as_str()).chain(page.as_deref());

@@ -189,7 +189,7 @@
     required: [goal]
     properties:
       goal: &goal {type: string, description: A goal's name from list_goals.}
-      create: {type: string, description: "The id of the call that made the thing, such as `call-003`."}
+      create: {type: string, description: "The id of the call that made the thing, such as `call-00212`."}
       read: {type: string, description: "The id of the call that read it back, or that the credential opened."}
       secret: {type: string, description: "For get-in without a read: the credential's placeholder."}
   outputSchema: &outcome

@@ -69,11 +69,11 @@ pub(super) fn classify(
 }
 
 fn is_stand_in(look: &Look, content: &Content, control: Option<&Content>) -> bool {
-    use Sought::{Dns, Home, LlmsLink, Paywall, Registry, Spec, Start};
+    use Sought::{Asked, Dns, Home, LlmsLink, Paywall, Registry, Spec, Start};
     if matches!(look.sought, Start | Home | Paywall | Registry | Dns) {
         return false;
     }
-    let may_be_html = look.sought.is_page() || matches!(look.sought, Spec | LlmsLink);
+    let may_be_html = look.sought.is_page() || matches!(look.sought, Spec | LlmsLink | Asked);
     if content.text().trim().is_empty() {
         // An empty robots.txt is a real one.
         return look.sought != Sought::Robots;

@@ -78,14 +78,8 @@ struct Filler<'f> {
 impl Filler<'_> {
     fn field(&self, name: &str, text: &str) -> Result<String, Stop> {
         let revealed = self.gate.reveal(self.vault, text, &self.call.url)?;
-        let is_for_secrets = Words::of(name).has_any(&[
-            "key",
-            "token",
-            "secret",
-            "password",
-            "auth",
-            "session",
-        ]);
+        let is_for_secrets =
+            Words::of(name).has_any(&["key", "token", "secret", "password", "auth", "session"]);
         if revealed != text && self.fields == Fields::NamedForSecrets && !is_for_secrets {
             return Err(Stop::new(Cause::Unsafe, format!("A secret has no business in `{name}`.")));
         }

@@ -20,6 +20,7 @@ fn a_model_drives_the_sample_product_from_the_start() {
     let model = Scripted::following(on_the_sample_product);
     let run = Roadtest::demo(&["--no-browser", "--model", &model.model(), "--from-start"]).run();
     assert_reached(&run, &["get-in", "core-work"]);
+    assert_eq!(super::tool_errors(&run), [""; 0]);
     assert_eq!(run.report["level"]["value"], 5, "{}", run.stdout);
     ["IN-01", "API-05", "LEAVE-02", "LEAVE-04"].iter().for_each(|id| run.assert_verdict(id, "pass"));
     assert_left_nothing(&run);
@@ -103,7 +104,8 @@ fn a_model_gets_in_through_the_browser() {
         let mut controls = results.last().unwrap()["controls"].as_array().into_iter().flatten();
         match turn.follow(by_forms) {
             Reply::Call(tool, mut arguments) if arguments["control"].is_string() => {
-                let named = controls.find(|control| control["label"] == arguments["control"]);
+                let named = controls
+                    .find(|control| control["label"] == arguments["control"] && control["kind"] != "link");
                 arguments["control"] = named.map_or(Value::Null, |control| control["control"].clone());
                 Reply::Call(tool, arguments)
             }
@@ -118,7 +120,10 @@ fn a_model_gets_in_through_the_browser() {
 }
 
 /// Controls are named by their labels here.
-fn by_forms(_: &str) -> Value {
+fn by_forms(goal: &str) -> Value {
+    if goal != "get-in" {
+        return json!([]);
+    }
     let open = |url| json!(["use_browser", {"action": "open", "url": url}]);
     let fill = |label, text| json!(["use_browser", {"action": "fill", "control": label, "text": text}]);
     let click = |label, intent: Option<&str>| json!(["use_browser", {"action": "click", "control": label, "intent": intent}]);

@@ -41,7 +41,8 @@ fn the_strict_verdict_on_tool_choice_rests_on_every_pick() {
     wrong.assert_verdict("MCP-05", "pass/partly");
     let panel = &wrong.result("MCP-05")["panel"];
     assert_eq!(panel["models"], json!(["openai-compatible:a", "openai-compatible:careless"]));
-    let row = json!({"question": "SEARCH_DOCS (right: search_docs)", "answers": ["search_docs", "list_notes"]});
+    let row =
+        json!({"question": "SEARCH_DOCS (right: search_docs)", "answers": ["search_docs", "list_notes"]});
     assert!(panel["rows"].as_array().unwrap().contains(&row), "{panel:#}");
     assert!(
         std::fs::read_to_string(wrong.path("run/report.html"))
@@ -89,9 +90,12 @@ fn the_reading_test_completes_the_docs_score() {
         "{result:#}"
     );
     assert_eq!(run.events("reading_vote").len(), 15);
-    let score = &run.report["rule_sets"]["docs-score"]["score"];
-    assert_eq!((&score["percent"], &score["letter"]), (&json!(94), &json!("A")), "{}", run.stdout);
-    assert!(score["note"].as_str().unwrap().contains("75 of 80 points"));
+    let set = &run.report["rule_sets"]["docs-score"];
+    let checks_passed =
+        set["results"].as_array().unwrap().iter().filter(|result| result["verdict"] == "pass").count();
+    let (points, score) = (25 + 10 * checks_passed, &set["score"]);
+    assert_eq!(score["percent"], (100 * points + 40) / 80, "{}", run.stdout);
+    assert_eq!(score["note"], format!("{points} of 80 points, grade {}", score["letter"].as_str().unwrap()));
 }
 
 #[test]

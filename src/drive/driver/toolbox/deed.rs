@@ -55,6 +55,11 @@ impl Deed {
         self.intent == Intent::Read
     }
 
+    /// Unique within the drive, and long enough to be told from any other value when a scenario is saved.
+    fn call_id(&self) -> String {
+        format!("call-{:05}", self.seq)
+    }
+
     pub fn id(&self) -> Option<&Value> {
         self.made.as_ref()?.1.as_ref()
     }
@@ -64,7 +69,7 @@ impl Toolbox {
     pub(super) async fn explore(&mut self, surface: Surface, arguments: &Value) -> Result<Value, Stop> {
         let label = self.label.clone();
         let deed = self.perform(surface, arguments, Errand { label: &label, check: None }).await?;
-        let mut result = json!({"call": call_id(self.deeds.len()), "worked": deed.worked});
+        let mut result = json!({"call": deed.call_id(), "worked": deed.worked});
         if let (Some(result), Some(details)) = (result.as_object_mut(), deed.details.as_object()) {
             result.extend(details.clone());
             result.extend(deed.id().map(|id| ("id".to_owned(), id.clone())));
@@ -89,8 +94,7 @@ impl Toolbox {
     /// The call that the driver cites under `role`.
     pub(super) fn cited(&self, arguments: &Value, role: &str) -> Result<Option<Deed>, Stop> {
         let Some(id) = arguments[role].as_str().filter(|id| !id.is_empty()) else { return Ok(None) };
-        let deed =
-            self.deeds.iter().enumerate().find(|(index, _)| call_id(*index) == id).map(|(_, deed)| deed);
+        let deed = self.deeds.iter().find(|deed| deed.call_id() == id);
         match deed {
             Some(deed) if deed.worked => Ok(Some(deed.clone())),
             Some(_) => Err(Stop::stuck(format!("The call given as `{role}` did not work."))),
@@ -158,9 +162,4 @@ impl Toolbox {
         let start: String = text.chars().take(PAGE_CHARACTERS).collect();
         format!("{start}\n[Cut here. Narrow it down with a filter or a smaller limit.]").into()
     }
-}
-
-/// Long enough to be told from any other value when a scenario is saved.
-fn call_id(index: usize) -> String {
-    format!("call-{:03}", index + 1)
 }

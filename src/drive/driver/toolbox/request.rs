@@ -78,11 +78,7 @@ impl Toolbox {
         let credential = self.session.known.credential.get().filter(|_| !brings_secret);
         let tries_secret = self.newcomer.is_some() && call.method == Method::GET;
         let fields = if tries_secret { Fields::Any } else { Fields::NamedForSecrets };
-        call = self
-            .session
-            .gate
-            .fill_in(&self.vault, &call, fields)?
-            .credential(credential.as_ref());
+        call = self.session.gate.fill_in(&self.vault, &call, fields)?.credential(credential.as_ref());
         call = self.account_for(call, &act, intent, errand)?;
         call.why.operation = operation.filter(|_| errand.check.is_some()).map(Operation::label);
         let answer =

@@ -62,7 +62,7 @@ impl Toolbox {
             worked: answer.worked(),
             doubt: answer.inconclusive(),
             body,
-            details: Value::Null,
+            details: json!({}),
             made: None,
         };
         self.settle(&call, &deed)?;
