@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, RuleResult, Score, Views, agentdrives, companions};
-use crate::trace::{Cause, Stop};
 
 pub(crate) const RULE_SETS: &[RuleSet] = &[
     agentdrives::RULE_SET,
@@ -51,16 +50,6 @@ pub(crate) enum Class {
     Scored,
     /// A companion check that is only reported.
     Informational,
-}
-
-impl Rule {
-    /// A criterion that this version cannot grade.
-    pub(super) const fn pending(id: &'static str, class: Class, title: &'static str) -> Self {
-        let grade = |_: &Views<'_>| {
-            Finding::not_measured(Stop::new(Cause::NotImplemented, "It is not measured yet."))
-        };
-        Self { id, class, title, method: "Not measured yet.", advice: "", grade }
-    }
 }
 
 /// A rule with its place in the registry.

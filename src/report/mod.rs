@@ -19,7 +19,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 pub(crate) use self::attestation::Attestation;
-pub(crate) use self::compare::{Change, Comparison, Shift};
+pub(crate) use self::compare::{Comparison, Shift};
 pub(crate) use self::terminal::{Terminal, plain};
 use crate::grade::{Grader, Report};
 use crate::trace::StoredRun;

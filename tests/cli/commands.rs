@@ -35,7 +35,8 @@ fn the_schemas_accept_our_own_files_and_reject_others() {
     schema("report").validate(&sound().report).unwrap();
     for (name, folder) in [("drive", "drives"), ("scenario", "scenarios")] {
         let schema = schema(name);
-        for file in fs::read_dir(in_repository(folder)).unwrap().map(|entry| entry.unwrap().path()) {
+        let entries = fs::read_dir(in_repository(folder)).unwrap().map(|entry| entry.unwrap().path());
+        for file in entries.filter(|path| path.is_file()) {
             let mut document: Value = yaml_serde::from_str(&fs::read_to_string(&file).unwrap()).unwrap();
             schema.validate(&document).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
             document["no_such_key"] = true.into();

@@ -178,8 +178,11 @@ fn a_stdio_server_runs_only_with_exec_consent() {
     Roadtest::drive_file(&file, &["--only", "MCP"]).run().assert_verdict("MCP-01", "not_measured");
 }
 
+/// Each task's id and title.
+type Tasks = Arc<Mutex<Vec<(u64, String)>>>;
+
 /// A task list with no hints, which answers in prose and already holds somebody else's task.
-fn task_list() -> (Server, Arc<Mutex<Vec<(u64, String)>>>) {
+fn task_list() -> (Server, Tasks) {
     let tasks = Arc::new(Mutex::new(vec![(1, "Somebody's task".to_owned())]));
     let (kept, id, title) =
         (tasks.clone(), json!({"id": {"type": "integer"}}), json!({"title": {"type": "string"}}));

@@ -59,20 +59,6 @@ impl Response {
             None => message.get("result").cloned().map(Self::Result),
         }
     }
-
-    pub fn result(&self) -> Option<&Value> {
-        match self {
-            Self::Result(result) => Some(result),
-            Self::Error(_) => None,
-        }
-    }
-
-    pub fn error(&self) -> Option<&Error> {
-        match self {
-            Self::Result(_) => None,
-            Self::Error(error) => Some(error),
-        }
-    }
 }
 
 #[cfg(test)]
@@ -99,7 +85,7 @@ mod tests {
     fn an_error_needs_no_id() {
         let answer =
             response(br#"{"jsonrpc":"2.0","error":{"code":-32000,"message":"No session"}}"#).unwrap();
-        assert_eq!(answer.error().map(|error| error.code), Some(-32000));
+        assert!(matches!(answer, Response::Error(Error { code: -32000, .. })));
     }
 
     #[test]

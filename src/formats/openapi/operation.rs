@@ -51,7 +51,6 @@ pub(crate) struct Parameter {
     pub(crate) name: String,
     pub(crate) location: Location,
     pub(crate) required: bool,
-    pub(crate) description: String,
     pub(crate) schema: Schema,
     pub(crate) example: Option<Value>,
     /// What joins the elements of a list. `None` repeats the parameter for each.
@@ -61,7 +60,6 @@ pub(crate) struct Parameter {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Body {
-    pub(crate) required: bool,
     pub(crate) content: Vec<Content>,
 }
 
@@ -233,7 +231,6 @@ impl Reader<'_> {
             name: value["name"].as_str()?.to_owned(),
             location,
             required: value["required"] == true || location == Location::Path,
-            description: text(value, "description"),
             // Swagger writes the schema's keywords on the parameter itself.
             schema: schema(&place).or_else(in_content).unwrap_or_else(|| Schema::at(place.clone())),
             example: example(&place),
@@ -245,7 +242,7 @@ impl Reader<'_> {
     fn body(&self, parameters: &[Place]) -> Option<Body> {
         if let Some(place) = parameters.iter().find(|place| place.value()["in"] == "body") {
             let content = self.swagger_contents("consumes", schema(place), |_| example(place));
-            return Some(Body { required: place.value()["required"] == true, content });
+            return Some(Body { content });
         }
         let fields: Vec<&Value> =
             parameters.iter().map(Place::value).filter(|field| field["in"] == "formData").collect();
@@ -253,10 +250,7 @@ impl Reader<'_> {
             return Some(swagger_form(&fields));
         }
         let place = self.place.child("requestBody").resolved();
-        place
-            .value()
-            .is_object()
-            .then(|| Body { required: place.value()["required"] == true, content: contents(&place) })
+        place.value().is_object().then(|| Body { content: contents(&place) })
     }
 
     fn response(&self, status: String, place: &Place) -> Response {
@@ -304,7 +298,7 @@ fn swagger_form(fields: &[&Value]) -> Body {
     let media_type =
         if has_file { "multipart/form-data" } else { "application/x-www-form-urlencoded" }.to_owned();
     let schema = Some(Schema::new(json!({"type": "object", "required": required, "properties": properties})));
-    Body { required: !required.is_empty(), content: vec![Content { media_type, schema, example: None }] }
+    Body { content: vec![Content { media_type, schema, example: None }] }
 }
 
 fn contents(owner: &Place) -> Vec<Content> {

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 pub(crate) use self::address::ModelAddress;
-pub(crate) use self::chat::{Chat, ToolCall};
+pub(crate) use self::chat::Chat;
 pub(crate) use self::output_schema::closed as closed_object;
 use super::{Gate, Reach};
 use crate::formats::api_error::ApiError;

@@ -20,7 +20,6 @@ use crate::support::Server;
 struct Asked {
     /// `GET /path`.
     route: String,
-    query: String,
     headers: http::HeaderMap,
     /// Null unless it is JSON.
     body: Value,
@@ -35,7 +34,6 @@ fn product<S: Send + 'static>(state: S, answer: fn(&mut S, &Asked) -> Response) 
         let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
         let asked = Asked {
             route: format!("{} {}", parts.method, parts.uri.path()),
-            query: parts.uri.query().unwrap_or_default().to_owned(),
             headers: parts.headers,
             body: serde_json::from_slice(&body).unwrap_or_default(),
         };
