@@ -159,7 +159,9 @@ pub(crate) fn is_harmless_read(operation: &Operation) -> bool {
         let first = Words::of(Words::of(text).as_slice().first().map_or("", String::as_str));
         first.is_any(ACTING) || first.is_any(ACTING_VERBS)
     };
-    let texts = [&operation.summary, &operation.description, operation.id.as_deref().unwrap_or_default()];
+    // A stream's description says what it sends to its listener.
+    let description = if operation.is_stream() { "" } else { &operation.description };
+    let texts = [&operation.summary, description, operation.id.as_deref().unwrap_or_default()];
     operation.method == "GET"
         && !path_words(operation).has_any(ACTING)
         && !is_privileged(operation)
