@@ -103,6 +103,26 @@ fn a_report_that_does_not_follow_from_the_trace_is_caught() {
 }
 
 #[test]
+fn a_run_of_every_released_format_still_verifies_and_grades() {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored");
+    for format in 1..=sound().events("start")[0]["format"].as_u64().unwrap() {
+        let verify = Roadtest::new(&["verify", "old"]);
+        fs::create_dir(verify.path("old")).unwrap();
+        let mut unpack = std::process::Command::new("tar");
+        unpack.arg("-xzf").arg(stored.join(format!("format-{format}.tar.gz"))).current_dir(verify.path("old"));
+        assert!(unpack.status().unwrap().success());
+        let verified = verify.run();
+        verified.assert_exit(0);
+
+        let old = verified.path("old");
+        let graded = Roadtest::new(&["grade", "--out", "run"]).args([&old]).run();
+        assert_eq!(graded.report["level"]["value"], 5);
+        graded.assert_verdict("API-06", "fail");
+        Roadtest::new(&["table"]).args([&old]).run().assert_exit(0);
+    }
+}
+
+#[test]
 fn a_trace_of_a_later_format_asks_for_an_upgrade() {
     let run = Roadtest::new(&["grade", "."]).file("trace.jsonl", r#"{"seq":1,"format":999}"#).run();
     run.assert_exit(2);
