@@ -109,7 +109,10 @@ fn a_run_of_every_released_format_still_verifies_and_grades() {
         let verify = Roadtest::new(&["verify", "old"]);
         fs::create_dir(verify.path("old")).unwrap();
         let mut unpack = std::process::Command::new("tar");
-        unpack.arg("-xzf").arg(stored.join(format!("format-{format}.tar.gz"))).current_dir(verify.path("old"));
+        unpack
+            .arg("-xzf")
+            .arg(stored.join(format!("format-{format}.tar.gz")))
+            .current_dir(verify.path("old"));
         assert!(unpack.status().unwrap().success());
         let verified = verify.run();
         verified.assert_exit(0);

@@ -33,6 +33,8 @@ pub(crate) struct ApiKnowledge {
     pub(super) objects: RefCell<Vec<Object>>,
     /// Reads that worked, which the probes break and repeat.
     pub(super) reads: RefCell<Vec<GoodRead>>,
+    /// Reads that the drive's credential may not make, each with its answer.
+    pub(super) denied_reads: RefCell<Vec<(Draft, Seq)>>,
     /// A harmless query of the product's GraphQL API.
     pub(super) graphql: RefCell<Option<Draft>>,
     capabilities: RefCell<Vec<Capability>>,

@@ -115,6 +115,9 @@ impl Planner<'_> {
             .iter()
             .any(|(resource, _)| resource.list.map(Operation::label) == answer.why.operation);
         self.keep_read(&draft, &answer, capability.is_some() || lists_core);
+        if matches!(answer.status(), Some(401 | 403)) {
+            self.known().denied_reads.borrow_mut().push((draft, answer.seq));
+        }
         Ok(answer)
     }
 

@@ -24,12 +24,15 @@ pub(crate) async fn vary_calls(session: &Session) -> Result<(), Stop> {
 impl Planner<'_> {
     /// Only where the spec declares no 404: there the answer cannot be foreseen.
     async fn read_unknown_ids(&self) -> Result<(), Stop> {
-        let variations = self.good_reads().into_iter().filter_map(|read| {
-            let operation =
-                read.draft.operation.as_ref().filter(|operation| operation.response(404).is_none())?;
-            let id = read.draft.path.get(path_variables(&operation.path).pop()?)?;
-            Some((read.draft.with_id_replaced(id, &unknown_like(id))?, read.seq))
-        });
+        // An API may look an id up before it checks the caller's rights, so denied reads are varied too.
+        let worked = self.good_reads().into_iter().map(|read| (read.draft, read.seq));
+        let variations =
+            worked.chain(self.known().denied_reads.borrow().clone()).filter_map(|(draft, seq)| {
+                let operation =
+                    draft.operation.as_ref().filter(|operation| operation.response(404).is_none())?;
+                let id = draft.path.get(path_variables(&operation.path).pop()?)?;
+                Some((draft.with_id_replaced(id, &unknown_like(id))?, seq))
+            });
         let mut asked = std::collections::HashSet::new();
         let is_new = |(draft, _): &(Draft, _)| asked.insert(draft.operation.as_ref().map(Operation::label));
         for (draft, control) in variations.filter(is_new).take(MOST_UNKNOWN_IDS) {
