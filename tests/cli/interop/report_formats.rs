@@ -15,8 +15,10 @@ fn other_tools_read_our_reports() {
     let tools = installed("report-consumers");
     let demo = Roadtest::demo(&["--fault", "ignore-idempotency", "--format", "junit,sarif,har"]).run();
     let read = |path| serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap();
-    let sarif_schema =
-        read(tools.join("node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"));
+    let published = tools.join("node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
+    // Its pattern for language tags has a stray bracket, which a strict validator refuses.
+    let published = fs::read_to_string(published).unwrap().replace("{2}]?$", "{2}$");
+    let sarif_schema: Value = serde_json::from_str(&published).unwrap();
     let sarif_schema = jsonschema::options().should_validate_formats(true).build(&sarif_schema).unwrap();
 
     for run in [&demo, &HOSTILE_RUN] {
