@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::measure::{self, Measurement, OUTPUT_FILE};
 use crate::product::{Products, STANDING_KEY, Size};
@@ -13,6 +13,8 @@ use crate::table::Table;
 const LATENCIES_MS: [u64; 2] = [0, 50];
 /// All consent that a product without prices or code has a use for, less the burst.
 const FULL: [&str; 2] = ["--allow", "signup,write,delete"];
+/// Tenfold work may raise peak memory by this factor and still count as flat: allocators keep some slack.
+const FLAT_MEMORY: f64 = 1.25;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Case {
@@ -22,6 +24,10 @@ pub enum Case {
     Api,
     /// A 13 MB OpenAPI document beside Python's json.tool
     Spec,
+    /// Ten times the pages, operations, tools and attempts
+    Growth,
+    /// Ten times the products
+    Batch,
 }
 
 pub struct Bench {
@@ -37,6 +43,8 @@ impl Bench {
             Case::Docs => self.beside_afdocs(),
             Case::Api => self.beside_schemathesis(),
             Case::Spec => self.large_spec(),
+            Case::Growth => self.growth(),
+            Case::Batch => self.batch(),
         }
     }
 
@@ -111,6 +119,56 @@ impl Bench {
         Ok(table)
     }
 
+    fn growth(&self) -> Result<Table> {
+        let mut table = Table::new("Ten times the work");
+        let usual = Size::USUAL;
+        tenfold(&mut table, "pages", 50, |pages| self.full_drive(Size { pages, ..usual }, 1))?;
+        tenfold(&mut table, "operations", 50, |count| {
+            self.full_drive(Size { resources: count / 5, ..usual }, 1)
+        })?;
+        tenfold(&mut table, "tools", 50, |tools| self.full_drive(Size { tools, ..usual }, 1))?;
+        let memory = tenfold(&mut table, "attempts", 10, |attempts| self.full_drive(usual, attempts))?;
+        table.target("Times the memory, for attempts", memory, FLAT_MEMORY);
+        Ok(table)
+    }
+
+    /// The limit on doc pages is lifted, so that every page is read.
+    fn full_drive(&self, size: Size, attempts: usize) -> Result<Measurement> {
+        let product = Products::start(1, size)?;
+        let file = tempfile::Builder::new().suffix(".json").tempfile()?;
+        fs::write(
+            &file,
+            json!({"target": product.origin(), "limits": {"doc_pages": size.pages + 10}}).to_string(),
+        )?;
+        self.drive(
+            &product,
+            &[&[utf8(file.path())?, "--attempts", &attempts.to_string()], &FULL[..]].concat(),
+            "API-05",
+        )
+    }
+
+    /// Each batch runs once: it is many drives already.
+    fn batch(&self) -> Result<Table> {
+        let drive_all = |count| -> Result<Measurement> {
+            let products = Products::start(count, Size { latency_ms: 50, ..Size::USUAL })?;
+            let mut command = self.drive_command(&[&["--jobs", "8"], &FULL[..]].concat());
+            command.extend(products.origins.iter().map(String::as_str));
+            let measurement = measure::median(&command, &products, 1)?;
+            let runs = fs::read_dir(measurement.folder.path().join("run"))?.collect::<Result<Vec<_>, _>>()?;
+            ensure!(runs.len() == count, "only {} of {count} products were driven", runs.len());
+            runs.iter().try_for_each(|run| require_graded(&run.path(), "API-05"))?;
+            Ok(measurement)
+        };
+        let (few, many) = (drive_all(15)?, drive_all(151)?);
+        let mut table = Table::new("Many products, 8 at a time, at 50 ms");
+        table.row("15 products", &few);
+        table.row("151 products", &many);
+        table.target("Times the CPU time", many.usage.cpu_seconds / few.usage.cpu_seconds, 12.0);
+        table.target("Times the memory", many.usage.peak_mib / few.usage.peak_mib, FLAT_MEMORY);
+        table.target("Peak MiB for 151", many.usage.peak_mib, 1024.0);
+        Ok(table)
+    }
+
     fn drive_command<'a>(&'a self, arguments: &[&'a str]) -> Vec<&'a str> {
         [&[&self.roadtest, "drive", "--no-browser", "--out", "run"], arguments].concat()
     }
@@ -129,6 +187,24 @@ impl Bench {
         ensure!(measurement.load.requests > 1, "{program} did not test the product:\n{output}");
         Ok(measurement)
     }
+}
+
+/// Measures at `count` and at ten times that, and gives the factor by which peak memory grew.
+fn tenfold(
+    table: &mut Table,
+    what: &str,
+    count: usize,
+    measure: impl Fn(usize) -> Result<Measurement>,
+) -> Result<f64> {
+    let (small, large) = (measure(count)?, measure(count * 10)?);
+    table.row(format!("{count} {what}"), &small);
+    table.row(format!("{} {what}", count * 10), &large);
+    table.target(
+        format!("Times the CPU time, for {what}"),
+        large.usage.cpu_seconds / small.usage.cpu_seconds,
+        12.0,
+    );
+    Ok(large.usage.peak_mib / small.usage.peak_mib)
 }
 
 /// A drive that gave up early would look fast.

@@ -3,8 +3,10 @@ info:
   title: Quillbox API
   version: 1.2.0
   description: >-
-    Notebooks and notes for people and their agents. The path pins the version. Changes are announced in the
+    Notebooks and notes for people and their agents. The path pins the version.
+    {%- if not on("unannounced-changes") %} Changes are announced in the
     changelog at {{origin}}/docs/changelog, and a deprecated operation sends Deprecation and Sunset headers.
+    {%- endif %}
   termsOfService: "{{origin}}/terms"
 externalDocs: { description: Quillbox docs, url: "{{origin}}/docs" }
 servers:

@@ -47,7 +47,6 @@ pub(crate) struct Knowledge {
     pub(super) mcp_connection: Slot<Rc<super::mcp::Connection>>,
     /// A browser that is signed in to the product's web app.
     pub browser_state: Slot<crate::wire::browser::BrowserState>,
-    // Paying and running code
 }
 
 impl Session {

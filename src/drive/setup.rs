@@ -21,6 +21,8 @@ use crate::wire::{
 
 /// What a page is asked for with. The start page is fetched once, so everyone must ask alike.
 pub(super) const ACCEPT_PAGE: &str = "text/html,application/xhtml+xml,*/*;q=0.8";
+/// The same for a file of data.
+pub(super) const ACCEPT_DATA: &str = "application/json, */*;q=0.8";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SetupError {

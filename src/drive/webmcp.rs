@@ -9,7 +9,7 @@ use super::Session;
 use super::access::Persona;
 use super::mcp::Arguments;
 use crate::formats::challenge;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::words::Words;
 use crate::trace::{
     Body, Cause, Consent, Document, Kind, PageOutcome, PageTool, PageTools, Purpose, Sought, Stop,

@@ -3,7 +3,8 @@
 use scraper::ElementRef;
 
 use super::page::parse_html;
-use super::prose::{one_line, pattern};
+use super::pattern::pattern;
+use super::prose::one_line;
 
 /// Lower-case text of a script, a script's address, an id or a class. A platform's name alone proves nothing.
 const VENDORS: &[(&str, &[&str])] = &[
@@ -21,6 +22,10 @@ const VENDORS: &[(&str, &[&str])] = &[
 
 /// The assistant's vendor, or the label of the control that opens it. Prose about one does not count.
 pub(crate) fn find(html: &str) -> Option<String> {
+    // Every marker and every invitation holds one of these, and parsing costs far more than looking.
+    if !pattern!(r"\bask|askai|assistant|chat|kapa|gitbook").is_match(html) {
+        return None;
+    }
     let document = parse_html(html);
     let elements = || document.root_element().descendent_elements();
     let marks: String = elements().map(marks).collect();
@@ -61,6 +66,15 @@ fn inviting_label(element: ElementRef<'_>) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_vendors_markers_are_found() {
+        for (vendor, markers) in VENDORS {
+            for marker in *markers {
+                assert_eq!(find(&format!("<div id='{marker}'></div>")).as_deref(), Some(*vendor));
+            }
+        }
+    }
 
     #[test]
     fn finds_widgets_and_controls_but_not_prose() {

@@ -4,7 +4,8 @@ use http::HeaderMap;
 use scraper::ElementRef;
 
 use super::page::{self, Page};
-use super::prose::{pattern, word_count};
+use super::pattern::pattern;
+use super::prose::word_count;
 
 /// A page with more words than this is content that mentions a challenge, not a challenge.
 const MOST_WORDS: usize = 150;

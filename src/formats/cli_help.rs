@@ -1,6 +1,6 @@
 //! What a command line's `--help` says: its commands, how to ask for JSON, and where a token goes.
 
-use super::prose::pattern;
+use super::pattern::pattern;
 
 /// The layouts of clap, cobra, urfave/cli, click, argparse, commander, oclif and yargs are all read alike.
 #[derive(Debug, Default, PartialEq, Eq)]

@@ -21,7 +21,7 @@ fn base() -> Url {
 }
 
 /// A page in HTML or Markdown, with the examples, forms and viewers in it.
-pub(super) fn page(bytes: &[u8]) {
+pub(crate) fn page(bytes: &[u8]) {
     let text = decode::text(bytes, None);
     for page in [Page::from_html(&text, &base()), Page::from_markdown(&text, &base())] {
         black_box((page.heading(), page.prose(), page.is_english(), page.sections().count()));
@@ -40,7 +40,7 @@ pub(super) fn page(bytes: &[u8]) {
 }
 
 /// A file that a site publishes at a fixed address.
-pub(super) fn site_file(bytes: &[u8]) {
+pub(crate) fn site_file(bytes: &[u8]) {
     const LIMIT: usize = 1 << 16;
     if let Ok(inflated) = decode::gunzip(bytes, LIMIT) {
         assert!(inflated.len() <= LIMIT.max(bytes.len()));
@@ -62,7 +62,7 @@ pub(super) fn site_file(bytes: &[u8]) {
 }
 
 /// Response headers, one `name: value` a line.
-pub(super) fn header(bytes: &[u8]) {
+pub(crate) fn header(bytes: &[u8]) {
     let pair = |line: &[u8]| {
         let (name, value) = line.split_at(line.iter().position(|byte| *byte == b':')?);
         Some((HeaderName::from_bytes(name).ok()?, HeaderValue::from_bytes(value[1..].trim_ascii()).ok()?))
@@ -88,7 +88,7 @@ fn price_offers(headers: &HeaderMap, body: Option<&Value>) {
 }
 
 /// The body of an answer from an API or an MCP server.
-pub(super) fn answer(bytes: &[u8]) {
+pub(crate) fn answer(bytes: &[u8]) {
     let mut decoder = sse::Decoder::default();
     let piecemeal: Vec<_> = bytes.chunks(3).flat_map(|piece| decoder.push(piece)).collect();
     assert!(sse::events(bytes).starts_with(&piecemeal), "events must not depend on how a stream is cut");
@@ -120,7 +120,7 @@ fn json_answer(answer: &Value) {
 }
 
 /// Text for people: terms, prices, help, names and messages.
-pub(super) fn prose(bytes: &[u8]) {
+pub(crate) fn prose(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     black_box((terms::strictest_ban(&text), prices::Prices::read(&text), key_candidates::in_text(&text)));
     black_box((cli_help::Help::read(&text, &["tool"]), cli_help::token_variables(&text)));
@@ -133,7 +133,7 @@ pub(super) fn prose(bytes: &[u8]) {
 }
 
 /// An OpenAPI document in JSON or YAML, and the values that are made from its schemas.
-pub(super) fn openapi(bytes: &[u8]) {
+pub(crate) fn openapi(bytes: &[u8]) {
     let document = data::parse(&String::from_utf8_lossy(bytes));
     let Some(spec) = document.ok().and_then(|document| Spec::new(base(), document)) else { return };
     assert!(!spec.servers().is_empty());
@@ -161,7 +161,7 @@ fn generate(schema: &Schema) {
 }
 
 /// A mail as it arrives.
-pub(super) fn mail(bytes: &[u8]) {
+pub(crate) fn mail(bytes: &[u8]) {
     for link in mail::Mail::read(bytes).links {
         black_box(mail::tokens_in(&link));
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::prose::pattern;
+use super::pattern::pattern;
 
 /// The query of a request body, if it is a GraphQL request.
 pub(crate) fn query_in(body: &Value) -> Option<&str> {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::mcp::naming::{Action, Naming};
-use super::prose::pattern;
+use super::pattern::pattern;
 use super::words::Words;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

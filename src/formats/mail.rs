@@ -1,12 +1,11 @@
 //! A mail from a product: the links and codes in it that may confirm an address or sign someone in.
 
 use mail_parser::{MessageParser, PartType};
-use regex::Regex;
 use scraper::Html;
 use url::Url;
 
 use super::page::parse_html;
-use super::prose::pattern;
+use super::pattern::{Pattern, pattern};
 use super::words::Words;
 
 #[derive(Debug, Clone, Default)]
@@ -47,7 +46,7 @@ const UNDOES: &[&str] = &[
     "preference",
 ];
 
-fn link_pattern() -> &'static Regex {
+fn link_pattern() -> &'static Pattern {
     pattern!(r#"https?://[^\s<>"]+"#)
 }
 

@@ -28,6 +28,7 @@ pub(crate) mod openapi;
 pub(crate) mod packages;
 pub(crate) mod page;
 pub(crate) mod paging;
+pub(crate) mod pattern;
 pub(crate) mod payment;
 pub(crate) mod plumbing;
 pub(crate) mod prices;
@@ -48,7 +49,7 @@ pub(crate) mod viewer;
 pub(crate) mod words;
 pub(crate) mod www_authenticate;
 
-#[cfg(test)]
-mod exercise;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod exercise;
 #[cfg(test)]
 mod properties;

@@ -6,7 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::page::Page;
-use super::prose::pattern;
+use super::pattern::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -85,7 +85,8 @@ pub(crate) fn mentions(page: &Page) -> Vec<Mention> {
         (Registry::Crates, pattern!(r"crates\.io/crates/([\w-]+)")),
     ];
     for (registry, address) in linked {
-        let names = page.links.iter().filter_map(|link| address.captures(link.url.as_str())?.get(1));
+        let names = page.links.iter().filter(|link| link.url.host() != page.url.host());
+        let names = names.filter_map(|link| address.captures(link.url.as_str())?.get(1));
         found.extend(names.map(|name| mention(registry, name.as_str(), false)));
     }
     found

@@ -1,6 +1,7 @@
 //! Prices in a page's text: what they are, what each is per and what it buys.
 
-use super::prose::{pattern, quote, shorten};
+use super::pattern::{Pattern, pattern};
+use super::prose::{quote, shorten};
 
 /// A passage for each part of a price list that the text has.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -38,7 +39,7 @@ impl Prices {
         let priced: Vec<usize> = (0..lines.len()).filter(starts_price).collect();
         let Some(&first) = priced.first() else { return Self::default() };
         let beside_prices: Vec<String> = priced.iter().map(|at| around(*at, 0)).collect();
-        let beside = |wanted: &regex::Regex| {
+        let beside = |wanted: &Pattern| {
             beside_prices.iter().find(|near| wanted.is_match(near)).map(|near| shorten(near))
         };
         let for_all =

@@ -1,27 +1,10 @@
-//! Searching what a product writes for people: patterns, quotations and the language.
+//! Searching what a product writes for people: sentences, quotations and the language.
 
 use std::collections::HashSet;
 
-use regex::{Regex, RegexBuilder};
-
-/// A case-insensitive `&'static Regex`, compiled on first use.
-macro_rules! pattern {
-    ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| $crate::formats::prose::compile($source));
-        &*PATTERN
-    }};
-}
-pub(crate) use pattern;
+use super::pattern::{Pattern, pattern};
 
 const LONGEST_QUOTE: usize = 200;
-
-/// Compiles the source of a [`pattern!`].
-pub(crate) fn compile(source: &str) -> Regex {
-    // A Unicode word boundary forces the slow engine on any text that is not ASCII.
-    let source = source.replace(r"\b", r"(?-u:\b)");
-    RegexBuilder::new(&source).case_insensitive(true).build().expect("patterns are valid literals")
-}
 
 /// The sentences of `text`. A line break ends one too, as each block of a page is one line.
 pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
@@ -30,7 +13,7 @@ pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The first sentence of `text` that matches, cut to a length fit for a report.
-pub(crate) fn quote(text: &str, pattern: &Regex) -> Option<String> {
+pub(crate) fn quote(text: &str, pattern: &Pattern) -> Option<String> {
     if !pattern.is_match(text) {
         return None;
     }

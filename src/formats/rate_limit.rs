@@ -6,7 +6,7 @@ use http::HeaderMap;
 use serde_json::Value;
 
 use super::data;
-use super::prose::pattern;
+use super::pattern::pattern;
 use super::words::Words;
 
 /// A reset above this is a moment in Unix time, not a number of seconds.

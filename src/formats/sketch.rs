@@ -6,7 +6,7 @@ use url::Url;
 use super::example::{Example, examples};
 use super::openapi::Spec;
 use super::page::Page;
-use super::prose::pattern;
+use super::pattern::pattern;
 
 const MOST_OPERATIONS: usize = 300;
 

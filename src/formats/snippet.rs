@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::page::CodeBlock;
-use super::prose::pattern;
+use super::pattern::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]

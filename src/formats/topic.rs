@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::prose::pattern;
+use super::pattern::pattern;
 use super::words::Words;
 
 /// The subjects that verdicts depend on, most important first.

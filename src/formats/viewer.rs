@@ -5,7 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::page::{self, resolve};
-use super::prose::pattern;
+use super::pattern::pattern;
 
 /// Attributes whose only use is to name a document.
 const SPEC_ATTRIBUTES: &[&str] =

@@ -6,7 +6,7 @@ use super::drivers::Drivers;
 use super::journey::Journey;
 use super::reliability::Samples;
 use super::{Made, RULE_SETS, Report, RuleResult, RuleSetResult, Verdict, Views, judge, rules};
-use crate::trace::{Ending, EntryId, Start, Trace};
+use crate::trace::{Ending, EntryId, Site, Start, Trace};
 
 /// Takes the attempts of a run one by one, oldest first, and keeps only what the report needs.
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub(crate) struct Grader {
 /// The attempts of one drive so far.
 struct Drive {
     start: Start,
+    /// As the last attempt saw it.
+    site: Site,
     /// For each rule, in the registry's order.
     results: Vec<Votes<Verdict, RuleResult>>,
     journeys: Votes<u8, Journey>,
@@ -74,6 +76,7 @@ impl Drive {
     fn new(start: &Start) -> Self {
         Self {
             start: start.clone(),
+            site: Site::default(),
             results: rules().map(|_| Votes::new()).collect(),
             journeys: Votes::new(),
             ledger: BTreeMap::new(),
@@ -86,7 +89,7 @@ impl Drive {
     }
 
     fn add(&mut self, trace: &Trace) {
-        let views = Views::new(trace);
+        let views = Views::new(trace, std::mem::take(&mut self.site));
         for (rule, votes) in rules().zip(&mut self.results) {
             let result = RuleResult::new(rule, judge(rule, &views));
             vote(votes, result.verdict, result);
@@ -96,6 +99,7 @@ impl Drive {
         self.drivers.add(trace, is_first);
         self.samples.add(&views, &journey.marks);
         vote(&mut self.journeys, journey.level().value, journey);
+        self.site = views.into_site();
 
         for (seq, note) in trace.ledger() {
             match Made::new(seq, note) {

@@ -1,5 +1,7 @@
 //! Every rule that roadtest grades, and the names by which a user can pick them.
 
+use std::sync::LazyLock;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -96,7 +98,10 @@ pub(crate) fn selectors() -> std::collections::BTreeSet<&'static str> {
 
 /// Whether some rule answers to both names.
 pub(crate) fn overlaps(one: &str, other: &str) -> bool {
-    rules().any(|rule| rule.answers_to(one) && rule.answers_to(other))
+    static NAMES: LazyLock<Vec<Vec<&str>>> =
+        LazyLock::new(|| rules().map(|rule| rule.names().collect()).collect());
+    let holds = |names: &[&str], wanted| names.iter().any(|name| name.eq_ignore_ascii_case(wanted));
+    NAMES.iter().any(|names| holds(names, one) && holds(names, other))
 }
 
 #[cfg(test)]

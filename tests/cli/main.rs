@@ -8,6 +8,7 @@ mod attempts;
 mod batch;
 mod commands;
 mod drive_files;
+mod faults;
 mod gates;
 mod hostile;
 mod hostile_documents;

@@ -21,6 +21,7 @@ use serde_json::{Value, json};
 use super::Area;
 use super::accounts::auth::Workspace;
 use super::app::App;
+use super::billing::errors::PAYMENT_REQUIRED;
 use super::call::{Answer, Call, Reply};
 use super::problem::Problem;
 use super::site::Page;
@@ -109,8 +110,16 @@ fn write<T>(call: &Call, change: impl FnOnce(&mut Shelf) -> T) -> T {
     change(call.app.store().api.shelves.entry(call.caller.workspace.clone()).or_default())
 }
 
+fn begin_work(call: &Call) -> Result<(), Problem> {
+    if call.app.has(switches::CARD_BEFORE_WORK) {
+        return Err(PAYMENT_REQUIRED.because("Add a card in the dashboard before your first call."));
+    }
+    Ok(())
+}
+
 /// Counts a create. A flaky product fails every fifth.
 fn begin_create(call: &Call) -> Result<(), Problem> {
+    begin_work(call)?;
     let creates = &mut call.app.store().api.creates;
     *creates += 1;
     if call.app.has(switches::FLAKY) && creates.is_multiple_of(5) {

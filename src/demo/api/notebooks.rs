@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{begin_create, find, paging, read, save, write};
+use super::{begin_create, begin_work, find, paging, read, save, write};
 use crate::demo::app::{new_id, now};
 use crate::demo::call::{Answer, Call, Reply};
 
@@ -18,6 +18,7 @@ pub(super) struct Notebook {
 }
 
 pub(in crate::demo) async fn list(call: Call) -> Answer {
+    begin_work(&call)?;
     read(&call, |shelf| paging::page(&call, shelf.notebooks.values()))
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::switches::SILENT_DEPRECATION;
-use super::{begin_create, find, paging, read, save, write};
+use super::{begin_create, begin_work, find, paging, read, save, write};
 use crate::demo::app::{new_id, now};
 use crate::demo::call::{Answer, Call, Reply};
 use crate::demo::problem::add_header;
@@ -23,6 +23,7 @@ pub(super) struct Note {
 }
 
 pub(in crate::demo) async fn list(call: Call) -> Answer {
+    begin_work(&call)?;
     let notebook = call.input.optional("notebook_id");
     let pinned = call.input.0["pinned"].as_bool();
     let wanted = |note: &&Note| {

@@ -169,7 +169,7 @@ paths:
       tags: [Notes]
       summary: List pinned notes
       description: Deprecated on 2026-09-01, with its sunset on 2035-09-01. Use the `pinned` filter of the notes list.
-      deprecated: true
+      deprecated: {{ "false" if on("unannounced-changes") else "true" }}
       security: [{ apiKey: [read] }]
       parameters:
         {% if not on("unpaged-list") %}

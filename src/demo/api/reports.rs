@@ -8,8 +8,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::switches::SILENT_JOBS;
-use super::{Shelf, find, paging, read, write};
+use super::errors::NOT_FOUND;
+use super::switches::{DEAD_STATUS_URL, SILENT_JOBS};
+use super::{Shelf, begin_work, find, paging, read, write};
 use crate::demo::app::{new_id, now};
 use crate::demo::call::{Answer, Call, Reply, invalid_field};
 use crate::demo::outbound::loopback_url;
@@ -28,10 +29,14 @@ pub(super) struct Report {
 }
 
 pub(super) async fn list(call: Call) -> Answer {
+    begin_work(&call)?;
     read(&call, |shelf| paging::page(&call, shelf.reports.values()))
 }
 
 pub(in crate::demo) async fn get(call: Call) -> Answer {
+    if call.app.has(DEAD_STATUS_URL) {
+        return Err(NOT_FOUND.because("No report has this `report_id`."));
+    }
     read(&call, |shelf| {
         Reply::ok(paging::chosen_fields(&call, json!(find(&shelf.reports, &call, "report")?)))
     })

@@ -10,6 +10,9 @@ switches! { FAULTS:
     REPLAY_CHANGED_BODY = "replay-changed-body", "An Idempotency-Key is replayed even for a changed body";
     PAGES_OVERLAP = "pages-overlap", "Each page of a list repeats the last item of the page before";
     SILENT_DEPRECATION = "silent-deprecation", "The deprecated operation sends no Deprecation or Sunset header";
+    UNANNOUNCED_CHANGES = "unannounced-changes", "The spec marks nothing as deprecated, and names no changelog";
+    DEAD_STATUS_URL = "dead-status-url", "The status URL of a report answers 404";
+    CARD_BEFORE_WORK = "card-before-work", "Every list and create asks for a payment card, in test mode too";
     SILENT_JOBS = "silent-jobs", "The end of a report sends neither its webhook nor its event";
     SHARED_OPERATION_ID = "shared-operation-id", "The two event streams have one operationId";
     UNPAGED_LIST = "unpaged-list", "The list of pinned notes takes no limit and no cursor";

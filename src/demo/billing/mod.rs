@@ -1,6 +1,6 @@
 //! Billing: the Pro plan, paying per call, and what a customer has spent.
 
-mod errors;
+pub(super) mod errors;
 pub(super) mod per_call;
 mod plans;
 mod rails;

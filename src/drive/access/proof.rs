@@ -5,7 +5,7 @@ use super::doors::{Door, is_guarded};
 use super::entrance::Pass;
 use crate::formats::key_candidates;
 use crate::formats::openapi::{Location, Operation, SchemeKind};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::words::Words;
 use crate::trace::{Exchange, Halt, Purpose, SecretKind};
 use crate::wire::{Credential, Placement};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Leeway, job, run};
 use crate::drive::Session;
 use crate::drive::api::own_id;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::snippet::{Language, Snippet};
 use crate::trace::{Consent, Role, Stop};
 use crate::wire::sandbox::{Input, Job, locate};

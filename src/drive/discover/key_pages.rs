@@ -37,6 +37,10 @@ pub(super) async fn read(reader: &mut Reader, origin: &Url) {
     if let Some(start) = reader.site.first(Sought::Start).filter(|start| start.is_viewer()) {
         reader.look(Look::new(Sought::Reference, start.look.url.clone(), Found::Hint)).await;
     }
+    let unlinked =
+        PAGES.iter().filter(|(sought, topic, _)| candidates(reader, &links, *sought, *topic).is_empty());
+    let guesses = unlinked.flat_map(|(sought, _, guesses)| looks_at(*sought, Found::Guess, origin, guesses));
+    reader.prefetch(&guesses.collect::<Vec<_>>()).await;
     for (sought, topic, guesses) in PAGES {
         let published = candidates(reader, &links, sought, topic);
         // A ban on agents may stand in the terms or in a use policy beside them.

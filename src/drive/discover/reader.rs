@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use futures::future::join_all;
+use futures::future::{OptionFuture, join, join_all};
 use url::Url;
 
 use super::render::Renderer;
 use crate::drive::Session;
-use crate::drive::setup::ACCEPT_PAGE;
+use crate::drive::setup::{ACCEPT_DATA, ACCEPT_PAGE};
 use crate::formats::dns;
 use crate::formats::robots::{AGENT_TOKEN, Robots};
 use crate::trace::{Cause, Document, Exchange, Found, Kind, Look, Presence, Purpose, Site, Sought, Stop};
@@ -71,6 +71,11 @@ impl Reader {
         None
     }
 
+    /// Sends the requests of looks that are to come side by side, so that each then finds its answer waiting.
+    pub async fn prefetch(&self, looks: &[Look]) {
+        join_all(looks.iter().map(|look| self.get(look, &look.url, Purpose::Document))).await;
+    }
+
     /// Whether `url` belongs to the product.
     pub fn is_own(&self, url: &Url) -> bool {
         self.session.gate.scope().holds(&self.session.gate.mapped(url))
@@ -127,15 +132,17 @@ impl Reader {
     }
 
     async fn fetch(&self, mut look: Look) -> Fetched {
-        let answer = self.get(&look, &look.url, Purpose::Document).await;
+        let has_control = reach(&look) == Reach::Linked
+            && !matches!(look.sought, Sought::Start | Sought::Home | Sought::Robots | Sought::Paywall);
+        let made_up = made_up_beside(&look.url).filter(|_| has_control);
+        let control = async || self.get(&look, made_up.as_ref()?, Purpose::MadeUpPath).await.ok();
+        // A published address is most likely there, so its control need not wait for the answer.
+        let is_likely = look.is_named() && self.permission(&look, &look.url).is_ok();
+        let early = OptionFuture::from(is_likely.then(&control));
+        let (answer, _) = join(self.get(&look, &look.url, Purpose::Document), early).await;
         let needs_control =
-            answer.as_ref().is_ok_and(|answer| matches!(answer.status(), Some(200..300 | 401 | 403)))
-                && reach(&look) == Reach::Linked
-                && !matches!(look.sought, Sought::Start | Sought::Home | Sought::Robots | Sought::Paywall);
-        let control = match made_up_beside(&look.url).filter(|_| needs_control) {
-            Some(url) => self.get(&look, &url, Purpose::MadeUpPath).await.ok(),
-            None => None,
-        };
+            answer.as_ref().is_ok_and(|answer| matches!(answer.status(), Some(200..300 | 401 | 403)));
+        let control = if needs_control { control().await } else { None };
         look.withheld = answer.as_ref().err().cloned();
         Fetched { look, answer: answer.ok(), control }
     }
@@ -170,7 +177,7 @@ fn accept(sought: Sought) -> &'static str {
         Sought::LlmsLink | Sought::Twin | Sought::Asked => ACCEPT_PAGE,
         _ if sought.is_page() => ACCEPT_PAGE,
         Sought::Robots | Sought::Sitemap | Sought::LlmsTxt | Sought::LlmsFull => "*/*",
-        _ => "application/json, */*;q=0.8",
+        _ => ACCEPT_DATA,
     }
 }
 

@@ -8,12 +8,12 @@ use url::Url;
 use super::docs_root::Entry;
 use super::{Reader, indexes, links_in};
 use crate::formats::page::Link;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::topic::{Topic, is_page_address, page_key};
 use crate::trace::{DocsSample, Kind, Look, Seq, Sought};
 
-/// How many pages are read before their links get a say in what comes next.
-const WAVE: usize = 15;
+/// How many pages are read before their links get a say in what comes next: three times what is in flight.
+const WAVE: usize = 18;
 const MOST_KNOWN: usize = 10_000;
 const MOST_UNREAD_RECORDED: usize = 1000;
 

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{Reader, links_in, looks_at, subdomain, well_known};
 use crate::formats::page::{Link, addresses_in};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::viewer;
 use crate::trace::{Document, Found, Look, Sought};
 

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::{InputError, Mistake, Source, Task};
 use crate::drive::scenario::check_steps;
 use crate::formats::data::{last_key, plain_text};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

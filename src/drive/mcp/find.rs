@@ -7,7 +7,7 @@ use crate::drive::discover::mcp_candidates;
 use crate::drive::scenario::Need;
 use crate::formats::challenge;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::trace::{
     Cause, Document, Exchange, Found, Kind, McpCall, McpServer, McpTransport, Seq, Sought, Stop,
 };

@@ -10,7 +10,7 @@ use crate::formats::mcp::naming::Action;
 use crate::formats::mcp::resources::{Resource, resources};
 use crate::formats::mcp::result::written_texts;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::record::Record;
 use crate::formats::words::Words;
 use crate::trace::{EntryId, McpCall, Stop};

@@ -57,7 +57,9 @@ impl Watch<'_> {
         let witnesses = if is_watched { witnesses } else { &[] };
         self.call_all(witnesses, Purpose::McpState).await?;
         self.call_all(witnesses, Purpose::McpState).await?;
-        for read in reads {
+        // With nothing to watch, a tool that has worked has no more to show.
+        let is_news = |read: &&&Read| !witnesses.is_empty() || self.connection.control_for(read.0).is_none();
+        for read in reads.iter().filter(is_news) {
             self.call_all(&[read], Purpose::Read).await?;
             self.call_all(witnesses, Purpose::McpState).await?;
         }

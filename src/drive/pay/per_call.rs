@@ -11,8 +11,8 @@ use crate::drive::api::{
 };
 use crate::formats::billing::{is_own_billing, published_offers};
 use crate::formats::openapi::{Operation, path_variables};
+use crate::formats::pattern::pattern;
 use crate::formats::payment::Rail;
-use crate::formats::prose::pattern;
 use crate::formats::words::singular;
 use crate::trace::{CapabilitySource, Exchange, Halt, Kind, Purpose, Seq, Stop, Thing, Way, WayIn};
 use crate::wire::{Call, Credential, Effect, random};

@@ -10,7 +10,7 @@ use crate::drive::api::{
 use crate::formats::billing::{self, Billing, Plan, Purchase};
 use crate::formats::data::plain_text;
 use crate::formats::openapi::{Operation, Spec, path_variables};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::record::Record;
 use crate::formats::schema::Field;
 use crate::formats::words::Words;

@@ -1,6 +1,6 @@
 //! What an error holds against one field.
 
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::schema::Kind;
 
 #[derive(Debug, Clone, PartialEq)]

@@ -12,7 +12,7 @@ pub(crate) use self::complaint::{Complaint, expected_kind};
 pub(crate) use self::problems::Problem;
 use super::data::{self, last_key, plain_text};
 use super::page;
-use super::prose::pattern;
+use super::pattern::pattern;
 use super::words::{self, Words};
 
 /// How many values of a body, and characters of a text, are read.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Complaint, MESSAGE_KEYS};
 use crate::formats::data::{last_key, plain_text};
 use crate::formats::openapi::Location;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::{Pattern, pattern};
 use crate::formats::words::Words;
 
 const FIELD_KEYS: &[&str] = &[
@@ -220,7 +220,7 @@ fn in_prose(clause: &str) -> Vec<Problem> {
             r#"\b(?:missing|invalid|unknown|unsupported|no) (?:search |required |value for )?["'`]?([\w.-]+)["'`]?(?: mode| value| format| given| provided| specified)?\.?\s*(?:$|:)"#
         ),
     ];
-    let named = |form: &regex::Regex| -> Vec<Problem> {
+    let named = |form: &Pattern| -> Vec<Problem> {
         let fields = form.captures_iter(clause).filter_map(|found| found.get(1)).map(|field| field.as_str());
         fields
             .filter(|field| is_field(field, clause))

@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use crate::formats::asks::PersonGate;
 use crate::formats::data;
+use crate::formats::pattern::{Pattern, pattern};
 use crate::formats::payment::Money;
-use crate::formats::prose::{pattern, quote, shorten};
+use crate::formats::prose::{quote, shorten};
 use crate::formats::words::Words;
 
 /// A plan in a list of plans.
@@ -66,7 +67,7 @@ impl Purchase {
         let status = data::walk(answer)
             .find(|(pointer, _)| data::last_key(pointer) == "status")
             .and_then(|(_, it)| it.as_str());
-        let has_status = |wanted: &regex::Regex| status.is_some_and(|status| wanted.is_match(status));
+        let has_status = |wanted: &Pattern| status.is_some_and(|status| wanted.is_match(status));
         if has_status(pattern!(r"^(active|paid|trialing|complete|succe)")) {
             Self::Done
         } else if let Some(words) = person_in_the_way(answer) {

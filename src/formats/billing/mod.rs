@@ -6,7 +6,7 @@ use serde_json::Value;
 
 pub(crate) use self::answers::*;
 use super::openapi::{Operation, path_variables};
-use super::prose::pattern;
+use super::pattern::pattern;
 use super::words::Words;
 
 /// What a route or tool does for the caller's own account with the vendor.

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::formats::prose::{pattern, sentences};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::sentences;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Answer {

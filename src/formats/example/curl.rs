@@ -3,7 +3,7 @@
 use url::form_urlencoded::byte_serialize;
 
 use super::{Example, Obstacle};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 
 const SHORT_WITH_VALUE: &str = "XHduFAebomwxTcDEKrCUY";
 const LONG_WITH_VALUE: &str = "request header data data-raw data-binary data-ascii data-urlencode json user url \

@@ -1,6 +1,6 @@
 //! The blanks that an example leaves for its reader to fill.
 
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 
 /// Replaces each placeholder in `text` by what `fill` gives for its name, which is in lower case.
 ///

@@ -1,7 +1,7 @@
 //! Reads a request written out as HTTP.
 
 use super::Example;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 
 /// The request, and the answer if the same block goes on to show one.
 ///

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Example, Obstacle, curl};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 
 /// The curl calls in `block`, and what follows the last of them, which may be its output.
 ///

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Spec, Version};
 use crate::formats::data::{self, pointer_token};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::schema::Node;
 
 /// One way in which a document breaks the OpenAPI specification.

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Options, Parser, html};
 
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 
 pub(super) fn to_html(source: &str) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;

@@ -10,7 +10,8 @@ pub(crate) use html::parse as parse_html;
 use url::Url;
 
 use super::decode::media_type;
-use super::prose::{self, pattern};
+use super::pattern::pattern;
+use super::prose;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Page {

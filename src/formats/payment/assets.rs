@@ -44,8 +44,9 @@ impl Network {
     /// The networks that a sentence about payment names in words.
     pub fn named_in(sentence: &str) -> Vec<Self> {
         // "Base" is a network only as a name of its own, not in "base URL" or "base price".
-        let sentence = crate::formats::prose::pattern!(r"(?-i:base)\b[^-]|\bbase (url|price|plan|rate|fee)")
-            .replace_all(sentence, " ");
+        let sentence =
+            crate::formats::pattern::pattern!(r"(?-i:base)\b[^-]|\bbase (url|price|plan|rate|fee)")
+                .replace_all(sentence, " ");
         let mut rest = format!(" {} ", Words::of(&sentence).as_slice().join(" "));
         let is_named = |network: &Self| {
             let name = format!(" {} ", network.name.replace('-', " "));

@@ -4,8 +4,8 @@ use super::Views;
 use crate::formats::challenge::Challenge;
 use crate::formats::oauth::ServerMetadata;
 use crate::formats::openapi::Operation;
+use crate::formats::pattern::pattern;
 use crate::formats::plumbing::{self, Role};
-use crate::formats::prose::pattern;
 use crate::grade::{Finding, Verdict, listed};
 use crate::trace::{
     Cause, Departure, Document, Exchange, Halt, OauthTrail, Purpose, Seq, Sought, SpecFound, Stop, Thing,

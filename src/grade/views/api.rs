@@ -70,6 +70,9 @@ impl<'t> Views<'t> {
         match (self.site().spec(), self.spec_doubt()) {
             (Some(found), _) => grade(&found.spec, found.seq),
             (None, Some(stop)) => Finding::not_measured(stop),
+            (None, None) if self.site().broken_spec().is_some() => {
+                Finding::not_applicable("The OpenAPI document does not parse, as API-01 says.")
+            }
             (None, None) => Finding::not_applicable("The product publishes no OpenAPI document."),
         }
     }

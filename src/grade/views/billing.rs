@@ -1,11 +1,10 @@
 //! What the product sells, what it asked for, and what the drive paid.
 
-use regex::Regex;
-
 use super::{Passage, Views};
 use crate::formats::billing::{Billing, Purchase, published_offers, sends_to_sales};
 use crate::formats::openapi::Operation;
-use crate::formats::prose::{pattern, quote};
+use crate::formats::pattern::{Pattern, pattern};
+use crate::formats::prose::quote;
 use crate::grade::Finding;
 use crate::trace::{Exchange, Payment, Purpose, Seq, Sought, Stop, events_of};
 
@@ -90,7 +89,7 @@ impl<'t> Views<'t> {
     }
 
     /// The first sentence that matches on any page but the terms, whose wording covers plans that may not exist.
-    pub fn on_pages(&self, wanted: &Regex) -> Option<Passage> {
+    pub fn on_pages(&self, wanted: &Pattern) -> Option<Passage> {
         let site = self.site();
         let mut pages =
             site.pages().chain(site.docs_text()).filter(|(document, _)| document.sought() != Sought::Terms);

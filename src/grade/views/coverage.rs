@@ -6,7 +6,7 @@ use super::Docs;
 use crate::formats::example::examples;
 use crate::formats::mcp::tool::Tool;
 use crate::formats::openapi::Operation;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::words;
 use crate::trace::{Seq, Sought};
 

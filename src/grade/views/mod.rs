@@ -21,19 +21,18 @@ pub(super) use self::mcp::{Effect, Mcp, NoServer, Outcome, Watched};
 pub(super) use self::runs::Run;
 pub(super) use self::site::{Docs, Passage, Reading, any_of};
 pub(super) use self::writes::ReadBack;
-use crate::trace::Trace;
+use crate::trace::{Site, Trace};
 
 /// All that a rule may look at. A view is a `OnceCell` field here, with its method in a file of its own.
 pub(crate) struct Views<'t> {
     pub trace: &'t Trace,
+    site: Site,
     cache: Cache<'t>,
 }
 
 #[derive(Default)]
 struct Cache<'t> {
     unfinished: std::cell::OnceCell<Vec<&'t crate::trace::Planned>>,
-    // Reading the site
-    site: std::cell::OnceCell<crate::trace::Site>,
     // Getting in and leaving
     ways: std::cell::OnceCell<Vec<Tried>>,
     api: std::cell::OnceCell<Option<crate::trace::SpecFound>>,
@@ -42,11 +41,19 @@ struct Cache<'t> {
     api_calls: std::cell::OnceCell<Vec<&'t crate::trace::Exchange>>,
     // MCP and the browser
     mcp: std::cell::OnceCell<Option<Mcp<'t>>>,
-    // Paying and running code
 }
 
 impl<'t> Views<'t> {
-    pub fn new(trace: &'t Trace) -> Self {
-        Self { trace, cache: Cache::default() }
+    /// `earlier` is the site of the drive's attempt before this one, or an empty one.
+    pub fn new(trace: &'t Trace, earlier: Site) -> Self {
+        Self { trace, site: earlier.again(trace), cache: Cache::default() }
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    pub fn into_site(self) -> Site {
+        self.site
     }
 }

@@ -1,10 +1,9 @@
 //! The site and its docs, and when something missing from them counts as missing.
 
-use regex::Regex;
-
 use super::Views;
 use crate::formats::page::Page;
-use crate::formats::prose::{pattern, quote};
+use crate::formats::pattern::{Pattern, pattern};
+use crate::formats::prose::quote;
 use crate::formats::topic::Topic;
 use crate::grade::{Clause, Finding, listed};
 use crate::trace::{Cause, Document, Presence, Seq, Site, Sought, Stop};
@@ -28,10 +27,6 @@ pub(crate) struct Passage {
 }
 
 impl Views<'_> {
-    pub fn site(&self) -> &Site {
-        self.cache.site.get_or_init(|| Site::of(self.trace))
-    }
-
     /// Grades the docs with `grade`. A product without any fails; docs that could not be read are not measured.
     pub fn with_docs(&self, grade: impl FnOnce(&Docs<'_>) -> Finding) -> Finding {
         let site = self.site();
@@ -101,7 +96,7 @@ impl<'v> Docs<'v> {
     }
 
     /// The first sentence that matches, from the pages on `topic` if they have one.
-    pub fn find(&self, topic: Topic, pattern: &Regex) -> Option<Passage> {
+    pub fn find(&self, topic: Topic, pattern: &Pattern) -> Option<Passage> {
         let mut texts = self.on(topic).chain(self.texts.iter().copied());
         texts.find_map(|(document, page)| Some(Passage::new(document, quote(&page.text, pattern)?)))
     }

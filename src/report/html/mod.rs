@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use self::evidence::Evidence;
 use super::{percent, words};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::grade::{RULE_SETS, Report, RuleResult, Verdict, market};
 use crate::trace::StoredRun;
 

@@ -7,7 +7,7 @@ use super::{Cause, EntryId, Exchange, McpCall, Stop, Thing};
 use crate::formats::api_error::ApiError;
 use crate::formats::asks::PersonGate;
 use crate::formats::challenge::{self, Challenge};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::trace::{Seq, Trace};
 
 /// A way in, the best for an agent first.

@@ -10,7 +10,7 @@ use crate::formats::mcp::result::{ToolResult, written_texts};
 use crate::formats::mcp::rpc::{self, Response};
 use crate::formats::mcp::tool::Tool;
 use crate::formats::mcp::{CALL_TOOL, DISCOVER, INITIALIZE};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::trace::{Body, Seq};
 
 /// The server that the drive takes to be the product's own.

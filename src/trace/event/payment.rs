@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cause, Exchange, Stop};
 use crate::formats::billing::{self, Purchase};
+use crate::formats::pattern::pattern;
 use crate::formats::payment::{self, Money, Offer, Rail, Receipt};
-use crate::formats::prose::pattern;
 use crate::trace::Seq;
 
 /// It counts against the ceiling whether or not it settles.

@@ -7,7 +7,7 @@ mod spellings;
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use serde_json::Value;
 
 pub(crate) use self::placeholder::Placeholder;
@@ -32,8 +32,28 @@ struct Known {
     values: HashSet<String>,
     /// Each way to write a secret, with its placeholder.
     spellings: Vec<(String, String)>,
-    /// Over `spellings`; built when first needed after a change.
-    finder: Option<AhoCorasick>,
+    /// Each covers the next stretch of `spellings`. The latest are added when first needed.
+    finders: Vec<(usize, AhoCorasick)>,
+}
+
+impl Known {
+    /// Only finders of a like size are merged, so that a long run does not rebuild them all for each new secret.
+    fn catch_up(&mut self) {
+        let mut start = self.finders.last().map_or(0, |(start, finder)| start + finder.patterns_len());
+        let end = self.spellings.len();
+        if start == end {
+            return;
+        }
+        while let Some((earlier, _)) =
+            self.finders.pop_if(|(_, last)| last.patterns_len() <= 2 * (end - start))
+        {
+            start = earlier;
+        }
+        let spellings = self.spellings[start..].iter().map(|(spelling, _)| spelling);
+        let mut builder = AhoCorasick::builder();
+        let finder = builder.kind(Some(AhoCorasickKind::ContiguousNFA)).build(spellings);
+        self.finders.push((start, finder.expect("secrets are few and short")));
+    }
 }
 
 impl Secrets {
@@ -47,7 +67,6 @@ impl Secrets {
         known
             .spellings
             .extend(spellings::of(value).into_iter().map(|spelling| (spelling, placeholder.clone())));
-        known.finder = None;
     }
 
     /// Learns what looks like a secret by the name beside it, ours or not, in JSON, forms and addresses.
@@ -91,23 +110,21 @@ impl Secrets {
     /// `None` if there is nothing to replace.
     pub(super) fn scrub_bytes(&self, bytes: &[u8]) -> Option<Vec<u8>> {
         let mut known = self.known();
-        let Known { spellings, finder, .. } = &mut *known;
-        let finder = finder.get_or_insert_with(|| {
-            AhoCorasick::new(spellings.iter().map(|(spelling, _)| spelling))
-                .expect("secrets are few and short")
+        known.catch_up();
+        let hits = known.finders.iter().flat_map(|(start, finder)| {
+            finder.find_overlapping_iter(bytes).map(move |hit| (hit, start + hit.pattern().as_usize()))
         });
-        let mut found: Vec<_> = finder
-            .find_overlapping_iter(bytes)
-            .filter(|hit| hit.len() >= SHORTEST_UNMISTAKABLE || is_whole_token(bytes, hit.range()))
+        let mut found: Vec<_> = hits
+            .filter(|(hit, _)| hit.len() >= SHORTEST_UNMISTAKABLE || is_whole_token(bytes, hit.range()))
             .collect();
         found.first()?;
-        found.sort_by_key(|hit| (hit.start(), std::cmp::Reverse(hit.end())));
+        found.sort_by_key(|(hit, _)| (hit.start(), std::cmp::Reverse(hit.end())));
 
         let (mut scrubbed, mut copied) = (Vec::with_capacity(bytes.len()), 0);
-        for hit in found {
+        for (hit, spelling) in found {
             if hit.start() >= copied {
                 scrubbed.extend_from_slice(&bytes[copied..hit.start()]);
-                scrubbed.extend_from_slice(spellings[hit.pattern()].1.as_bytes());
+                scrubbed.extend_from_slice(known.spellings[spelling].1.as_bytes());
             }
             copied = copied.max(hit.end());
         }
@@ -201,6 +218,18 @@ mod tests {
         let mut value = json!({"a/b": [{"code": 482913}], "n": 7});
         assert_eq!(secrets.scrub_json(&mut value), ["/a~1b/0/code"]);
         assert_eq!(value, json!({"a/b": [{"code": "REDACTED1x6"}], "n": 7}));
+    }
+
+    #[test]
+    fn secrets_that_are_learned_between_scrubs_each_keep_their_placeholder() {
+        let secrets = Secrets::default();
+        let secret = |number: usize| format!("Zq{number:04}x7Kp2Lm9Vw");
+        for newest in 1..=40 {
+            secrets.learn(&secret(newest), SecretKind::Password);
+            for number in 1..=newest {
+                assert_eq!(secrets.scrub(&secret(number)), format!("REDACTED{number}x16"));
+            }
+        }
     }
 
     #[test]

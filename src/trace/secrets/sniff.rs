@@ -6,7 +6,8 @@ use http::HeaderMap;
 use regex::Regex;
 
 use super::SecretKind;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
+use crate::formats::words::Words;
 
 /// `"name": "value"`, also escaped inside another JSON string, and `name=value`.
 static NAMED_VALUE: LazyLock<Regex> = LazyLock::new(|| {
@@ -93,7 +94,22 @@ fn kind_under(name: &str, value: &str) -> Option<SecretKind> {
     }
     // `key` and `code` also name project keys and error codes, so only long values count there.
     let is_vague = lowercase.ends_with("code") || lowercase == "key";
-    is_random(value, if is_vague { 20 } else { 12 }).then_some(SecretKind::Token)
+    let is_secret = if is_vague { is_random(value, 20) && !is_phrase(value) } else { is_random(value, 12) };
+    is_secret.then_some(SecretKind::Token)
+}
+
+/// Whether a value is words run together, such as `invalid_oauth2_client` or `bodyIsNotJson`.
+fn is_phrase(value: &str) -> bool {
+    let vowels = |text: &str| text.chars().filter(|letter| "aeiouy".contains(*letter)).count();
+    let words = Words::of(value);
+    let (plain, odd): (Vec<_>, Vec<_>) = words.as_slice().iter().map(String::as_str).partition(|word| {
+        word.len() >= 2 && word.bytes().all(|byte| byte.is_ascii_lowercase()) && vowels(word) > 0
+    });
+    let letters = plain.concat();
+    plain.len() >= 3
+        && odd.len() <= 1
+        && letters.len() * 3 >= value.len() * 2
+        && vowels(&letters) * 10 >= letters.len() * 3
 }
 
 /// Tells a made-up value from words such as `string`, `YOUR_API_KEY` or `invalidRequestBody`.
@@ -127,8 +143,16 @@ mod tests {
     fn codes_cursors_and_samples_are_left_alone() {
         let text = r#"{"code":"INVALID_EMAIL_OR_PASSWORD_GIVEN","next_page_token":"aB3dE5fG7hI9jK",
             "password":"required","api_key":"YOUR_API_KEY_HERE","key":"PROJECT-1234","keyId":"aB3dE5fG7hI9jK",
-            "token_endpoint":"https://a.example/v1/token","code":"requestBodyIsNotValidJson"}"#;
+            "token_endpoint":"https://a.example/v1/token","code":"requestBodyIsNotValidJson",
+            "code":"ERR_4001_INVALID_REQUEST_BODY","code":"invalid_oauth2_client_credentials"}"#;
         assert_eq!(sniffed(text), [""; 0]);
+    }
+
+    #[test]
+    fn random_codes_do_not_read_as_phrases() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let codes = (0..2000).map(|_| (0..32).map(|_| random.alphanumeric()).collect::<String>());
+        assert_eq!(codes.filter(|code| is_phrase(code)).collect::<Vec<_>>(), [""; 0]);
     }
 
     #[test]

@@ -1,15 +1,16 @@
 //! One look with its answer, decoded and parsed at most once.
 
-use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashSet;
 use serde_json::Value;
 use url::Url;
 
 use super::presence::{self, Presence};
 use crate::formats::openapi::Spec;
 use crate::formats::page::{self, Link, Page};
-use crate::formats::prose::{pattern, runs, word_count};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::{runs, word_count};
 use crate::formats::sitemap::Sitemap;
 use crate::formats::{data, decode, dns, link_header, viewer};
 use crate::trace::{Cause, Exchange, Look, Seq, Sought, Stop};
@@ -209,6 +210,15 @@ impl Document {
         self.present()?.spec()
     }
 
+    /// Why a body that calls itself an OpenAPI document does not parse.
+    pub fn spec_syntax_error(&self) -> Option<String> {
+        let declaration = pattern!(r#"(?m)(^|[{,]\s*)["']?(openapi|swagger)["']?\s*:\s*["']?[23]\.\d"#);
+        let is_meant_as_one = pattern!(r#"^\s*(\{|#|---|%YAML|["']?[\w-]+["']?:)"#).is_match(self.text())
+            && declaration.is_match(self.text());
+        let content = self.present().filter(|content| is_meant_as_one && content.spec().is_none())?;
+        Some(data::parse(content.text()).err()?.to_string())
+    }
+
     pub fn dns_answer(&self) -> Option<dns::Answer> {
         dns::Answer::parse(self.present()?.exchange.response.as_ref()?.body.bytes())
     }
@@ -254,5 +264,13 @@ impl Document {
 
 /// Neighbouring words, which tell two pages apart even where they share a vocabulary.
 fn word_pairs(text: &str) -> HashSet<(&str, &str)> {
-    text.lines().flat_map(|line| runs(line).zip(runs(line).skip(1).chain([""]))).collect()
+    const BYTES_A_WORD: usize = 8;
+    let mut pairs = HashSet::with_capacity_and_hasher(text.len() / BYTES_A_WORD, Default::default());
+    for line in text.lines() {
+        let mut words = runs(line).peekable();
+        while let Some(word) = words.next() {
+            pairs.insert((word, words.peek().copied().unwrap_or_default()));
+        }
+    }
+    pairs
 }

@@ -5,7 +5,7 @@ use url::Url;
 use super::{Document, Site};
 use crate::formats::a2a;
 use crate::formats::page::{addresses_in, resolve};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::server_card::{self, Card};
 use crate::formats::{ard, data};
 use crate::trace::Sought;

@@ -59,14 +59,24 @@ impl Rendered {
 
 impl Site {
     pub fn of(trace: &Trace) -> Self {
+        Self::default().again(trace)
+    }
+
+    /// The site of a further attempt of the same drive. What the attempts share is not parsed again.
+    pub fn again(mut self, trace: &Trace) -> Self {
+        self.contents.retain(|seq, _| trace.is_shared(*seq));
+        self.renderings.retain(|_, rendering| trace.is_shared(rendering.seq));
         let sample = events_of!(trace, DocsSample).next().map(|(_, sample)| sample.clone());
-        let mut site = Self { sample, ..Self::default() };
+        let mut site =
+            Self { sample, contents: self.contents, renderings: self.renderings, ..Self::default() };
         for (seq, look) in events_of!(trace, Look) {
             let exchange = |seq: Option<Seq>| trace.exchange(seq?);
             site.add(seq, Look::clone(look), exchange(look.answer), exchange(look.control));
         }
         for (seq, rendered) in events_of!(trace, Rendered) {
-            site.add_rendering(seq, rendered);
+            if site.renderings.get(&rendered.served).is_none_or(|known| known.seq != seq) {
+                site.add_rendering(seq, rendered);
+            }
         }
         site
     }
@@ -186,6 +196,11 @@ impl Site {
     /// The spec that the user named, or else the fullest one found.
     pub fn spec(&self) -> Option<&SpecFound> {
         self.spec.get_or_init(|| self.join_spec()).as_ref()
+    }
+
+    /// A document that is meant as the spec and does not parse, with the parser's complaint.
+    pub fn broken_spec(&self) -> Option<(&Document, String)> {
+        self.documents(Sought::Spec).find_map(|document| Some((document, document.spec_syntax_error()?)))
     }
 
     /// The spec, or else a sketch of the API from the calls that the docs show.

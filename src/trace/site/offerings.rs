@@ -3,7 +3,8 @@
 use super::{Document, Site};
 use crate::formats::openapi::Operation;
 use crate::formats::packages::{self, Mention};
-use crate::formats::prose::{pattern, tokens};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::tokens;
 use crate::formats::snippet::Snippet;
 use crate::formats::words::Words;
 

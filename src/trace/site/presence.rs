@@ -2,7 +2,8 @@
 
 use super::document::Content;
 use crate::formats::challenge;
-use crate::formats::prose::{pattern, word_count};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::word_count;
 use crate::formats::topic::page_key;
 use crate::trace::{Cause, Exchange, Look, Sought, Stop};
 

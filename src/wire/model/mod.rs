@@ -18,6 +18,7 @@ pub(crate) use self::chat::Chat;
 pub(crate) use self::output_schema::closed as closed_object;
 use super::{Gate, Reach};
 use crate::formats::api_error::ApiError;
+use crate::formats::pattern::pattern;
 use crate::formats::{prose, rate_limit};
 use crate::trace::{Body, Cause, Kind, ModelTurn, SecretKind, Stop};
 
@@ -228,7 +229,7 @@ impl Trouble {
         };
         let message = ApiError::read(status, body).message;
         let reason = format!("status {status}. {}", prose::shorten(&message)).trim_end().to_owned();
-        let lacks_tools = prose::pattern!(
+        let lacks_tools = pattern!(
             r"(not support|unsupported)\W+(\w+\W+){0,2}(tool|function)|\btools?\b.{0,40}(requires --|not supported|not enabled)"
         );
         match status {

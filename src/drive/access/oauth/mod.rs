@@ -11,6 +11,7 @@ use url::Url;
 pub(super) use self::approval::Waiting;
 use super::doors::Door;
 use crate::drive::Session;
+use crate::drive::setup::ACCEPT_DATA;
 use crate::formats::oauth::{self, ResourceMetadata, ServerMetadata};
 use crate::formats::openapi::SchemeKind;
 use crate::trace::{Exchange, Found, Kind, OauthTrail, Purpose, Seq, SpecFound};
@@ -85,7 +86,7 @@ async fn first_document<T>(
 ) -> Option<(Seq, T)> {
     let mut doubt = None;
     for url in places {
-        let call = Call::get(url, Purpose::OauthMetadata).accept("application/json").found(Found::WellKnown);
+        let call = Call::get(url, Purpose::OauthMetadata).accept(ACCEPT_DATA).found(Found::WellKnown);
         match session.gate.fetch(call.reach(Reach::Linked)).await {
             Ok(answer) => match answer.json().filter(|_| answer.succeeded()).cloned().and_then(read) {
                 Some(document) => return Some((answer.seq, document)),

@@ -13,8 +13,8 @@ pub(super) use self::walk::Goal;
 use super::entrance::Entrance;
 use crate::drive::Session;
 use crate::formats::form;
+use crate::formats::pattern::pattern;
 use crate::formats::plumbing::Role;
-use crate::formats::prose::pattern;
 use crate::trace::{Document, Seq, Sought};
 
 /// A page that may hold the sign-up form, and the event that shows it.

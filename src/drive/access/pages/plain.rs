@@ -4,7 +4,7 @@ use http::Method;
 use url::Url;
 
 use crate::drive::Session;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::trace::{Cause, Exchange, Stop};
 use crate::wire::browser::{BrowserState, Cookie};
 use crate::wire::identity::client::REDIRECT_URI;

@@ -10,7 +10,7 @@ use crate::drive::Session;
 use crate::formats::challenge;
 use crate::formats::form::{self, Field, Form};
 use crate::formats::page::Page;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::trace::{Exchange, Purpose, SecretKind, Seq, Stop};
 use crate::wire::browser::{Browser, BrowserState, Control};
 use crate::wire::identity::client::REDIRECT_URI;

@@ -8,7 +8,7 @@ use crate::drive::Session;
 use crate::drive::api::planner::spec_of;
 use crate::formats::example::{Example, placeholder};
 use crate::formats::openapi::SchemeKind;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::record;
 use crate::formats::words::Words;
 use crate::trace::{Cause, Purpose, SecretKind, Stop};

@@ -10,7 +10,7 @@ use crate::drive::api::resources::{self, Resource};
 use crate::drive::api::{Draft, risk};
 use crate::formats::data::{self, plain_text};
 use crate::formats::openapi::{Operation, Spec};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::record;
 use crate::formats::schema::Shape;
 use crate::formats::words::Words;

@@ -17,7 +17,7 @@ use crate::drive::scenario::Verb;
 use crate::formats::data::{last_key, plain_text, walk};
 use crate::formats::mcp::naming::{Action, Naming};
 use crate::formats::openapi::{Operation, Spec};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::record::{ID_WORDS, Record};
 use crate::formats::words::Words;
 use crate::formats::{billing, graphql, intent};

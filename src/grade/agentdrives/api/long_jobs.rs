@@ -2,7 +2,7 @@
 
 use crate::formats::job::{self, JobState};
 use crate::formats::openapi::Spec;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::record::Record;
 use crate::formats::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};

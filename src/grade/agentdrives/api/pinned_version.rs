@@ -1,7 +1,7 @@
 //! API-07: a caller can pin a version, and learns of changes in time.
 
 use crate::formats::openapi::{Location, Operation, Spec};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Tally, Views};
 

@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule {
     class: Class::Recommended,
     title: "The OpenAPI document is sound",
     method: "Passes when the document is valid OpenAPI 3 and each operation has a unique id, a summary or description, \
-        a success and an error response, and an example. Fails when it is invalid and most operations lack something too. \
+        a success and an error response, and an example. Fails when it does not parse, or is invalid and most operations lack something too. \
         Anything between, and Swagger 2.0, is partly. Strict: each operation has a description, not only a summary.",
     advice: "Lint the document in CI, and mend what the JSON pointers in the result point to.",
     grade,
@@ -24,6 +24,11 @@ const EXAMPLE_DEPTH: usize = 3;
 type Check<'c> = &'c dyn Fn(&Operation) -> bool;
 
 fn grade(views: &Views<'_>) -> Finding {
+    if let Some((document, error)) =
+        views.site().spec().is_none().then(|| views.site().broken_spec()).flatten()
+    {
+        return Finding::fail(format!("{} is {error}.", document.path()), [document.seq()]).declared();
+    }
     views.with_spec(|spec, seq| views.spec_gap().map_or_else(|| lint(spec, seq), Finding::not_measured))
 }
 

@@ -1,8 +1,9 @@
 //! API-09: the core can be tried without real money or real messages.
 
 use crate::formats::data::{self, last_key};
+use crate::formats::pattern::pattern;
 use crate::formats::prices::Prices;
-use crate::formats::prose::{pattern, quote};
+use crate::formats::prose::quote;
 use crate::formats::words::Words;
 use crate::grade::{Class, Finding, Rule, Views, listed};
 use crate::trace::{Exchange, Placeholder, Purpose, Seq, Sought, events_of};

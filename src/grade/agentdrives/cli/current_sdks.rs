@@ -6,7 +6,8 @@ use jiff::tz::TimeZone;
 
 use crate::formats::decode::gunzip;
 use crate::formats::packages::{Registry, Release, lists_type_files};
-use crate::formats::prose::{first_date, pattern, tokens};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::{first_date, tokens};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::trace::{Exchange, Purpose, Seq, Sought, Stop};
 

@@ -1,7 +1,8 @@
 //! CLI-02: the CLI signs in with a token, without a browser.
 
 use super::{Try, why_none_worked, with_tries};
-use crate::formats::prose::{pattern, quote};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::quote;
 use crate::grade::{Class, Finding, Rule, Views};
 use crate::trace::{Cause, Exchange, Stop, TokenGiven};
 

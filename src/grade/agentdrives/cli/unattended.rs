@@ -2,7 +2,8 @@
 
 use super::{Try, why_none_worked, with_tries};
 use crate::formats::cli_help::without_escapes;
-use crate::formats::prose::{pattern, quote};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::quote;
 use crate::grade::tally::Tally;
 use crate::grade::{Class, Clause, Finding, Rule, Views, counted};
 use crate::trace::{Outcome, Role, TokenGiven, events_of};

@@ -1,9 +1,8 @@
 //! DOCS-10: a page or section that tells an agent its way in, its surface and its limits.
 
-use regex::Regex;
-
 use crate::formats::page::Heading;
-use crate::formats::prose::{pattern, quote};
+use crate::formats::pattern::{Pattern, pattern};
+use crate::formats::prose::quote;
 use crate::formats::topic::Topic;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
@@ -28,7 +27,7 @@ struct Guide<'v> {
 }
 
 /// Each question, the words by which a heading names it, and those by which a text answers it.
-fn questions() -> [(&'static str, &'static Regex, &'static Regex); 3] {
+fn questions() -> [(&'static str, &'static Pattern, &'static Pattern); 3] {
     [
         (
             "how an agent gets in",

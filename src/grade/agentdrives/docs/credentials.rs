@@ -1,6 +1,7 @@
 //! DOCS-02: the docs say how a program gets, limits and ends its credential.
 
-use crate::formats::prose::{pattern, sentences, shorten};
+use crate::formats::pattern::{Pattern, pattern};
+use crate::formats::prose::{sentences, shorten};
 use crate::formats::topic::Topic;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Finding, Rule, Views, listed};
@@ -42,7 +43,7 @@ fn grade(views: &Views<'_>) -> Finding {
 }
 
 /// Words such as "expires" count on a page about credentials, and elsewhere only beside the name of one.
-fn about_credentials(docs: &Docs<'_>, wanted: &regex::Regex) -> Option<Passage> {
+fn about_credentials(docs: &Docs<'_>, wanted: &Pattern) -> Option<Passage> {
     let names_one = pattern!(
         r"\b(api[ _-]?keys?|(access|bearer|api|refresh) tokens?|(your|an?|each|the) (key|token)|keys|tokens|credentials?|oauth)\b"
     );

@@ -1,9 +1,8 @@
 //! DOCS-09: changes, versions and deprecations carry dates.
 
-use regex::Regex;
-
 use crate::formats::page::Page;
-use crate::formats::prose::{pattern, quote, shorten};
+use crate::formats::pattern::{Pattern, pattern};
+use crate::formats::prose::{quote, shorten};
 use crate::formats::topic::Topic;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
@@ -20,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
     grade: |views: &Views<'_>| views.with_docs(grade),
 };
 
-fn date() -> &'static Regex {
+fn date() -> &'static Pattern {
     pattern!(
         r"(?x) \b20\d\d[-/.年][01]?\d[-/.月][0-3]?\d | \b[0-3]?\d[./][0-3]?\d[./]20\d\d\b
           | \b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?\s([0-3]?\d(st|nd|rd|th)?,?\s)?20\d\d\b"

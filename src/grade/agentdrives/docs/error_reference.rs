@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::formats::prose::{pattern, shorten, word_count};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::{shorten, word_count};
 use crate::formats::topic::Topic;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, counted, listed};

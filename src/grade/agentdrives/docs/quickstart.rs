@@ -2,7 +2,8 @@
 
 use crate::formats::example::{Obstacle, examples};
 use crate::formats::page::{CodeBlock, Page};
-use crate::formats::prose::{pattern, quote, shorten};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::{quote, shorten};
 use crate::formats::topic::Topic;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};

@@ -1,7 +1,8 @@
 //! FIND-05: the MCP server is described on one page, and has a card or a registry entry.
 
 use crate::formats::page::{Page, addresses_in};
-use crate::formats::prose::{pattern, quote};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::quote;
 use crate::formats::server_card;
 use crate::grade::views::{Docs, NoServer};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};

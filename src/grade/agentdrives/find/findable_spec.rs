@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::trace::{Document, Found, Presence, Sought};
 
@@ -54,6 +54,12 @@ fn grade(views: &Views<'_>) -> Finding {
         return Finding::partly(
             format!("The OpenAPI document at {} wants a credential.", locked.path()),
             [locked.seq()],
+        );
+    }
+    if let Some((document, error)) = site.broken_spec() {
+        return Finding::fail(
+            format!("The OpenAPI document at {} is {error}.", document.path()),
+            [document.seq()],
         );
     }
     match named.first() {

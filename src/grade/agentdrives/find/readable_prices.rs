@@ -1,8 +1,9 @@
 //! FIND-06: prices are in the page's text.
 
 use crate::formats::page::Page;
+use crate::formats::pattern::pattern;
 use crate::formats::prices::Prices;
-use crate::formats::prose::{pattern, quote};
+use crate::formats::prose::quote;
 use crate::grade::views::Passage;
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::trace::{Document, Sought, Stop};

@@ -1,7 +1,8 @@
 //! IN-09: a person can take over the account that an agent made.
 
 use crate::formats::data::walk;
-use crate::formats::prose::{pattern, quote};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::quote;
 use crate::formats::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::trace::{Claim, Exchange, Stop, Way, events_of};

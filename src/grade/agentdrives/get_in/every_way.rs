@@ -1,6 +1,7 @@
 //! IN-11: every way in that the product offers works without a person.
 
-use crate::formats::prose::{pattern, quote};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::quote;
 use crate::grade::{Class, Clause, End, Finding, Rule, Verdict, Views, counted};
 use crate::trace::Stop;
 

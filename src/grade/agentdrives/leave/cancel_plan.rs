@@ -2,7 +2,7 @@
 
 use crate::formats::billing::Billing;
 use crate::formats::data;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::{Pattern, pattern};
 use crate::formats::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::trace::{Exchange, Purpose, Role, events_of};
@@ -44,7 +44,7 @@ fn grade(views: &Views<'_>) -> Finding {
 }
 
 fn cancelled(answer: &Exchange) -> Finding {
-    let says = |field: &regex::Regex, prose: &regex::Regex| {
+    let says = |field: &Pattern, prose: &Pattern| {
         let mut members =
             answer.json().into_iter().flat_map(data::walk).filter(|(_, value)| !value.is_null());
         members.any(|(pointer, value)| {

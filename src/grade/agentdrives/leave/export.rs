@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use crate::formats::data::{plain_text, walk};
+use crate::formats::pattern::pattern;
 use crate::formats::plumbing::Role;
-use crate::formats::prose::{pattern, sentences, shorten};
+use crate::formats::prose::{sentences, shorten};
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted};
 use crate::trace::{EntryState, Exchange, LedgerNote, Purpose, Seq, Stop, Thing, events_of};
 

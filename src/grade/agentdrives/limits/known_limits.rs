@@ -1,6 +1,7 @@
 //! LIM-02: an agent knows its limits before it hits them.
 
-use crate::formats::prose::{pattern, quote};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::quote;
 use crate::formats::rate_limit::{self, RateLimit};
 use crate::formats::words::Words;
 use crate::grade::views::Passage;

@@ -1,7 +1,7 @@
 //! LIM-03: a call that needs a higher plan says which, and how to buy it.
 
 use crate::formats::data::{self, last_key, plain_text};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::words::Words;
 use crate::grade::{Class, Finding, Rule, Tally, Verdict, Views};
 use crate::trace::Exchange;

@@ -2,7 +2,8 @@
 
 use crate::formats::mcp::naming::action_of;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::prose::{pattern, sentences};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::sentences;
 use crate::formats::words::{Words, stems};
 use crate::grade::views::{Mcp, Outcome};
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, listed};

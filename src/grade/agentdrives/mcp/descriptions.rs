@@ -3,7 +3,8 @@
 use super::none_of;
 use crate::formats::mcp::naming::action_of;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::prose::{is_english, pattern, sentences, tokens};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::{is_english, sentences, tokens};
 use crate::formats::words::Words;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Finding, Rule, Verdict};

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::formats::mcp::tool::{Parameter, Tool};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::schema::{Kind, Schema, Shape};
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views};

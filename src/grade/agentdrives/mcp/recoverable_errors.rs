@@ -1,7 +1,8 @@
 //! MCP-10: a mistake in a tool call comes back in a form that an agent can act on.
 
 use super::none_of;
-use crate::formats::prose::{pattern, shorten};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::shorten;
 use crate::formats::words::Words;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Clause, Finding, Rule, Views};

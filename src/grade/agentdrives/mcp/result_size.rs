@@ -5,7 +5,7 @@ use crate::formats::data::{last_key, walk};
 use crate::formats::mcp::naming::Action;
 use crate::formats::mcp::result::ToolResult;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::words::Words;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Finding, Rule, Verdict, Views};

@@ -1,7 +1,7 @@
 //! PAY-01: an agent can start without a card.
 
 use crate::formats::asks::PersonGate;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::grade::{Class, Finding, Rule, Views};
 use crate::trace::{Exchange, Halt, Kind, Way, events_of};
 

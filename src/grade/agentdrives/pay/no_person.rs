@@ -2,7 +2,7 @@
 
 use crate::formats::asks::PersonGate;
 use crate::formats::billing::{Billing, Purchase};
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::grade::views::Paid;
 use crate::grade::{Class, Finding, Rule, Views};
 use crate::trace::{Halt, Sought, Way, events_of};

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use crate::formats::billing::{is_own_billing, published_offers};
 use crate::formats::openapi::Operation;
+use crate::formats::pattern::pattern;
 use crate::formats::payment::{Money, Network, Offer};
-use crate::formats::prose::{pattern, sentences};
+use crate::formats::prose::sentences;
 use crate::formats::words::stems;
 use crate::grade::tally::Tally;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted, listed};

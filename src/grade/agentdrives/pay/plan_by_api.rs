@@ -2,7 +2,7 @@
 
 use crate::formats::billing::{Billing, Purchase, names_checkout_page};
 use crate::formats::openapi::Operation;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::trace::{Exchange, Purpose};
 

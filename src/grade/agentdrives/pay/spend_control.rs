@@ -3,7 +3,7 @@
 use crate::formats::billing::Billing;
 use crate::formats::data;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views};
 use crate::trace::{Exchange, Purpose, Seq, Stop, events_of};
 

@@ -2,7 +2,7 @@
 
 use crate::formats::example::examples;
 use crate::formats::page::resolve;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::skills::{self, INDEX_PATH, Skill};
 use crate::grade::agentdrives::mcp::none_of;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted, listed};

@@ -1,6 +1,7 @@
 //! Whether the site tells AI crawlers what they may do, and lets its own bots prove who they are.
 
-use crate::formats::prose::{pattern, shorten};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::shorten;
 use crate::formats::robots::Robots;
 use crate::grade::companions::{Reading, any_of, json_at, require_list};
 use crate::grade::{Class, Rule, Section, counted, listed};

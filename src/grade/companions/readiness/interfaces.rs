@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::poppy;
-use crate::formats::prose::{pattern, quote};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::quote;
 use crate::formats::{api_catalog, ard, server_card};
 use crate::grade::companions::{Reading, any_of, json_at, require, require_list};
 use crate::grade::{Class, Finding, Rule, Section, Views, counted};

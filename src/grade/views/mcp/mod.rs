@@ -11,7 +11,8 @@ use super::{Passage, Views};
 use crate::formats::mcp::rpc::METHOD_NOT_FOUND;
 use crate::formats::mcp::tool::Tool;
 use crate::formats::mcp::{DISCOVER, INITIALIZE, LIST_TOOLS};
-use crate::formats::prose::{pattern, shorten};
+use crate::formats::pattern::pattern;
+use crate::formats::prose::shorten;
 use crate::grade::{Finding, Verdict, listed};
 use crate::trace::{Cause, McpCall, McpServer, Purpose, Seq, Stop, events_of};
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Mcp;
 use crate::formats::data::last_key;
-use crate::formats::prose::pattern;
+use crate::formats::pattern::pattern;
 use crate::formats::words::Words;
 use crate::trace::{McpCall, Purpose, Seq};
 
