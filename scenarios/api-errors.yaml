@@ -1,7 +1,7 @@
 name: api-errors
 about: Provoke each kind of error beside a call that worked, and recover from it
 phase: errors
-measures: [ERR]
+measures: [ERR, DOCS-03]
 needs: [credential]
 after: [api-work, tasks, mcp-connect]
 steps:

@@ -81,6 +81,7 @@ impl<'a> Attempt<'a> {
 
     pub fn hold(&mut self, pass: Pass) {
         self.record.proof.get_or_insert(pass.proof);
+        pass.answer.iter().for_each(|answer| self.note_account_id(answer));
         self.holding.passes.push(pass);
     }
 

@@ -142,7 +142,7 @@ pub(super) fn is_always_open(operation: &Operation) -> bool {
 }
 
 /// One read about the caller comes first, since any credential may make it; then those of the core work.
-fn reads(spec: &Spec) -> Vec<&Operation> {
+pub(super) fn reads(spec: &Spec) -> Vec<&Operation> {
     let is_plain = |operation: &&Operation| {
         let is_harmless = match Role::of(operation) {
             Some(role) => role == Role::ListKeys,

@@ -3,14 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
-use super::Persona;
 use super::doors::{self, Door, is_always_open, is_guarded};
 use super::oauth::AuthServer;
+use super::{Persona, relocate};
 use crate::drive::Session;
-use crate::drive::api::Draft;
+use crate::drive::api::{Draft, spec_of};
 use crate::formats::openapi::Operation;
 use crate::formats::plumbing::{self, Role};
-use crate::trace::{Cause, EntryId, Kind, Purpose, Seq, SpecFound, Stop, Way, WayIn};
+use crate::trace::{Cause, EntryId, Exchange, Kind, Purpose, Seq, SpecFound, Stop, Way, WayIn};
 use crate::wire::{Credential, Placement};
 
 pub(crate) struct Entrance {
@@ -55,6 +55,8 @@ pub(super) struct Pass {
     pub credential: Credential,
     pub door: Door,
     pub proof: Seq,
+    /// The answer of that call, if it went over HTTP.
+    pub answer: Option<Exchange>,
     /// Set for a key or a grant that the drive made.
     pub entry: Option<EntryId>,
 }
@@ -69,8 +71,17 @@ impl Holding {
 impl Entrance {
     /// Only reads.
     pub(super) async fn survey(session: &Session) -> Self {
-        let api = session.site().api();
-        let knocked = doors::knock_anonymously(session, api.as_ref().map(|api| &*api.spec)).await;
+        let knock = async || {
+            let api = session.site().api();
+            let knocked = doors::knock_anonymously(session, api.as_ref().map(|api| &*api.spec)).await;
+            (api, knocked)
+        };
+        let (mut api, mut knocked) = knock().await;
+        if let Some(spec) = spec_of(session)
+            && relocate::if_missed(session, &spec, &knocked).await
+        {
+            (api, knocked) = knock().await;
+        }
         let doubt =
             knocked.iter().find_map(|door| door.as_ref().map_or_else(|stop| Some(stop.clone()), doubt_about));
         let (doors, rest): (Vec<_>, Vec<_>) =

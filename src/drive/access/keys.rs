@@ -48,7 +48,8 @@ pub(crate) async fn manage_keys(session: &Session) -> Result<(), Stop> {
             session.skip(&["IN-06"], halt.into_stop());
         }
     }
-    if let Some(list) = entrance.operation(Role::ListKeys) {
+    let lists = entrance.operations(Role::ListKeys);
+    if let Some(list) = lists.iter().find(|list| list.path == operation.path).or(lists.first()) {
         let mut draft = owner.draft(list, None);
         owner.send_as_owner(&mut draft, Purpose::ListKeys, Effect::Read).await.map_err(Halt::into_stop)?;
     }

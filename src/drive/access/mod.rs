@@ -12,6 +12,7 @@ mod oauth;
 mod pages;
 mod persona;
 mod proof;
+mod relocate;
 mod request;
 mod signatures;
 mod ways;

@@ -90,6 +90,7 @@ impl Attempt<'_> {
                         credential: credential.clone(),
                         door: door.clone(),
                         proof: trial.seq,
+                        answer: trial.exchange,
                         entry: None,
                     }));
                 }

@@ -6,8 +6,9 @@ use crate::drive::Session;
 use crate::drive::access::{Limit, spare_key};
 use crate::drive::mcp::{Connection, try_credential};
 use crate::drive::scenario::Need;
+use crate::formats::www_authenticate;
 use crate::trace::{Exchange, Fault, Purpose, Stop};
-use crate::wire::{Call, Credential, Effect};
+use crate::wire::{Call, Credential, Effect, Placement, random};
 
 /// How many reads are tried in search of one that asks for a credential.
 const MAX_TRIES: usize = 10;
@@ -32,6 +33,17 @@ fn invalid(good: &Credential) -> Credential {
     invalid
 }
 
+/// An unknown session cookie is rightly taken for none, so a drive that holds one sends what the `refusal` asks for.
+fn invalid_token(good: &Credential, refusal: &Exchange) -> Option<Credential> {
+    let mut challenges = www_authenticate::parse(refusal.headers("www-authenticate")).into_iter();
+    let scheme =
+        challenges.find(|it| good.placement == Placement::header("cookie") && !it.is("basic"))?.scheme;
+    let mut token = invalid(good);
+    token.secret = random::hex::<16>();
+    token.placement = Placement::Header { name: "authorization".into(), prefix: format!("{scheme} ") };
+    Some(token)
+}
+
 async fn open_mcp_with_wrong_credentials(session: &Session) -> Result<(), Stop> {
     let Some(good) = Connection::of(session).await?.client.credential().cloned() else { return Ok(()) };
     let control = try_credential(session, Some(&good), Purpose::Read, None).await?;
@@ -49,15 +61,17 @@ impl Planner<'_> {
         let mut protected = None;
         for read in reads.iter().take(MAX_TRIES) {
             let anonymous = self.read_with(read, Fault::NoCredential, None).await?;
+            let is_refused = matches!(anonymous.status(), Some(401 | 403));
             if !anonymous.worked() {
-                protected = Some(read);
+                protected = Some((read, anonymous));
             }
-            if matches!(anonymous.status(), Some(401 | 403)) {
+            if is_refused {
                 break;
             }
         }
-        let Some(read) = protected else { return Ok(()) };
-        self.read_with(read, Fault::InvalidCredential, Some(&invalid(good))).await?;
+        let Some((read, refusal)) = protected else { return Ok(()) };
+        let invalid = invalid_token(good, &refusal).unwrap_or_else(|| invalid(good));
+        self.read_with(read, Fault::InvalidCredential, Some(&invalid)).await?;
         let lapsed = match spare_key(self.session, Limit::Expired).await {
             Err(_) => spare_key(self.session, Limit::Revoked).await,
             expired => expired,

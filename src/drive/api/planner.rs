@@ -119,8 +119,9 @@ pub(crate) fn fresh_values<'a>() -> Generator<'a> {
 impl<'s> Planner<'s> {
     pub fn new(session: &'s Session, spec: Option<&'s Spec>) -> Self {
         let (known, drive) = (session.known.clone(), session.drive.clone());
-        let choose = Box::new(move |field: &Field| choose(&known.api, &drive, field));
         let mut resources = spec.map(resources::find).unwrap_or_default();
+        let nouns = spec.map(resources::nouns_with_ids).unwrap_or_default();
+        let choose = Box::new(move |field: &Field| choose(&known.api, &drive, &nouns, field));
         // The account's own tenant serves better than a new one that could never be deleted.
         resources.retain(|resource| {
             resource.delete.is_some() || session.known.api.own_space(&resource.noun).is_none()
@@ -242,7 +243,7 @@ impl<'s> Planner<'s> {
 }
 
 /// The planner's own values. An id is never taken from an example, which may name somebody's object.
-fn choose(known: &ApiKnowledge, drive: &DriveFile, field: &Field) -> Option<Value> {
+fn choose(known: &ApiKnowledge, drive: &DriveFile, nouns: &[String], field: &Field) -> Option<Value> {
     let name = Words::of(field.name);
     if !field.required {
         return match field.shape.kind() {
@@ -276,7 +277,10 @@ fn choose(known: &ApiKnowledge, drive: &DriveFile, field: &Field) -> Option<Valu
     let is_key = words::stems(field.name)
         .last()
         .is_some_and(|last| ["key", "sku", "identifier"].contains(&last.as_str()));
-    (record::ends_in_id(field.name) || is_key).then(|| match field.shape.kind() {
+    // A small number in a field such as `project` would be the id of somebody's project.
+    let is_reference = matches!(field.shape.kind(), Some(Kind::Integer | Kind::Number) | None)
+        && (name.is_any(OWNERS) || nouns.iter().any(|noun| record::refers_to(field.name, noun)));
+    (record::ends_in_id(field.name) || is_key || is_reference).then(|| match field.shape.kind() {
         Some(Kind::Integer | Kind::Number) => UNUSED_NUMBER.into(),
         _ => fresh_values().named("name", field.shape, None),
     })

@@ -4,7 +4,7 @@ use super::risk;
 use super::routes::{Act, Route, VARIABLE, skeleton};
 use crate::formats::openapi::{Operation, Spec};
 use crate::formats::record;
-use crate::formats::words::Words;
+use crate::formats::words::{self, Words};
 use crate::trace::Thing;
 
 /// The most resources that count as a product's core.
@@ -69,6 +69,16 @@ pub(super) fn find(spec: &Spec) -> Vec<Resource<'_>> {
     let mut nouns = std::collections::HashSet::new();
     resources.retain(|resource| nouns.insert(resource.noun.clone()));
     resources
+}
+
+/// Each kind of thing that a path names by an id, whether or not the drive can make one.
+pub(super) fn nouns_with_ids(spec: &Spec) -> Vec<String> {
+    let before_ids = spec.operations().iter().flat_map(|operation| {
+        let segments = || operation.path.split('/');
+        segments().zip(segments().skip(1)).filter(|(_, next)| next.starts_with('{')).map(|(noun, _)| noun)
+    });
+    let distinct: std::collections::BTreeSet<&str> = before_ids.collect();
+    distinct.into_iter().map(|noun| words::stems(noun).join(" ")).collect()
 }
 
 /// The core among `resources`. Account plumbing counts only when it is all there is, and then only keys and hooks.

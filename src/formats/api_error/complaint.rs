@@ -55,7 +55,7 @@ impl Complaint {
 /// The type that a message asks for.
 pub(crate) fn expected_kind(text: &str) -> Option<Kind> {
     let wanted = pattern!(
-        r#"\b(?:expected|expects|must be|should be|is not|of type)(?: of type)?:? (?:an? )?(?:valid )?["']?(string|text|int|whole number|number|numeric|float|bool|true or false|array|list|object|struct|dict)"#
+        r#"\b(?:expected|expects|must be|should be|is not|^not|of type)(?: of type)?:? (?:an? )?(?:valid )?["']?(string|text|int|whole number|number|numeric|float|bool|true or false|array|list|object|struct|dict)"#
     );
     Some(match wanted.captures(text)?.get(1)?.as_str().to_ascii_lowercase().as_str() {
         "string" | "text" => Kind::String,

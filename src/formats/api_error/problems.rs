@@ -25,9 +25,9 @@ const FIELD_KEYS: &[&str] = &[
 ];
 /// At the top of an error these are its class and the request's path.
 const INNER_FIELD_KEYS: &[&str] = &["name", "path", "key"];
-/// Keys of a map from fields to their faults.
+/// Words in the key of a map from fields to their faults.
 const MAP_KEYS: &[&str] =
-    &["error", "field", "field error", "detail", "message", "validation", "model state"];
+    &["error", "field", "detail", "message", "validation", "violation", "invalid", "issue", "model state"];
 /// What prose blames where a field's name could stand.
 const NOT_FIELDS: &[&str] = &[
     "a",
@@ -165,7 +165,7 @@ fn listed(pointer: &str, entry: &Value, values: &[(String, &Value)]) -> Vec<Prob
 
 /// An object such as `{"name": ["is required"]}`.
 fn mapped(pointer: &str, map: &Value) -> Vec<Problem> {
-    let by_field = Words::of(&last_key(pointer)).is_any(MAP_KEYS);
+    let by_field = Words::of(&last_key(pointer)).has_any(MAP_KEYS);
     let holds_a_message = |key: &String| {
         Words::of(key).is_any(MESSAGE_KEYS) && !Words::of(key).is_any(&["title", "description"])
     };

@@ -26,6 +26,7 @@ fn fields_are_found_in_lists_and_maps() {
         fields(json!({"message": "Bad.", "errors": {"title": ["is blank"], "b": ["is odd"]}})),
         "title b"
     );
+    assert_eq!(fields(json!({"detail": "Bad.", "validation_errors": {"url": ["Is required."]}})), "url");
     assert_eq!(fields(json!({"email": ["This field is required."]})), "email");
     assert_eq!(fields(json!({"error": {"param": "amount", "message": "Bad."}})), "amount");
     assert_eq!(fields(json!([{"instancePath": "/a", "params": {"missingProperty": "b"}}])), "a.b");
@@ -56,6 +57,7 @@ fn complaints_are_told_apart() {
         ("must be at least 12 characters", Complaint::TooSmall(Some(12))),
         ("Password too long", Complaint::TooLarge(None)),
         ("\"abc\" is not a number", Complaint::Expected(Kind::Number)),
+        ("Not a valid string.", Complaint::Expected(Kind::String)),
         ("has already been taken", Complaint::Taken),
         ("Extra inputs are not permitted", Complaint::Unwanted),
         ("is wrong", Complaint::Invalid),

@@ -15,12 +15,9 @@ use std::sync::Arc;
 use serde_json::Value;
 use url::Url;
 
-#[allow(unused_imports)]
-pub(crate) use self::operation::{Body, Content, Location, Operation, Parameter, Response};
-#[allow(unused_imports)]
+pub(crate) use self::operation::{Content, Location, Operation, Parameter};
 pub(crate) use self::security::{SchemeKind, SecurityScheme};
 pub(crate) use self::structure::Defect;
-#[allow(unused_imports)]
 pub(crate) use self::template::{fill_path, path_variables};
 use super::schema::{Documents, Node, Place};
 
@@ -59,6 +56,8 @@ pub(crate) struct Spec {
     url: Url,
     version: Version,
     root: Place,
+    /// Takes the place of the stated servers.
+    base: Option<Url>,
     operations: Vec<Operation>,
 }
 
@@ -66,7 +65,7 @@ impl Spec {
     /// `url` is where the document was found, or the page that held it. `None` if it is not OpenAPI.
     pub(crate) fn new(url: Url, document: Value) -> Option<Self> {
         let version = Version::of(&document)?;
-        Some(Self::build(url.clone(), version, Documents::new(Some(url), document)))
+        Some(Self::build(url.clone(), version, Documents::new(Some(url), document), None))
     }
 
     /// The same spec with more of the documents that it refers to, each under the URL it was asked for by.
@@ -75,11 +74,17 @@ impl Spec {
         for (url, value) in more {
             documents.add(url, value);
         }
-        Self::build(self.url.clone(), self.version, documents)
+        Self::build(self.url.clone(), self.version, documents, self.base.clone())
     }
 
-    fn build(url: Url, version: Version, documents: Documents) -> Self {
-        let mut spec = Self { url, version, root: Place::root(Arc::new(documents)), operations: Vec::new() };
+    /// The same spec for an API that is at `base`, whatever it states.
+    pub(crate) fn served_at(&self, base: Url) -> Self {
+        Self::build(self.url.clone(), self.version, self.root.documents().clone(), Some(base))
+    }
+
+    fn build(url: Url, version: Version, documents: Documents, base: Option<Url>) -> Self {
+        let mut spec =
+            Self { url, version, root: Place::root(Arc::new(documents)), base, operations: Vec::new() };
         spec.operations = operation::read_all(&spec);
         spec
     }
@@ -130,6 +135,11 @@ impl Spec {
 
     /// The base URLs of the whole API. Never empty.
     pub(crate) fn servers(&self) -> Vec<Url> {
+        self.base.clone().map_or_else(|| self.stated_servers(), |base| vec![base])
+    }
+
+    /// The base URLs as the document has them. Never empty.
+    pub(crate) fn stated_servers(&self) -> Vec<Url> {
         servers::of_spec(self)
     }
 

@@ -27,7 +27,9 @@ pub(super) fn listed(servers: &Value, base: &Url) -> Vec<Url> {
         server.variables.iter().fold(server.url.clone(), fill)
     };
     let servers = servers.as_array().into_iter().flatten().filter_map(normalised).map(address);
-    servers.filter(|url| !url.contains('{')).filter_map(|url| base.join(&url).ok()).collect()
+    // An empty address would be the document's own, where viewers and generators take it for the root.
+    let resolved = |url: String| base.join(if url.trim().is_empty() { "/" } else { &url }).ok();
+    servers.filter(|url| !url.contains('{')).filter_map(resolved).collect()
 }
 
 /// Repairs what is common in variables: a number for a port, or choices without a default.

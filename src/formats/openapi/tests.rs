@@ -15,6 +15,14 @@ fn spec(document: Value) -> Spec {
 }
 
 #[test]
+fn an_empty_server_address_is_the_root() {
+    assert_eq!(
+        spec(json!({"openapi": "3.0.3", "servers": [{"url": ""}], "paths": {}})).servers(),
+        [url("/")]
+    );
+}
+
+#[test]
 fn swagger_is_read_like_openapi() {
     let spec = spec(json!({"swagger": 2.0, "basePath": "/v1", "schemes": ["https", "http"],
         "securityDefinitions": {"b": {"type": "basic"}},

@@ -43,6 +43,7 @@ const SIGN_IN: &[&str] =
 const OWNERS: &[&str] = &["user", "account", "me", "my", "self", "profile", "current"];
 const KEYS: &[&str] = &["key", "api key", "token", "api token", "credential", "pat"];
 const REMOVES: &[&str] = &["delete", "revoke", "remove", "close", "destroy"];
+const VOIDS: &[&str] = &["invalidate", "deactivate", "blacklist", "blocklist", "denylist"];
 /// Words of a path that say nothing of its subject.
 const NEUTRAL: &[&str] = &["api", "rest", "auth", "public", "setting", "json", "data"];
 const NOT_ABOUT_ENTRY: &[&str] = &[
@@ -300,7 +301,8 @@ impl<'o> Route<'o> {
     fn names_api_keys(&self) -> bool {
         let (prose, telling) =
             (self.prose(), ["api key", "api token", "access token", "access key", "secret key"]);
-        let is_bare = self.says_only(&[KEYS, OWNERS, REMOVES, &["agent", "create", "new", "list", "rotate"]]);
+        let is_bare =
+            self.says_only(&[KEYS, OWNERS, REMOVES, VOIDS, &["agent", "create", "new", "list", "rotate"]]);
         let is_other = prose.has_any(OTHER_KEYS) || self.path.has_any(OTHER_KEYS) || prose.has("value");
         self.tail.has_any(&telling)
             || self.tail.has_any(KEYS) && !is_other && (is_bare || prose.has_any(&telling))
@@ -313,7 +315,9 @@ impl<'o> Route<'o> {
         let is_collection = self.last.has_any(KEYS) && !self.ends_in_variable;
         match self.operation.method.as_str() {
             "POST" | "PUT" if self.last.has_any(&["rotate", "roll", "regenerate"]) => Some(Role::RotateKey),
-            "POST" if self.last.has_any(REMOVES) => (!self.last.has("all")).then_some(Role::RevokeKey),
+            "POST" if self.last.has_any(REMOVES) || self.last.has_any(VOIDS) => {
+                (!self.last.has("all")).then_some(Role::RevokeKey)
+            }
             "DELETE" if self.ends_in_variable => Some(Role::RevokeKey),
             "POST" if self.last.has_any(&["get", "verify", "validate", "update", "list"]) => None,
             "POST" if is_collection || self.last.has_any(&["create", "new", "generate"]) => {

@@ -34,7 +34,10 @@ fn knows_each_role_under_several_names() {
         (Role::Confirm, &["POST /users/activate token", "POST /login/otp email code"]),
         (Role::RequestConfirmation, &["POST /auth/resend-confirmation email"]),
         (Role::MakeKey, &["POST /me/tokens name", "POST /apiKeys/create", "POST /users/{id}/api_keys"]),
-        (Role::RevokeKey, &["DELETE /keys/{id}", "POST /api-keys/{id}/revoke"]),
+        (
+            Role::RevokeKey,
+            &["DELETE /keys/{id}", "POST /api-keys/{id}/revoke", "POST /token/blacklist refresh"],
+        ),
         (Role::DeleteSelf, &["DELETE /v1/users/me", "POST /account/close"]),
         (Role::DeleteUser, &["DELETE /users/{id}"]),
         (Role::Export, &["GET /me/export"]),

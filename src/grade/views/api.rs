@@ -7,7 +7,7 @@ use crate::formats::api_error::ApiError;
 use crate::formats::openapi::Spec;
 use crate::formats::{challenge, payment, rate_limit};
 use crate::grade::Finding;
-use crate::trace::{Cause, Document, Exchange, Fault, Purpose, Seq, Sought, Stop, Then};
+use crate::trace::{Cause, Document, Exchange, Fault, Purpose, Seq, Sought, Stop, Then, events_of};
 
 /// A call that was broken on purpose, beside a control that worked.
 pub(crate) struct Provoked<'t> {
@@ -20,9 +20,14 @@ pub(crate) struct Provoked<'t> {
 impl<'t> Views<'t> {
     /// Each request that the API itself answered or dropped, in order. Discovery's guesses are not among them.
     pub fn api_calls(&self) -> &[&'t Exchange] {
-        self.cache
-            .api_calls
-            .get_or_init(|| self.trace.exchanges().filter(|exchange| is_api_call(exchange)).collect())
+        self.cache.api_calls.get_or_init(|| {
+            let found_at = events_of!(self.trace, ApiBase).last().map_or(0, |(seq, _)| seq);
+            let calls =
+                self.trace.exchanges().filter(|exchange| exchange.seq > found_at && is_api_call(exchange));
+            let calls: Vec<_> = calls.collect();
+            // Where no route was ever found, the answers are the site's and say nothing of the API.
+            if calls.iter().all(|call| call.finds_no_route()) { Vec::new() } else { calls }
+        })
     }
 
     /// The API's answers that report an error. A demand for payment is a step of its protocol, and none.
@@ -100,7 +105,7 @@ impl<'t> Views<'t> {
         if self.has_surface() || !self.api_calls().is_empty() || self.spec_doubt().is_some() {
             Finding::not_measured(self.why_not(id, nothing_met))
         } else {
-            Finding::not_applicable("The product has neither an API nor an MCP server.")
+            Finding::not_applicable("The drive found neither an API nor an MCP server.")
         }
     }
 }

@@ -276,6 +276,12 @@ impl Trace {
 }
 
 impl Exchange {
+    /// Whether it is what a site answers where it has no API: a 404 or a 405, or a page that is no log-in.
+    pub fn finds_no_route(&self) -> bool {
+        let is_page = self.succeeded() && self.media_type().is_some_and(|kind| kind == "text/html");
+        matches!(self.status(), Some(404 | 405)) || is_page && !self.refuses_credential()
+    }
+
     pub fn bot_challenge(&self) -> Option<Challenge> {
         let response = self.response.as_ref()?;
         challenge::detect(response.status, &response.headers, &self.text())

@@ -83,6 +83,7 @@ pub(crate) enum Kind {
     Departure(Departure),
 
     // Work
+    ApiBase(ApiBase),
     Capability(Capability),
     Check(Check),
     TaskRun(TaskRun),

@@ -18,6 +18,8 @@ pub(crate) enum Purpose {
     // Getting in and leaving
     /// A harmless read without a credential, to see whether it needs one.
     Anonymous,
+    /// A harmless read below another base than the spec's, where that one led nowhere.
+    LocateApi,
     /// The call of `control` again, now with what may be a credential.
     Proof,
     SignUp,

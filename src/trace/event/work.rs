@@ -4,6 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::trace::Seq;
 
+/// Where the API turned out to be, when its spec led nowhere. Calls before this event missed it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ApiBase {
+    pub url: url::Url,
+    /// The exchange in which one of the spec's operations answered there.
+    pub shown_by: Seq,
+}
+
 /// A core capability that the drive set out to do. Exchanges that work on it carry its name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Capability {

@@ -30,6 +30,8 @@ pub(crate) struct Site {
     /// By the exchange that holds the page as it was served.
     renderings: HashMap<Seq, Arc<Rendering>>,
     pub sample: Option<DocsSample>,
+    /// Where the API is, if not where the spec says.
+    api_base: Option<Url>,
     spec: OnceLock<Option<SpecFound>>,
 }
 
@@ -78,7 +80,13 @@ impl Site {
                 site.add_rendering(seq, rendered);
             }
         }
+        site.api_base = events_of!(trace, ApiBase).last().map(|(_, base)| base.url.clone());
         site
+    }
+
+    pub fn move_api(&mut self, base: Url) {
+        self.api_base = Some(base);
+        self.spec.take();
     }
 
     pub fn add_rendering(&mut self, seq: Seq, rendered: &Rendered) {
@@ -236,6 +244,7 @@ impl Site {
             .filter_map(|part| Some((part.look.url.clone(), data::parse(part.text()).ok()?)))
             .collect();
         let spec = if parts.is_empty() { root.clone() } else { Arc::new(root.with_documents(parts)) };
+        let spec = self.api_base.clone().map_or_else(|| spec.clone(), |base| Arc::new(spec.served_at(base)));
         Some(SpecFound { spec, seq: document.seq(), found: document.look.found })
     }
 

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use chromiumoxide::BrowserConfig;
@@ -55,6 +56,8 @@ pub(crate) fn find_chromium() -> Result<PathBuf, BrowserError> {
 pub(super) struct Process {
     child: Child,
     profile: TempDir,
+    /// Hangs up when the log ends, which the browser's helpers hold open for as long as they live.
+    log_ended: Mutex<mpsc::Receiver<()>>,
 }
 
 impl Process {
@@ -78,8 +81,9 @@ impl Process {
         }
         let mut child = config.build().map_err(launch_error)?.launch().map_err(launch_error)?.into_inner();
         let log = child.stderr.take().ok_or_else(|| launch_error("its log cannot be read"))?;
-        let process = Self { child, profile };
-        let address = tokio::time::timeout(START_TIMEOUT, devtools_address(log)).await;
+        let (logging, log_ended) = mpsc::channel();
+        let process = Self { child, profile, log_ended: log_ended.into() };
+        let address = tokio::time::timeout(START_TIMEOUT, devtools_address(log, logging)).await;
         Ok((process, address.map_err(|_| launch_error("it gave no DevTools address in time"))??))
     }
 
@@ -96,6 +100,7 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.child.start_kill().ok();
         // Its helpers notice a moment later, and may write to the profile until then.
+        self.log_ended.get_mut().map(|ended| ended.recv_timeout(EXIT_TIMEOUT)).ok();
         for _ in 0..20 {
             if std::fs::remove_dir_all(self.profile.path()).is_ok() {
                 break;
@@ -105,15 +110,16 @@ impl Drop for Process {
     }
 }
 
-async fn devtools_address(log: ChildStderr) -> Result<String, BrowserError> {
+async fn devtools_address(log: ChildStderr, logging: mpsc::Sender<()>) -> Result<String, BrowserError> {
     let mut lines = BufReader::new(log).lines();
     let mut last = "it exited without a word".to_owned();
     while let Ok(Some(line)) = lines.next_line().await {
         if let Some(address) = line.strip_prefix("DevTools listening on ") {
             // A full pipe would stall the browser.
-            tokio::spawn(
-                async move { tokio::io::copy(&mut lines.into_inner(), &mut tokio::io::sink()).await },
-            );
+            tokio::spawn(async move {
+                tokio::io::copy(&mut lines.into_inner(), &mut tokio::io::sink()).await.ok();
+                drop(logging);
+            });
             return Ok(address.trim().to_owned());
         }
         if !line.trim().is_empty() {

@@ -3,8 +3,10 @@
 mod careless;
 mod criteria;
 mod graphql;
+mod misplaced;
 mod planner;
 mod tasks;
+mod understated;
 
 use std::sync::{Arc, Mutex};
 

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use url::Url;
+
 use crate::formats::api_error::{ApiError, Complaint};
 use crate::formats::openapi::{Content, Operation, Spec};
 use crate::formats::prose::shorten;
 use crate::formats::schema::Direction;
-use crate::grade::{Class, Finding, Rule, Tally, Verdict, Views, counted};
-use crate::trace::{Exchange, Purpose, Seq};
+use crate::grade::{Class, Clause, Finding, Rule, Tally, Verdict, Views, counted};
+use crate::trace::{Exchange, Purpose, Seq, events_of};
 
 pub(super) const RULE: Rule = Rule {
     id: "API-02",
@@ -15,7 +17,8 @@ pub(super) const RULE: Rule = Rule {
     title: "Answers fit the spec",
     method: "Each operation that the drive called with valid input is one item. It fits when it exists, takes the body that \
         the spec describes, and every answer has a declared status, a declared media type and a body that its schema accepts. \
-        All fit: pass. Under half: fail, unless only refusals bring it there. Provoked errors and rate limits are left out.",
+        All fit: pass. Under half: fail, unless only refusals bring it there. Provoked errors and rate limits are left out. \
+        An API that answers below another path than the spec states is partly at best.",
     advice: "Generate the spec from the code, or test the API against it in CI.",
     grade,
 };
@@ -55,8 +58,27 @@ fn grade(views: &Views<'_>) -> Finding {
         if finding.verdict == Verdict::Fail && called.values().filter(is_sound).count() * 2 >= called.len() {
             finding.verdict = Verdict::Partly;
         }
-        finding
+        let Some((seq, fault)) = misplacement(views, spec) else { return finding };
+        if finding.verdict == Verdict::Pass {
+            finding.verdict = Verdict::Partly;
+        }
+        finding.summary = format!("{fault} {}", finding.summary);
+        finding.with([Clause::new("The API is where the spec says", false, [seq]).detail(fault)])
     })
+}
+
+/// The spec's fault, if the API is below another path. Another host or port is only another deployment.
+fn misplacement(views: &Views<'_>, spec: &Spec) -> Option<(Seq, String)> {
+    let (_, base) = events_of!(views.trace, ApiBase).last()?;
+    let stated = spec.stated_servers();
+    let is_stated =
+        |server: &Url| server.path().trim_end_matches('/') == base.url.path().trim_end_matches('/');
+    let fault = format!(
+        "The API answers below {}, not below {} as the spec says.",
+        base.url.path(),
+        stated.first()?.path()
+    );
+    (!stated.iter().any(is_stated)).then_some((base.shown_by, fault))
 }
 
 fn calls_by_operation<'a, 't>(

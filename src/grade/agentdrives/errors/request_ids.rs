@@ -1,6 +1,9 @@
 //! ERR-07: every answer can be traced by the product's support.
 
+use serde_json::Value;
+
 use crate::formats::data::{self, last_key};
+use crate::formats::pattern::pattern;
 use crate::formats::words::Words;
 use crate::grade::{Class, Finding, Rule, Tally, Verdict, Views};
 use crate::trace::Exchange;
@@ -9,7 +12,7 @@ pub(super) const RULE: Rule = Rule {
     id: "ERR-07",
     class: Class::Advanced,
     title: "Answers carry a request id",
-    method: "Every error that the API answered must carry a request or trace id, in a header or its body. An id that only a CDN \
+    method: "Every error that the API answered must carry a request or trace id, in a header or its body, or a random id of its own. An id that only a CDN \
         adds, such as cf-ray, does not count. All do: pass. None: fail. Strict: successful answers too.",
     advice: "Send X-Request-Id on every answer, and log it.",
     grade,
@@ -41,4 +44,14 @@ fn has_request_id(answer: &Exchange) -> bool {
         || shallow.into_iter().any(|(pointer, value)| {
             value.as_str().is_some_and(|id| !id.is_empty()) && Words::of(&last_key(&pointer)).has_any(NAMES)
         })
+        || answer.json().is_some_and(|body| !answer.worked() && names_occurrence(body, answer))
+}
+
+/// Whether an error has a random id of its own, as opposed to a code or an id that the caller sent.
+fn names_occurrence(body: &Value, answer: &Exchange) -> bool {
+    let places = ["/id", "/error_id", "/errorId", "/error/id", "/errors/0/id"];
+    places.into_iter().filter_map(|place| body.pointer(place)?.as_str()).any(|id| {
+        let was_sent = answer.request.url.as_str().contains(id) || answer.request.body.text().contains(id);
+        pattern!("^[0-9a-f-]{16,}$").is_match(id) && !was_sent
+    })
 }

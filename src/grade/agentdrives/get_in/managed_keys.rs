@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::formats::data::{last_key, walk};
 use crate::formats::key_candidates::prefix_of;
 use crate::formats::openapi::Operation;
+use crate::formats::paging;
 use crate::formats::pattern::pattern;
 use crate::formats::plumbing::{self, Role};
 use crate::formats::words::Words;
@@ -98,15 +99,19 @@ impl Keys<'_, '_> {
 
     fn listed(&self) -> Clause {
         let (text, ledger) = ("Keys can be listed", self.views.trace.ledger());
-        let mut ids =
-            ledger.iter().filter(|(_, note)| note.thing == Thing::Key).flat_map(|(_, note)| &note.ids);
+        let keys = ledger.iter().filter(|(_, note)| note.thing == Thing::Key);
+        let ids: Vec<_> = keys.flat_map(|(_, note)| &note.ids).collect();
+        let names_one = |answer: &Exchange| ids.iter().any(|id| answer.text().contains(*id));
+        // A key that was given neither a name nor an id can only be known by there being one.
+        let shows_one = |list: &Exchange| {
+            let has_any = || list.json().and_then(paging::items).is_some_and(|keys| !keys.is_empty());
+            names_one(list) || !self.made().any(names_one) && has_any()
+        };
         match self.last(&Purpose::ListKeys) {
             _ if self.views.route(Role::ListKeys).is_none() => {
                 self.unmet(text, "nothing lists them", self.spec)
             }
-            Some(list) if list.worked() && ids.any(|id| list.text().contains(id)) => {
-                Clause::new(text, true, [list.seq])
-            }
+            Some(list) if list.worked() && shows_one(list) => Clause::new(text, true, [list.seq]),
             Some(list) if list.worked() => self.unmet(text, "the list leaves them out", list.seq),
             other => self.unchecked(text, other),
         }
