@@ -13,6 +13,7 @@ mod gates;
 mod hostile;
 mod hostile_documents;
 mod layers;
+mod manual;
 mod reports;
 mod retest;
 mod safety;

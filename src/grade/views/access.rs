@@ -214,7 +214,11 @@ impl Views<'_> {
                 false => Ok(Finding::not_applicable("The product shows no accounts and no keys.")),
             };
         }
-        Ok(Finding::fail(format!("The API has no operation that {does}."), searched))
+        let lack = match self.has_surface() {
+            true => format!("The API has no operation that {does}."),
+            false => format!("No API was found, and so no operation that {does}."),
+        };
+        Ok(Finding::fail(lack, searched))
     }
 
     /// How far the search for an authorization server led. An error if it did not run, or was hampered.
