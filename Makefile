@@ -1,6 +1,6 @@
 ROADTEST := target/debug/roadtest
 
-.PHONY: demo test interop bench lint docs build packages
+.PHONY: demo test interop peers fuzz bench lint docs build packages
 
 # Drives the bundled sample product.
 demo: build
@@ -10,9 +10,11 @@ test: packages
 	cargo test --locked
 
 # Tests against other people's software. Each installer fetches pinned versions, once.
-interop: packages
-	set -e; for install in tests/interop/*/install; do echo "$$install"; "$$install" >/dev/null; done
+interop: peers
 	cargo test --locked --test cli -- --ignored
+
+peers: packages
+	set -e; for install in tests/interop/*/install; do echo "$$install"; "$$install" >/dev/null; done
 
 lint:
 	cargo fmt --check
@@ -21,6 +23,15 @@ lint:
 # Measures the release build beside other tools. Needs Node.js 22 and Python.
 bench: packages
 	cargo bench --locked --bench speed
+
+# Fuzzes each family of readers, starting from the seeds of the property tests. Needs cargo-fuzz.
+FUZZ_SECONDS := 60
+fuzz:
+	set -e; for family in $$(cargo fuzz list); do \
+	  mkdir -p fuzz/corpus/$$family; \
+	  cargo fuzz run --sanitizer none $$family fuzz/corpus/$$family tests/fixtures/seeds/$$family \
+	    -- -max_total_time=$(FUZZ_SECONDS) -timeout=10; \
+	done
 
 # Writes the docs that are generated from the code.
 docs: build

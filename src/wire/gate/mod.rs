@@ -101,7 +101,10 @@ impl Gate {
     /// Reads a public document. Each address and `Accept` pair is sent once, with the first asker's purpose.
     /// Sample keys in what comes back are not taken for secrets.
     pub async fn fetch(&self, mut call: Call) -> Result<Exchange, Stop> {
-        debug_assert!(call.method == http::Method::GET && call.credential.is_none());
+        if call.method != http::Method::GET || call.credential.is_some() {
+            // Such an answer is neither public nor fit to share.
+            return self.send(call).await;
+        }
         call.public = true;
         call.url.set_fragment(None);
         let key = (call.url.clone(), call.headers.get(http::header::ACCEPT).cloned());
