@@ -4,14 +4,16 @@ use std::fs;
 use std::path::Path;
 
 const LAYERS: [&str; 8] = ["cli", "report", "grade", "drive", "wire", "trace", "formats", "demo"];
-/// Compiled for tests alone, and reads their sample files.
-const TEST_ONLY: &str = "formats/properties.rs";
+/// Compiled for tests alone, and read files.
+const TEST_ONLY: [&str; 2] = ["formats/properties.rs", "formats/pattern/tests.rs"];
 
 fn assert_free_of(folder: &Path, forbidden: &[String]) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
             assert_free_of(&path, forbidden);
-        } else if path.extension().is_some_and(|ending| ending == "rs") && !path.ends_with(TEST_ONLY) {
+        } else if path.extension().is_some_and(|ending| ending == "rs")
+            && !TEST_ONLY.iter().any(|file| path.ends_with(file))
+        {
             let code = fs::read_to_string(&path).unwrap();
             let found = forbidden.iter().find(|text| code.contains(*text));
             assert!(found.is_none(), "{} uses {}", path.display(), found.unwrap());

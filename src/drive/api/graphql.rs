@@ -21,7 +21,7 @@ pub(crate) async fn find_graphql(session: &Session) -> Result<(), Stop> {
         Words::of(url.path()).as_slice().last().is_some_and(|last| last == "graphql")
             && gate.scope().holds(&gate.mapped(url))
     };
-    let written = site.pages().chain(site.docs_text()).flat_map(|(_, page)| addresses_in(&page.full_text));
+    let written = site.pages_then_docs().flat_map(|(_, page)| addresses_in(&page.full_text));
     let mut candidates: Vec<(Url, Found)> =
         written.filter(is_endpoint).map(|url| (url, Found::Link)).collect();
     if is_endpoint(session.target()) {

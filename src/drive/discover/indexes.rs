@@ -37,26 +37,35 @@ pub(super) async fn read(reader: &mut Reader, origin: &Url, docs_root: Option<&U
         let linked = linked.map(|(link, via)| Look::linked(sought, link.url.clone(), *via));
         looks.extend(fixed.into_iter().chain(linked));
     }
+    let named = named_sitemaps(reader, origin, docs_root);
+    let in_docs = docs_root.map(|root| looks_at(Sought::Sitemap, Found::Guess, root, &["sitemap.xml"]));
+    let in_docs = in_docs.unwrap_or_default();
+    // At the top of the site it is no guess, and is looked for as a usual address.
+    let below_the_top = in_docs.iter().filter(|_| docs_root != origin.join("/").ok().as_ref());
+    reader.prefetch(looks.iter().chain(&named).chain(below_the_top).cloned()).await;
     reader.look_all(looks).await;
-    read_sitemaps(reader, origin, docs_root).await;
+    read_sitemaps(reader, origin, named, in_docs).await;
 }
 
-async fn read_sitemaps(reader: &mut Reader, origin: &Url, docs_root: Option<&Url>) {
+/// The sitemaps that robots.txt names.
+fn named_sitemaps(reader: &Reader, origin: &Url, docs_root: Option<&Url>) -> Vec<Look> {
     let named = [origin].into_iter().chain(docs_root).flat_map(|site| {
         let via = reader.site.robots_file(site).map(Document::seq);
         let addresses = reader.site.robots(site).sitemaps.into_iter().take(MOST_SITEMAPS);
         addresses
             .filter_map(move |address| Some(Look::linked(Sought::Sitemap, resolve(site, &address)?, via?)))
     });
-    let named = reader.look_all(named.collect()).await;
+    named.collect()
+}
+
+async fn read_sitemaps(reader: &mut Reader, origin: &Url, named: Vec<Look>, in_docs: Vec<Look>) {
+    let named = reader.look_all(named).await;
     if !named.iter().any(|file| {
         file.sitemap().is_some() && file.look.via == reader.site.robots_file(origin).map(Document::seq)
     }) {
         reader.look_all(looks_at(Sought::Sitemap, Found::WellKnown, origin, &SITEMAP_PATHS)).await;
     }
-    if let Some(root) = docs_root {
-        reader.look_all(looks_at(Sought::Sitemap, Found::Guess, root, &["sitemap.xml"])).await;
-    }
+    reader.look_all(in_docs).await;
     let mut children: Vec<(Url, Seq)> = locations(&reader.site, true);
     children.sort_by_key(|(url, _)| !url.path().contains("doc"));
     let children = children.into_iter().take(MOST_SITEMAPS);

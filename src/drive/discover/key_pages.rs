@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use url::Url;
 
-use super::{Reader, indexes, links_in, looks_at};
+use super::{Reader, indexes, links_in, looks_at, spec};
 use crate::formats::page::Link;
 use crate::formats::topic::{Topic, is_page_address, page_key};
 use crate::trace::{Document, Found, Look, Seq, Sought};
@@ -40,7 +40,7 @@ pub(super) async fn read(reader: &mut Reader, origin: &Url) {
     let unlinked =
         PAGES.iter().filter(|(sought, topic, _)| candidates(reader, &links, *sought, *topic).is_empty());
     let guesses = unlinked.flat_map(|(sought, _, guesses)| looks_at(*sought, Found::Guess, origin, guesses));
-    reader.prefetch(&guesses.collect::<Vec<_>>()).await;
+    reader.prefetch(guesses.chain(spec::likeliest(reader))).await;
     for (sought, topic, guesses) in PAGES {
         let published = candidates(reader, &links, sought, topic);
         // A ban on agents may stand in the terms or in a use policy beside them.

@@ -72,8 +72,10 @@ impl Reader {
     }
 
     /// Sends the requests of looks that are to come side by side, so that each then finds its answer waiting.
-    pub async fn prefetch(&self, looks: &[Look]) {
-        join_all(looks.iter().map(|look| self.get(look, &look.url, Purpose::Document))).await;
+    /// Those on an origin whose robots.txt is still unread wait for their turn.
+    pub async fn prefetch(&self, looks: impl IntoIterator<Item = Look>) {
+        let has_rules = |look: &Look| self.rules.contains_key(&self.session.gate.mapped(&look.url).origin());
+        join_all(looks.into_iter().filter(has_rules).map(|look| self.fetch(look))).await;
     }
 
     /// Whether `url` belongs to the product.

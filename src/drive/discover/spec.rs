@@ -54,6 +54,11 @@ pub(super) async fn find(reader: &mut Reader, origin: &Url, hint: Option<&Url>) 
     read_parts(reader).await;
 }
 
+/// The published address that `find` is going to try first.
+pub(super) fn likeliest(reader: &Reader) -> Option<Look> {
+    published(reader).into_iter().find(|look| reader.is_own(&look.url))
+}
+
 /// Follows addresses through viewers until one gives a spec. Says whether one did.
 async fn follow(reader: &mut Reader, mut looks: Vec<Look>) -> bool {
     for _ in 0..LONGEST_TRAIL {

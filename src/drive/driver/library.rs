@@ -40,7 +40,7 @@ impl Library {
     pub fn new(session: &Session) -> Self {
         let site = session.site();
         let mut passages = Vec::new();
-        for (document, page) in site.docs_text().chain(site.pages()) {
+        for (document, page) in site.docs_then_pages() {
             // Each part runs from one heading to the next.
             let starts = [(page.title.as_str(), 0)]
                 .into_iter()

@@ -10,6 +10,7 @@ pub(crate) use html::parse as parse_html;
 use url::Url;
 
 use super::decode::media_type;
+use super::packages::{self, Mention};
 use super::pattern::pattern;
 use super::prose;
 
@@ -40,6 +41,7 @@ pub(crate) struct Page {
     /// The `lang` attribute.
     pub language: Option<String>,
     is_english: OnceLock<bool>,
+    packages: OnceLock<Vec<Mention>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -117,6 +119,11 @@ impl Page {
         let starts = std::iter::once(0).chain(self.code.iter().map(|block| block.offset + block.text.len()));
         let ends = self.code.iter().map(|block| block.offset).chain([self.text.len()]);
         starts.zip(ends).filter_map(|(start, end)| self.text.get(start..end)).collect()
+    }
+
+    /// The packages that it tells a reader to install.
+    pub fn packages(&self) -> &[Mention] {
+        self.packages.get_or_init(|| packages::mentions(self))
     }
 
     /// Whether rules written for English can read this page.

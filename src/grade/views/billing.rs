@@ -47,6 +47,10 @@ impl<'t> Views<'t> {
 
     /// Whether it has plans or credits to buy, as opposed to only calls to pay for.
     pub fn sells_plans(&self) -> bool {
+        *self.cache.sells_plans.get_or_init(|| self.shows_plans())
+    }
+
+    fn shows_plans(&self) -> bool {
         let paid_plan = pattern!(
             r"\b(paid|pro|premium|business|enterprise) (plan|tier|subscription)s?\b|\bupgrade your (plan|account)\b"
         );
@@ -91,8 +95,7 @@ impl<'t> Views<'t> {
     /// The first sentence that matches on any page but the terms, whose wording covers plans that may not exist.
     pub fn on_pages(&self, wanted: &Pattern) -> Option<Passage> {
         let site = self.site();
-        let mut pages =
-            site.pages().chain(site.docs_text()).filter(|(document, _)| document.sought() != Sought::Terms);
+        let mut pages = site.pages_then_docs().filter(|(document, _)| document.sought() != Sought::Terms);
         pages.find_map(|(document, page)| Some(Passage::new(document, quote(&page.text, wanted)?)))
     }
 

@@ -39,6 +39,8 @@ struct Cache<'t> {
 
     // The API
     api_calls: std::cell::OnceCell<Vec<&'t crate::trace::Exchange>>,
+    // Paying
+    sells_plans: std::cell::OnceCell<bool>,
     // MCP and the browser
     mcp: std::cell::OnceCell<Option<Mcp<'t>>>,
 }

@@ -25,6 +25,8 @@ pub(crate) struct Content {
     text: OnceLock<String>,
     page: OnceLock<Page>,
     spec: OnceLock<Option<Arc<Spec>>>,
+    is_shell: OnceLock<bool>,
+    is_viewer: OnceLock<bool>,
 }
 
 /// Cheap to clone.
@@ -38,7 +40,14 @@ pub(crate) struct Document {
 
 impl Content {
     pub fn new(exchange: Exchange) -> Self {
-        Self { exchange, text: OnceLock::new(), page: OnceLock::new(), spec: OnceLock::new() }
+        Self {
+            exchange,
+            text: OnceLock::new(),
+            page: OnceLock::new(),
+            spec: OnceLock::new(),
+            is_shell: OnceLock::new(),
+            is_viewer: OnceLock::new(),
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -64,7 +73,7 @@ impl Content {
 
     /// Whether it is a page that says next to nothing until its scripts have run.
     pub fn is_shell(&self) -> bool {
-        self.is_html() && self.page().is_scripted && word_count(&self.page().text) < SHELL_WORDS
+        *self.is_shell.get_or_init(|| self.is_html() && says_little_without_scripts(self.page()))
     }
 
     /// Why a JSON or YAML body cannot be read, if the reason is a limit of roadtest's.
@@ -192,7 +201,8 @@ impl Document {
             page.scripts.iter().any(viewer::is_start_up_script)
                 || !viewer::spec_addresses(self.text(), self.url()).is_empty()
         };
-        self.is_html() && (self.spec().is_some() || self.page().is_some_and(loads_one))
+        let is_one = || self.is_html() && (self.spec().is_some() || self.page().is_some_and(loads_one));
+        self.present().is_some_and(|content| *content.is_viewer.get_or_init(is_one))
     }
 
     /// The body as a page, if the document is present and is not data.
@@ -253,13 +263,18 @@ impl Document {
         let texts = [&original.text, &twin.full_text].map(|text| text.to_lowercase());
         let [wanted, held] = texts.each_ref().map(|text| word_pairs(text));
         // Text that only scripts bring cannot be compared.
-        let is_shell = original.is_scripted && word_count(&original.text) < SHELL_WORDS;
-        !held.is_empty() && (is_shell || wanted.intersection(&held).count() * 2 > wanted.len())
+        !held.is_empty()
+            && (wanted.intersection(&held).count() * 2 > wanted.len()
+                || says_little_without_scripts(original))
     }
 
     fn present(&self) -> Option<&Content> {
         self.content.as_deref().filter(|_| self.is_present())
     }
+}
+
+fn says_little_without_scripts(page: &Page) -> bool {
+    page.is_scripted && word_count(&page.text) < SHELL_WORDS
 }
 
 /// Neighbouring words, which tell two pages apart even where they share a vocabulary.

@@ -47,7 +47,7 @@ impl Site {
             services.filter_map(move |(_, service)| resolve(base, service["endpoint"].as_str()?))
         });
         let is_a_page = |url: &Url| self.pages().any(|(_, page)| page.url == *url);
-        let written = self.docs_text().chain(self.pages()).flat_map(|(_, page)| addresses_in(&page.text));
+        let written = self.docs_then_pages().flat_map(|(_, page)| addresses_in(&page.text));
         let listed =
             self.documents(Sought::Start).filter(|start| start.json().is_some()).flat_map(Document::links);
         let mentioned =

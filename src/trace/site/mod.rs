@@ -171,7 +171,7 @@ impl Site {
 
     /// Every page that is present, each once.
     pub fn pages(&self) -> impl Iterator<Item = (&Document, &Page)> {
-        self.readable(self.documents.iter().filter(|document| document.sought().is_page()))
+        self.readable(self.page_documents())
     }
 
     /// The sampled pages under the docs root.
@@ -181,8 +181,17 @@ impl Site {
 
     /// All that there is to search for what the docs say: their pages, the reference and both llms files.
     pub fn docs_text(&self) -> impl Iterator<Item = (&Document, &Page)> {
-        let kinds = [Sought::DocPage, Sought::Reference, Sought::LlmsTxt, Sought::LlmsFull];
-        self.readable(kinds.into_iter().flat_map(|sought| self.documents(sought)))
+        self.readable(self.docs_documents())
+    }
+
+    /// The pages, then the rest of the docs' text.
+    pub fn pages_then_docs(&self) -> impl Iterator<Item = (&Document, &Page)> {
+        self.readable(self.page_documents().chain(self.docs_documents()))
+    }
+
+    /// The docs' text, then the rest of the pages.
+    pub fn docs_then_pages(&self) -> impl Iterator<Item = (&Document, &Page)> {
+        self.readable(self.docs_documents().chain(self.page_documents()))
     }
 
     /// The robots.txt that governs `url`, whatever came of looking for it.
@@ -214,7 +223,7 @@ impl Site {
     /// The spec, or else a sketch of the API from the calls that the docs show.
     pub fn api(&self) -> Option<SpecFound> {
         self.spec().cloned().or_else(|| {
-            let texts = || self.docs_text().chain(self.pages());
+            let texts = || self.docs_then_pages();
             let spec = sketch::from_docs(&self.origin()?, texts().map(|(_, page)| page))?;
             let (shown_by, _) = texts().find(|(_, page)| !page.code.is_empty()).or(texts().next())?;
             Some(SpecFound { spec: Arc::new(spec), seq: shown_by.seq(), found: Found::Link })
@@ -246,6 +255,15 @@ impl Site {
         let spec = if parts.is_empty() { root.clone() } else { Arc::new(root.with_documents(parts)) };
         let spec = self.api_base.clone().map_or_else(|| spec.clone(), |base| Arc::new(spec.served_at(base)));
         Some(SpecFound { spec, seq: document.seq(), found: document.look.found })
+    }
+
+    fn page_documents(&self) -> impl Iterator<Item = &Document> {
+        self.documents.iter().filter(|document| document.sought().is_page())
+    }
+
+    fn docs_documents(&self) -> impl Iterator<Item = &Document> {
+        let kinds = [Sought::DocPage, Sought::Reference, Sought::LlmsTxt, Sought::LlmsFull];
+        kinds.into_iter().flat_map(|sought| self.documents(sought))
     }
 
     /// Each document once, with its page: the rendered one, where the served one is only a shell.

@@ -2,7 +2,7 @@
 
 use super::{Document, Site};
 use crate::formats::openapi::Operation;
-use crate::formats::packages::{self, Mention};
+use crate::formats::packages::Mention;
 use crate::formats::pattern::pattern;
 use crate::formats::prose::tokens;
 use crate::formats::snippet::Snippet;
@@ -18,11 +18,11 @@ impl Site {
     pub fn own_packages(&self) -> Vec<(&Document, Mention)> {
         let names = self.product_names();
         let mut found: Vec<(bool, &Document, Mention)> = Vec::new();
-        for (document, page) in self.pages().chain(self.docs_text()) {
+        for (document, page) in self.pages_then_docs() {
             let is_about_them =
                 pattern!(r"\b(sdks?|librar(y|ies)|cli|command.line)\b").is_match(page.heading());
-            let mentions = packages::mentions(page);
-            for mention in &mentions {
+            let mentions = page.packages();
+            for mention in mentions {
                 let is_named =
                     names.iter().any(|name| tokens(&mention.name).collect::<String>().contains(name));
                 let is_first =

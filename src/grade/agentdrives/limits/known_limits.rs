@@ -72,7 +72,7 @@ fn published(views: &Views<'_>) -> Clause {
     let rate = pattern!(
         r"[0-9][0-9,.]*k? ?(api )?(requests?|calls?|reqs?)( per | an? |/| every )|[0-9] ?(rpm|rps|qps)\b"
     );
-    let mut pages = views.site().pages().chain(views.site().docs_text());
+    let mut pages = views.site().pages_then_docs();
     if let Some(passage) =
         pages.find_map(|(document, page)| Some(Passage::new(document, quote(&page.text, rate)?)))
     {

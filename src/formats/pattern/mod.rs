@@ -4,7 +4,9 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 
 use regex::{Captures, Match, Regex, RegexBuilder};
-use regex_automata::meta;
+use regex_automata::Input;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::util::pool::Pool;
 use regex_automata::util::syntax;
 
 /// A `&'static Pattern`.
@@ -21,7 +23,7 @@ pub(crate) use pattern;
 /// Most are only asked whether they match, and a lean engine that is built in a fraction of the time answers that.
 pub(crate) struct Pattern {
     source: &'static str,
-    lean: OnceLock<meta::Regex>,
+    lean: OnceLock<Box<Lean>>,
     full: OnceLock<Regex>,
 }
 
@@ -31,14 +33,7 @@ impl Pattern {
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        let compile = || {
-            meta::Builder::new()
-                .configure(meta::Config::new().auto_prefilter(false).dfa(false).onepass(false))
-                .syntax(syntax::Config::new().case_insensitive(true))
-                .build(&self.narrowed())
-                .expect("patterns are valid literals")
-        };
-        self.lean.get_or_init(compile).is_match(text)
+        self.lean.get_or_init(|| Box::new(Lean::new(&self.narrowed()))).is_match(text)
     }
 
     pub fn find<'t>(&self, text: &'t str) -> Option<Match<'t>> {
@@ -68,6 +63,29 @@ impl Pattern {
     }
 }
 
+/// A forward DFA that is built as it runs. It cannot say where a match starts.
+struct Lean {
+    dfa: DFA,
+    caches: Pool<Option<Cache>>,
+}
+
+impl Lean {
+    fn new(source: &str) -> Self {
+        let dfa = DFA::builder()
+            .configure(DFA::config().skip_cache_capacity_check(true))
+            .syntax(syntax::Config::new().case_insensitive(true))
+            .build(source);
+        Self { dfa: dfa.expect("patterns are valid literals"), caches: Pool::new(|| None) }
+    }
+
+    fn is_match(&self, text: &str) -> bool {
+        let mut cache = self.caches.get();
+        let cache = cache.get_or_insert_with(|| self.dfa.create_cache());
+        let end = self.dfa.try_search_fwd(cache, &Input::new(text).earliest(true));
+        end.expect("the DFA has no byte to quit at and no limit to give up at").is_some()
+    }
+}
+
 impl Deref for Pattern {
     type Target = Regex;
 
@@ -82,13 +100,4 @@ impl Deref for Pattern {
 }
 
 #[cfg(test)]
-mod tests {
-    #[test]
-    fn both_engines_read_a_pattern_alike() {
-        let price = pattern!(r"\b([\w.-]+)\W+(\d+)\s€");
-        assert_eq!(&price.captures("Größe – PRO: 12\u{a0}€").unwrap()[1], "PRO");
-        assert_eq!(price.replace_all("pro 12 €, max 30 €", "$2"), "12, 30");
-        assert_eq!(price.find_iter("pro 12 €, max 30 €").count(), 2);
-        assert!(!price.is_match("pro ١٢ €") && price.find("free").is_none());
-    }
-}
+mod tests;
