@@ -98,7 +98,7 @@ impl Transfer {
         }
         match timeout_at(self.deadline, request.send()).await {
             Ok(Ok(source)) => {
-                let (status, headers) = (source.status().as_u16(), source.headers().clone());
+                let (status, headers) = (source.status().as_u16(), detached(source.headers()));
                 self.exchange.response =
                     Some(Response { status, headers, body: Body::default(), left_open: false });
                 let is_gzip =
@@ -272,4 +272,15 @@ fn add_unless_present(headers: &mut HeaderMap, name: &str, value: &str) {
     if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) {
         headers.entry(name).or_insert(value);
     }
+}
+
+/// A plain clone would keep the connection's whole read buffer alive for as long as the exchange.
+fn detached(headers: &HeaderMap) -> HeaderMap {
+    let mut copy = headers.clone();
+    for value in copy.values_mut() {
+        if let Ok(own) = HeaderValue::from_bytes(value.as_bytes()) {
+            *value = own;
+        }
+    }
+    copy
 }
