@@ -12,6 +12,7 @@ const MAX_GROWTH: usize = 20;
 const MIN_BUDGET: usize = 1 << 20;
 /// Far more than the parsers allow, since a bracket in prose need not be closed.
 const MAX_OPEN_BRACKETS: usize = 2000;
+const TOO_DEEP: &str = "recursion limit exceeded";
 const ALIASES_EXPAND: &str = "its aliases expand too far";
 
 #[derive(Debug, thiserror::Error)]
@@ -29,7 +30,7 @@ impl DataError {
     pub(crate) fn limit(&self) -> Option<&'static str> {
         // The parsers tell their limits from syntax errors only in words.
         let message = self.to_string();
-        if matches!(self, Self::TooDeep) || message.contains("recursion limit exceeded") {
+        if matches!(self, Self::TooDeep) || message.contains(TOO_DEEP) {
             return Some("it is nested more than 128 levels deep");
         }
         (message.contains(ALIASES_EXPAND) || message.contains("repetition limit exceeded"))
@@ -46,7 +47,7 @@ pub(crate) fn parse(text: &str) -> Result<Value, DataError> {
         Ok(value) => Ok(value),
         // YAML would accept trailing commas and the like, which no JSON client does.
         Err(error) if text.trim_start().starts_with(['{', '[']) => Err(error.into()),
-        Err(_) if opens_too_many_brackets(text) => Err(DataError::TooDeep),
+        Err(_) if opens_too_many_brackets(text) || hides_deep_nesting(text) => Err(DataError::TooDeep),
         Err(_) => {
             let budget = Cell::new(text.len().saturating_mul(MAX_GROWTH).max(MIN_BUDGET));
             Ok(Yaml { budget: &budget }.deserialize(yaml_serde::Deserializer::from_str(text))?)
@@ -65,6 +66,14 @@ fn opens_too_many_brackets(text: &str) -> bool {
         }
         open > MAX_OPEN_BRACKETS
     })
+}
+
+/// A closing bracket in a string or a comment misleads the count, but not a parser that stops at its depth limit.
+/// That one is stricter than ours about syntax, so its other errors say nothing.
+fn hides_deep_nesting(text: &str) -> bool {
+    let first_error = || saphyr_parser::Parser::new_from_str(text).find_map(Result::err);
+    text.matches(['[', '{']).nth(MAX_OPEN_BRACKETS).is_some()
+        && first_error().is_some_and(|error| error.info() == TOO_DEEP)
 }
 
 /// Escapes one key for use in a JSON pointer.
@@ -241,6 +250,16 @@ mod tests {
         assert!(parse(&wide).unwrap_err().to_string().contains("expand too far"));
         assert!(parse(&format!("a: {}{}", "[".repeat(500), "]".repeat(500))).is_err());
         assert!(parse(&"[".repeat(500)).is_err());
+    }
+
+    #[test]
+    fn depth_is_seen_behind_quoted_and_commented_brackets() {
+        for level in ["[\"]\", ", "[']', ", "[ # ]\n  ", "{\"}\": "] {
+            let text = format!("a: {}", level.repeat(5000));
+            assert!(matches!(parse(&text), Err(DataError::TooDeep)), "{level}");
+        }
+        let flat = parse(&"- [\"]\", {a: '['}]\n".repeat(5000)).unwrap();
+        assert_eq!(flat[4999], json!(["]", {"a": "["}]));
     }
 
     #[test]
