@@ -54,7 +54,7 @@ pub(super) async fn find(reader: &mut Reader, origin: &Url, hint: Option<&Url>) 
     read_parts(reader).await;
 }
 
-/// The published address that `find` is going to try first.
+/// The first published address that `find` is going to try.
 pub(super) fn likeliest(reader: &Reader) -> Option<Look> {
     published(reader).into_iter().find(|look| reader.is_own(&look.url))
 }

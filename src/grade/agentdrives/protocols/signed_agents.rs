@@ -91,8 +91,7 @@ fn policy(views: &Views<'_>) -> Clause {
         r"\b(allow|welcome|verif|accept|permit|admit|block)\w*\b.{0,60}(web bot auth|signed (agent|bot))|(web bot auth|signed (agent|bot)s?)\b.{0,60}\b(allow|welcome|verif|accept|permit|admit|block)"
     );
     let mut said = site
-        .docs_text()
-        .chain(site.pages())
+        .docs_then_pages()
         .filter_map(|(document, page)| Some((document.seq(), quote(&page.text, statement)?)));
     match (said.next(), views.searched_docs()) {
         (Some((seq, words)), _) => Clause::new(text, true, [seq]).detail(words),
