@@ -19,6 +19,10 @@ pub(crate) struct Persona {
 }
 
 impl Persona {
+    pub fn is_password_in(&self, body: &[u8]) -> bool {
+        String::from_utf8_lossy(body).contains(&self.password)
+    }
+
     pub fn new(session: &Session) -> Self {
         let id = random::hex::<4>();
         // Long, with every class of character that a password rule may ask for.

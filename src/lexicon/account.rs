@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use super::key_candidates::{names_credential, names_refresh_token};
 use super::prerequisites::{is_tenant, noun_in_path};
+use super::signs::ABOUT_SERVER;
 use crate::formats::account_api::{
     KEYS, OTHER_KEYS, Role, body_fields, settled_variables, takes_mailed_secret,
 };
 use crate::formats::asks::Asks;
 use crate::formats::openapi::{Operation, path_variables};
-use crate::formats::pattern::pattern;
+use crate::formats::pattern::{Pattern, pattern};
 use crate::formats::record::ID_WORDS;
 use crate::formats::schema::{Kind, Shape};
 use crate::formats::words::{self, Words};
@@ -44,33 +45,8 @@ const OTHER_USES: &[&str] = &[
 const LOGINS: &[Asks] = &[Asks::Email, Asks::Login, Asks::Username];
 const ENDS_SESSION: &[&str] =
     &["revoke", "log out", "sign out", "blacklist", "invalidate", "delete", "verify"];
-/// Reads that are open even where nothing else is.
-const ALWAYS_OPEN: &[&str] = &[
-    "health",
-    "healthz",
-    "heartbeat",
-    "ping",
-    "ok",
-    "ready",
-    "readyz",
-    "live",
-    "livez",
-    "version",
-    "status",
-    "doc",
-    "openapi",
-    "swagger",
-    "spec",
-    "schema",
-    "info",
-    "well known",
-    "plan",
-    "pricing",
-    "price",
-    "config",
-    "setting",
-    "typename",
-];
+/// Beside those about the server, these reads are open even where nothing else is.
+const ALWAYS_OPEN: &[&str] = &["well known", "plan", "pricing", "price", "config", "setting", "typename"];
 
 /// The operations that may have each role, the likeliest first.
 pub(crate) fn ranked(operations: &[Operation]) -> BTreeMap<Role, Vec<Operation>> {
@@ -278,6 +254,7 @@ fn last_segment(operation: &Operation) -> Words {
 pub(crate) fn is_always_open(operation: &Operation) -> bool {
     let last = last_segment(operation);
     last.has_any(ALWAYS_OPEN)
+        || last.has_any(ABOUT_SERVER)
         || last.is_any(&["api"])
         || last.as_slice().iter().any(|word| word.ends_with("heartbeat"))
 }
@@ -339,6 +316,15 @@ pub(crate) fn awaits_confirmation(message: &str) -> bool {
 pub(crate) fn password_method(field: &str) -> Option<&'static str> {
     let name = Words::of(field);
     name.is_any(&["strategy"]).then_some("local").or(name.is_any(&["grant type"]).then_some("password"))
+}
+
+/// What a page says of a form that it turns down.
+pub(crate) fn complaint() -> &'static Pattern {
+    pattern!(r"invalid|required|must|wrong|incorrect|failed|cannot|error|not (allowed|valid)|already")
+}
+
+pub(crate) fn complaints(text: &str) -> usize {
+    complaint().find_iter(text).count()
 }
 
 #[cfg(test)]

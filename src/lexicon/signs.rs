@@ -6,6 +6,27 @@ use crate::formats::asks::PersonGate;
 use crate::formats::pattern::pattern;
 use crate::formats::words::Words;
 
+pub(super) const ABOUT_SERVER: &[&str] = &[
+    "health",
+    "healthz",
+    "healthcheck",
+    "heartbeat",
+    "ping",
+    "ok",
+    "ready",
+    "readyz",
+    "live",
+    "livez",
+    "version",
+    "status",
+    "info",
+    "openapi",
+    "swagger",
+    "spec",
+    "schema",
+    "doc",
+];
+
 /// Whether prose speaks of an API, an SDK, a CLI or an MCP server.
 pub(crate) fn speaks_of_a_surface(text: &str) -> bool {
     pattern!(r"\b((rest|http|graphql|our|the) api|api (key|token|reference)s?|sdk|cli|mcp server)\b")
@@ -77,37 +98,16 @@ pub(crate) fn blames_a_value(refusal: &str) -> bool {
 
 /// Whether a path or a tool's name asks after the server itself, which even a locked product lets anybody do.
 pub(crate) fn is_about_the_server(name: &str) -> bool {
-    const ENDINGS: &[&str] = &[
-        "api",
-        "health",
-        "healthz",
-        "healthcheck",
-        "heartbeat",
-        "ping",
-        "ok",
-        "ready",
-        "readyz",
-        "live",
-        "livez",
-        "version",
-        "status",
-        "info",
-        "about",
-        "metric",
-        "openapi",
-        "swagger",
-        "spec",
-        "schema",
-        "doc",
-    ];
+    let endings = [ABOUT_SERVER, &["api", "about", "metric"]].concat();
     let path = name.split('.').next().unwrap_or_default();
     let Some(last) = path.rsplit('/').find(|segment| !segment.is_empty()) else { return true };
     let words = Words::of(last);
     let is_about_it = |word: &String| {
         let word = Words::of(word);
-        word.is_any(ENDINGS) || word.is_any(&["get", "check", "server", "system", "service", "open"])
+        word.is_any(&endings) || word.is_any(&["get", "check", "server", "system", "service", "open"])
     };
-    pattern!(r"^v\d+$").is_match(last) || (words.has_any(ENDINGS) && words.as_slice().iter().all(is_about_it))
+    pattern!(r"^v\d+$").is_match(last)
+        || (words.has_any(&endings) && words.as_slice().iter().all(is_about_it))
 }
 
 /// Whether a GraphQL query asks for nothing but introspection's own fields.

@@ -53,6 +53,18 @@ fn only_the_executor_settles_the_ledger() {
     let mut writers: Vec<_> = parts.filter(writes).collect();
     writers.sort();
     assert_eq!(writers, [source.join("drive/act"), source.join("wire/ledger")]);
+
+    // Nor does the executor lend its pen: what it offers to others takes evidence, and no state.
+    let offered = Regex::new(r"pub(?:\(crate\))? (?:async )?fn (\w+)(?:<[^(]*>)?\(([^{]*)\{").unwrap();
+    let code = code_under(&source.join("drive/act"));
+    let functions: Vec<_> = offered.captures_iter(&code).collect();
+    assert!(functions.iter().any(|it| &it[1] == "settle" && it[2].contains("Evidence")));
+    for function in functions {
+        let names_a_state = ["made", "not_made", "unknown", "removed"].contains(&&function[1]);
+        let passes_one =
+            ["LedgerWriter", "EntryState", "Conclusion"].iter().any(|it| function[2].contains(it));
+        assert!(!names_a_state && !passes_one, "{}", &function[0]);
+    }
 }
 
 fn code_under(path: &Path) -> String {

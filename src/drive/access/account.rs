@@ -9,7 +9,7 @@ use super::reads::TestRead;
 use super::survey::Survey;
 use super::{Persona, calls, placements};
 use crate::drive::Session;
-use crate::drive::act::account::{Pending, plan_removal};
+use crate::drive::act::account::{Evidence, Pending, describe};
 use crate::drive::facts::{Fact, FactKind, Facts, Owner};
 use crate::drive::scenario::Need;
 use crate::drive::surface::Draft;
@@ -190,11 +190,17 @@ impl Account {
         self.id = self.id.take().or(id.map(plain_text));
     }
 
-    /// Enters it in the ledger as made by the call that `answer` belongs to.
-    pub fn made(&mut self, session: &Session, pending: Pending, answer: Seq) -> Result<(), Stop> {
-        self.record.signed_up = Some(answer);
-        self.entry = Some(pending.made(&session.gate, self.names(), None)?);
-        Ok(())
+    /// Lets the executor settle the sign-up that `answer` belongs to. Says whether that made the account.
+    pub fn settle(
+        &mut self,
+        session: &Session,
+        pending: Pending,
+        answer: Seq,
+        evidence: &[Evidence],
+    ) -> Result<bool, Stop> {
+        let Some(entry) = pending.settle(&session.gate, evidence)? else { return Ok(false) };
+        (self.entry, self.record.signed_up) = (Some(entry), Some(answer));
+        describe(&session.gate, entry, self.names(), None).map(|()| true)
     }
 
     fn names(&self) -> Vec<String> {
@@ -236,7 +242,7 @@ impl Account {
         let call = draft.call(Purpose::DeleteAccount, Effect::Remove(entry))?.credential(&credentials.next());
         let removal = StoredCall { spare_credentials: credentials.collect(), ..StoredCall::of(&call) };
         self.deletion = Some(draft);
-        plan_removal(&session.gate, entry, self.names(), removal)
+        describe(&session.gate, entry, self.names(), Some(removal))
     }
 
     /// A number in a path could be anybody's, so the address must hold the persona's name or show it.

@@ -6,7 +6,7 @@ use super::reads::{Target, TestRead};
 use super::survey::Survey;
 use super::{Account, Persona, Proved, proof};
 use crate::drive::Session;
-use crate::drive::act::account::{Pending, check_terms, is_unclear};
+use crate::drive::act::account::{Conclusion, Evidence, Pending, check_terms, was_taken};
 use crate::drive::facts::FactKind;
 use crate::drive::scenario::Need;
 use crate::drive::surface::Draft;
@@ -98,39 +98,50 @@ impl DrivenEntry {
         let secrets = secrets_in(answer, &self.persona);
         secrets.iter().for_each(|secret| gate.secrets().learn(secret, SecretKind::Token));
         super::oauth::learn_claim_link(session, answer);
-        // A form, or a call that holds a secret, ends at its redirect.
-        let worked = answer.worked() || matches!(answer.status(), Some(302 | 303));
         if matches!(purpose, Purpose::SignIn | Purpose::Confirm)
-            && answer.inconclusive().is_none()
-            && let Some((sign_up, seq)) = self.unclear.take()
+            && let Some((sign_up, seq)) = self.unclear
         {
-            if worked { account.made(session, sign_up, seq)? } else { sign_up.not_made(gate)? }
-        }
-        if !worked {
-            if *purpose == Purpose::SignUp && is_unclear(answer) {
-                self.unclear = pending.map(|pending| (pending, answer.seq));
+            let evidence = [Evidence::SignIn(answer.clone())];
+            account.settle(session, sign_up, seq, &evidence)?;
+            if Conclusion::of(&evidence) != Conclusion::Unknown {
+                self.unclear = None;
             }
-            return pending.map_or(Ok(()), |pending| pending.refused(gate, answer));
+        }
+        let evidence = [Evidence::Answer(answer.clone())];
+        let mut key = None;
+        let is_taken = match (purpose, pending) {
+            (Purpose::SignUp, Some(pending)) => {
+                account.note_id(answer);
+                if Conclusion::of(&evidence) == Conclusion::Unknown {
+                    self.unclear = Some((pending, answer.seq));
+                }
+                account.settle(session, pending, answer.seq, &evidence)?
+            }
+            (_, Some(pending)) => {
+                key = pending.settle(gate, &evidence)?;
+                key.is_some()
+            }
+            (_, None) => was_taken(answer),
+        };
+        if !is_taken {
+            return Ok(());
         }
         account.record.steps.push(answer.seq);
         account.record.offered = account.record.steps[0];
         account.note_id(answer);
-        match (purpose, pending) {
-            (Purpose::SignUp, pending) => {
+        match (purpose, key) {
+            (Purpose::SignUp, _) => {
                 account.record.asked.extend(fields_sent(answer));
                 account.record.signed_up = Some(answer.seq);
-                let body = String::from_utf8_lossy(answer.request.body.bytes());
-                if body.contains(&self.persona.password)
+                if self.persona.is_password_in(answer.request.body.bytes())
                     || account.record.asked.iter().any(|name| Asks::of(name) == Asks::Password)
                 {
                     account.learn(FactKind::Password, answer.seq);
                 }
-                pending.map_or(Ok(()), |pending| account.made(session, pending, answer.seq))?;
             }
             (Purpose::Confirm, _) => account.record.confirmed = Some(answer.seq),
-            (_, Some(pending)) => {
-                let entry =
-                    keys::enter(session, account, pending, &KeyNames::in_answer(answer), owner.as_ref())?;
+            (_, Some(entry)) => {
+                keys::enter(session, account, entry, &KeyNames::in_answer(answer), owner.as_ref())?;
                 self.keys.push((entry, secrets, owner));
             }
             _ => {}
@@ -140,7 +151,7 @@ impl DrivenEntry {
 
     /// Keeps a sign-in that worked, since its refusal will show that the account is gone.
     pub fn keep_sign_in(&mut self, call: &Call) {
-        if String::from_utf8_lossy(&call.body).contains(&self.persona.password) {
+        if self.persona.is_password_in(&call.body) {
             self.account.sign_in = Some(Draft::from_call(call, None));
         }
     }

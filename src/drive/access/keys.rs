@@ -9,7 +9,7 @@ use super::halt::refused;
 use super::survey::Survey;
 use super::{Account, Proved, calls, proof};
 use crate::drive::Session;
-use crate::drive::act::account::{Gone, Pending, is_unclear, remove, settle_removal};
+use crate::drive::act::account::{Conclusion, Evidence, Gone, Pending, describe, remove, settle_removal};
 use crate::drive::facts::FactKind;
 use crate::formats::account_api::{Role, body_fields};
 use crate::formats::data::{plain_text, walk};
@@ -151,68 +151,56 @@ pub(crate) async fn issue(
     }
     let pending = intend(session, account, Some(operation))?;
     let purpose = Purpose::MakeKey { key: kind };
-    let (answer, owner) =
-        match calls::send_as_owner(session, account, &mut draft, purpose, pending.effect()).await {
-            Ok(sent) => sent,
-            Err(halt) => return pending.not_made(gate).map_err(Halt::from).and(Err(halt)),
-        };
-    let secrets = answer.tokens();
-    secrets.iter().for_each(|secret| gate.secrets().learn(secret, SecretKind::Token));
-    let is_held = |secret: &String| account.credentials().iter().any(|held| held.secret == *secret);
-    let mut entry = None;
-    if answer.worked() && !secrets.iter().any(is_held) {
-        let mut names = KeyNames { label: Some(label.clone()), ..KeyNames::in_answer(&answer) };
-        if names.id.is_none() {
-            names.id = look_up(session, account, &owner, &label).await.flatten();
-        }
-        entry = Some(enter(session, account, pending, &names, Some(&owner))?);
-        account.learn(FactKind::Done(operation.label()), answer.seq);
-    } else if !is_unclear(&answer) {
-        pending.not_made(gate)?;
-    } else if draft.body.as_ref().is_some_and(|body| body.to_string().contains(&label)) {
-        match look_up(session, account, &owner, &label).await {
-            Some(None) => pending.not_made(gate)?,
-            Some(id) => {
-                let names = KeyNames { id, label: Some(label), secret: None };
-                enter(session, account, pending, &names, Some(&owner))?;
-            }
-            None => pending.unknown(gate)?,
-        }
-    } else {
-        pending.unknown(gate)?;
+    let sending = calls::send_as_owner(session, account, &mut draft, purpose, pending.effect());
+    let (answer, owner) = pending.sending(gate, sending).await?;
+    answer.tokens().iter().for_each(|secret| gate.secrets().learn(secret, SecretKind::Token));
+    let mut evidence = vec![Evidence::Issue { answer: answer.clone(), held: account.credentials() }];
+    let mut names = if answer.worked() { KeyNames::in_answer(&answer) } else { KeyNames::default() };
+    let is_labelled = draft.body.as_ref().is_some_and(|body| body.to_string().contains(&label));
+    let needs_list = match Conclusion::of(&evidence) {
+        Conclusion::Made => names.id.is_none(),
+        Conclusion::Unknown => is_labelled,
+        Conclusion::NotMade => false,
+    };
+    if needs_list && let Some(list) = list(session, account, &owner).await {
+        names.id = id_in(&list, &label);
+        evidence.push(Evidence::KeyList { list, label: label.clone() });
     }
-    Ok(Issue { answer, entry })
+    let Some(entry) = pending.settle(gate, &evidence)? else { return Ok(Issue { answer, entry: None }) };
+    enter(session, account, entry, &KeyNames { label: Some(label), ..names }, Some(&owner))?;
+    if !answer.worked() {
+        return Ok(Issue { answer, entry: None });
+    }
+    account.learn(FactKind::Done(operation.label()), answer.seq);
+    Ok(Issue { answer, entry: Some(entry) })
 }
 
-/// The id of the key called `label` in the account's list. `None` if the list cannot be read.
-pub(crate) async fn look_up(
-    session: &Session,
-    account: &Account,
-    owner: &Credential,
-    label: &str,
-) -> Option<Option<Value>> {
+/// Asks for the account's keys.
+pub(crate) async fn list(session: &Session, account: &Account, owner: &Credential) -> Option<Exchange> {
     let draft = calls::draft(session, account, session.survey().call(Role::ListKeys)?);
-    let list =
-        session.gate.send(draft.call(Purpose::ListKeys, Effect::Read).ok()?.credential(owner)).await.ok()?;
+    session.gate.send(draft.call(Purpose::ListKeys, Effect::Read).ok()?.credential(owner)).await.ok()
+}
+
+/// The id of the key called `label`.
+pub(crate) fn id_in(list: &Exchange, label: &str) -> Option<Value> {
     let is_named =
         |item: &Value| item.as_object().is_some_and(|fields| fields.values().any(|value| value == label));
-    let item = walk(list.json().filter(|_| list.worked())?).find(|(_, item)| is_named(item));
-    Some(item.and_then(|(_, item)| Record::in_answer(item, "api key").id().cloned()))
+    let (_, item) = walk(list.json()?).find(|(_, item)| is_named(item))?;
+    Record::in_answer(item, "api key").id().cloned()
 }
 
-/// Enters a key that exists in the ledger, with the call by which `owner` revokes it.
+/// Gives the account a key that the executor found made, and the ledger the call by which `owner` revokes it.
 pub(crate) fn enter(
     session: &Session,
     account: &mut Account,
-    pending: Pending,
+    entry: EntryId,
     names: &KeyNames,
     owner: Option<&Credential>,
-) -> Result<EntryId, Stop> {
+) -> Result<(), Stop> {
     let ids = names.id.iter().map(plain_text).chain(names.label.clone()).collect();
     let removal = owner.and_then(|owner| revocation(session, account, names, owner));
-    let entry = pending.made(&session.gate, ids, removal)?;
     account.keys.push((entry, names.secret.clone()));
-    Ok(entry)
+    describe(&session.gate, entry, ids, removal)
 }
 
 /// `None` unless the API has a call that can be told which key to revoke.

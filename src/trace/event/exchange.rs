@@ -6,7 +6,9 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Cause, EntryId, Found, Purpose, Stop, is_default};
-use crate::formats::{api_error, graphql};
+use crate::formats::api_error::{self, ApiError};
+use crate::formats::data::walk;
+use crate::formats::graphql;
 use crate::trace::{Body, Seq};
 
 /// The drive gets this back from the gate unscrubbed; graders read its scrubbed twin from the trace.
@@ -194,6 +196,18 @@ impl Exchange {
     /// The response's body as UTF-8; empty without a response.
     pub fn text(&self) -> std::borrow::Cow<'_, str> {
         self.response.as_ref().map(|response| response.body.text()).unwrap_or_default()
+    }
+
+    /// The sentences of the answer, without its field names and flags.
+    pub fn message(&self) -> String {
+        let Some(json) = self.json() else {
+            return ApiError::read(self.status().unwrap_or_default(), &self.text()).message;
+        };
+        let worked = self.worked();
+        let texts = walk(json).filter_map(|(pointer, value)| Some((pointer, value.as_str()?)));
+        let said = texts
+            .filter(|(pointer, text)| if worked { text.contains(' ') } else { !pointer.ends_with("/input") });
+        said.map(|(_, text)| text).collect::<Vec<_>>().join(" ")
     }
 
     /// `GET /v1/notes`, for summaries.

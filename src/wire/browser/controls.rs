@@ -30,6 +30,8 @@ pub(crate) struct Control {
     pub href: Option<String>,
     /// Controls of one form have the same number.
     pub form: Option<usize>,
+    /// Where its form says that it is sent.
+    pub action: String,
     /// It is in a dialog or a banner.
     pub in_overlay: bool,
     /// It opens a menu or a folded part of the page.

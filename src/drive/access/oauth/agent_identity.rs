@@ -9,7 +9,7 @@ use crate::drive::Session;
 use crate::drive::access::Account;
 use crate::drive::access::halt::{fault, refused, stuck};
 use crate::drive::access::pages::Walk;
-use crate::drive::act::account::{Pending, is_unclear};
+use crate::drive::act::account::{Evidence, Pending, is_unclear};
 use crate::formats::agent_auth::{AgentAuth, Registration};
 use crate::formats::oauth::ASSERTION_GRANT;
 use crate::trace::{Exchange, Halt, Purpose, SecretKind};
@@ -20,18 +20,21 @@ pub(crate) async fn register_agent(walk: &mut Walk<'_>) -> Result<(), Halt> {
     let offer = AgentAuth::read(&super::server(session)?.metadata);
     let offer = offer.ok_or_else(|| stuck("The server names no agent registration."))?;
     let pending = Pending::account(session)?;
-    let call = |body: &Value| post(&offer.register, body, Purpose::SignUp, pending.effect());
-    let mut answer = pending.send(&session.gate, call(&offer.anonymous_request())).await?;
+    let send = async |body: &Value| {
+        let call = post(&offer.register, body, Purpose::SignUp, pending.effect());
+        pending.sending(&session.gate, session.gate.send(call)).await
+    };
+    let mut answer = send(&offer.anonymous_request()).await?;
     walk.account.note_step(&answer);
     if !answer.worked() && !is_unclear(&answer) && session.inbox().is_ok() {
         if let Some(member) = Account::member(session) {
             walk.account.persona = member.persona;
         }
-        answer = pending.send(&session.gate, call(&offer.email_request(&walk.account.persona.email))).await?;
+        answer = send(&offer.email_request(&walk.account.persona.email)).await?;
         walk.account.note_step(&answer);
     }
+    walk.account.settle(session, pending, answer.seq, &[Evidence::Answer(answer.clone())])?;
     if !answer.worked() {
-        pending.refused(&session.gate, &answer)?;
         return Err(if answer.text().contains("not_enabled") {
             Halt::NeedsAccount
         } else {
@@ -39,7 +42,7 @@ pub(crate) async fn register_agent(walk: &mut Walk<'_>) -> Result<(), Halt> {
         });
     }
     let registration = read_registration(session, &offer, &answer);
-    walk.account.made(session, pending, answer.seq)?;
+
     use_registration(session, walk.account, &registration, &answer).await?;
 
     // Registering by address gives nothing until its person has confirmed.

@@ -9,7 +9,7 @@ use url::Url;
 use crate::drive::Session;
 use crate::drive::access::Account;
 use crate::drive::access::halt::{conclusive, fault};
-use crate::drive::act::account::{Pending, check_terms};
+use crate::drive::act::account::{Evidence, Pending, check_terms, describe};
 use crate::formats::oauth::{BACKCHANNEL_GRANT, web_url};
 use crate::trace::{Cause, Consent, Halt, Purpose, SecretKind, Stop};
 use crate::wire::identity::client;
@@ -98,11 +98,11 @@ pub(super) async fn register(session: &Session, account: &mut Account, grant: &s
 
     let pending = Pending::client(session)?;
     let call = Call::new(Method::POST, endpoint, Purpose::RegisterClient, pending.effect());
-    let answer = pending.send(gate, call.json(&request).reach(Reach::Linked)).await?;
+    let answer = pending.sending(gate, gate.send(call.json(&request).reach(Reach::Linked))).await?;
     account.note_step(&answer);
     let made = answer.json().and_then(|made| Some((made, made["client_id"].as_str()?)));
-    let Some((made, id)) = made.filter(|_| answer.succeeded()) else {
-        pending.refused(gate, &answer)?;
+    let entry = pending.settle(gate, &[Evidence::Registration(answer.clone())])?;
+    let Some((entry, (made, id))) = entry.zip(made) else {
         conclusive(&answer)?;
         return Err(if grant == "authorization_code" && !answer.refuses_credential() {
             fault(answer.seq, "the server refuses to register a client")
@@ -119,7 +119,7 @@ pub(super) async fn register(session: &Session, account: &mut Account, grant: &s
             &Call::new(Method::DELETE, url, Purpose::Revoke, pending.effect()).credential(&credential),
         )
     });
-    pending.made(gate, vec![id.to_owned()], removal)?;
+    describe(gate, entry, vec![id.to_owned()], removal)?;
     let secret = made["client_secret"].as_str().map(str::to_owned);
     secret.iter().for_each(|secret| gate.secrets().learn(secret, SecretKind::Token));
     let uses_basic = made["token_endpoint_auth_method"].as_str().unwrap_or(method) == "client_secret_basic";

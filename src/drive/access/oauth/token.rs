@@ -4,8 +4,8 @@ use super::client::{self, Client};
 use crate::drive::Session;
 use crate::drive::access::halt::{fault, stuck};
 use crate::drive::access::{Account, Proved, proof};
-use crate::drive::act::account::enter_grant;
-use crate::trace::{Exchange, Halt, Purpose, SecretKind, Way};
+use crate::drive::act::account::enter_token;
+use crate::trace::{Exchange, Halt, Purpose, SecretKind, Thing, Way};
 use crate::wire::ledger::StoredCall;
 use crate::wire::{Call, Effect, Placement, Renewal};
 
@@ -101,12 +101,12 @@ pub(super) async fn take_grant(
     };
     let mut renewal = again.map(|call| Renewal::by(call, None));
     if let Some(refresh) = answer.json().and_then(|json| json["refresh_token"].as_str()) {
-        let entry = enter_grant(gate, "refresh token", revocation(refresh, "refresh_token"))?;
+        let entry = enter_token(gate, Thing::Grant, "refresh token", revocation(refresh, "refresh_token"))?;
         account.keys.push((entry, None));
         let call = request(session, client, "refresh_token", &[("refresh_token", refresh)]).ok();
         renewal = renewal.or(call.map(|call| Renewal::by(&call, Some(refresh.to_owned()))));
     }
-    let entry = enter_grant(gate, "access token", revocation(token, "access_token"))?;
+    let entry = enter_token(gate, Thing::Grant, "access token", revocation(token, "access_token"))?;
     let mut proved = Proved { entry: Some(entry), ..prove_bearer(session, account, token, answer).await? };
     if let Some(renewal) = renewal {
         proved.renew_by(renewal);

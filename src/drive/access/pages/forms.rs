@@ -18,7 +18,7 @@ pub(super) const SIGNS_IN: &[&str] = &["sign in", "log in"];
 const GOES_ON: &[&str] =
     &["continue", "next", "submit", "finish", "complete", "confirm", "verify", "activate", "send"];
 const CONSENTS: &[&str] = &["allow", "authorize", "authorise", "approve", "grant", "accept", "yes", "claim"];
-const MAKES: &[&str] = &["create", "generate", "new", "add"];
+pub(super) const MAKES: &[&str] = &["create", "generate", "new", "add"];
 pub(super) const NAMES_KEYS: &[&str] = &["api key", "key", "token", "credential"];
 /// A form whose address has one of these words is never sent.
 const ENDS: &[&str] = &[
@@ -33,18 +33,8 @@ const ENDS: &[&str] = &[
     "log out",
     "sign out",
 ];
-/// A button or a link with one of these words is never used.
-pub(super) const HARMS: &[&str] = &[
-    "delete",
-    "remove",
-    "revoke",
-    "regenerate",
-    "reset",
-    "rotate",
-    "close",
-    "deactivate",
-    "log out",
-    "sign out",
+/// Nor is a button or a link with one of those or these ever used.
+const STRAYS: &[&str] = &[
     "deny",
     "cancel",
     "abort",
@@ -70,9 +60,13 @@ pub(super) const HARMS: &[&str] = &[
     "gpg",
 ];
 
+pub(super) fn may_harm(words: &Words) -> bool {
+    words.has_any(ENDS) || words.has_any(STRAYS)
+}
+
 /// The button that sends the form forward: the first whose words are among `wanted`, or else its only submit button.
 fn button<'f>(form: &'f Form, wanted: &[&[&str]]) -> Option<&'f Field> {
-    let harmless = || form.buttons.iter().filter(|button| !Words::of(&button.label).has_any(HARMS));
+    let harmless = || form.buttons.iter().filter(|button| !may_harm(&Words::of(&button.label)));
     // A tab or a heading's link above the fields may have the same words as the button below them.
     let first_field = form.open_fields().filter_map(|field| field.handle).min();
     let place = |button: &&Field| (button.handle < first_field, button.kind != "submit");
@@ -123,7 +117,7 @@ pub(super) fn is_mainly_login(form: &Form) -> bool {
         .filter(|button| button.handle >= last_field)
         .map(|button| Words::of(&button.label));
     let main = labels
-        .filter(|label| !label.has_any(HARMS))
+        .filter(|label| !may_harm(label))
         .find(|label| label.has_any(SIGNS_IN) || label.has_any(SIGNS_UP));
     !sets_password(form) && main.is_some_and(|label| !label.has_any(SIGNS_UP))
 }
@@ -166,7 +160,7 @@ pub(super) fn key_button(form: &Form, is_on_its_page: bool) -> Option<&Field> {
 pub(super) fn makes_key(label: &str, is_on_its_page: bool) -> bool {
     let label = Words::of(label);
     let is_for_key = label.has_any(NAMES_KEYS) || (is_on_its_page && label.as_slice().len() == 1);
-    label.has_any(MAKES) && is_for_key && !label.has_any(HARMS)
+    label.has_any(MAKES) && is_for_key && !may_harm(&label)
 }
 
 /// The button of a form that asks only for a new thing's name and choices.

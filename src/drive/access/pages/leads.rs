@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::forms::{self, HARMS, SIGNS_IN, SIGNS_UP};
+use super::forms::{self, MAKES, SIGNS_IN, SIGNS_UP};
 use super::{View, Walk};
 use crate::formats::form::Form;
 use crate::formats::page::Link;
@@ -54,7 +54,7 @@ impl Lead {
 
     /// To open `/boards/new` may be to make a board.
     pub fn may_make(&self) -> bool {
-        self.words().has_any(&["new", "create", "add"])
+        self.words().has_any(MAKES)
     }
 
     /// What tells it from other leads.
@@ -150,7 +150,7 @@ impl Walk<'_> {
                 view.forms.iter().any(|form| forms::signs_in(form) && forms::is_mainly_login(form));
             let kinds = wanted.iter().filter(|words| !is_at_login || **words != SIGNS_IN);
             let says =
-                |lead: &&Lead, words: &[&str]| lead.words().has_any(words) && !lead.words().has_any(HARMS);
+                |lead: &&Lead, words: &[&str]| lead.words().has_any(words) && !forms::may_harm(&lead.words());
             let named = kinds.into_iter().find_map(|words| leads.iter().find(|lead| says(lead, words)));
             let closing =
                 || leads.iter().filter(|lead| lead.dismissal().is_some()).min_by_key(|lead| lead.dismissal());

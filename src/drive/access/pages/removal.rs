@@ -30,7 +30,8 @@ impl Walk<'_> {
                 || view.controls.iter().any(|control| persona.is_named_in(&control.value));
             let mut segments = view.page.url.as_str().split(['/', '#', '?', '=', '&']).skip(3);
             let is_others = segments.any(|segment| looks_like_id(segment) && id.as_deref() != Some(segment));
-            let button = only(view, |control| ends_own_account(&control.label))?;
+            let button =
+                only(view, |control| ends_own_account(&control.label) || is_sent_to_end_it(control))?;
             (is_named && !is_others).then_some(button)
         };
         self.remove(LEADS_TO_ACCOUNT, button, Purpose::DeleteAccount, entry).await
@@ -116,6 +117,12 @@ impl Walk<'_> {
 fn ends_own_account(label: &str) -> bool {
     pattern!(r"^\W*(permanently )?(delete|close|remove) (my |your )?(user )?account( permanently)?\W*$")
         .is_match(label)
+}
+
+/// Whether a button speaks of deleting, and its form goes to an address that says no more than "delete the account".
+fn is_sent_to_end_it(button: &Control) -> bool {
+    let address = pattern!(r"^(/(users?|settings|my|me|profile))*/account/(delete|close|remove)/?$");
+    address.is_match(&button.action) && pattern!(r"\b(delet|clos|remov)").is_match(&button.label)
 }
 
 fn only(view: &View, is_it: impl Fn(&Control) -> bool) -> Option<Control> {

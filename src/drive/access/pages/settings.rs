@@ -8,14 +8,14 @@ use super::tour::Tour;
 use super::{Goal, View, Walk, plain};
 use crate::drive::access::keys::{self, KeyNames};
 use crate::drive::access::{Proved, proof};
+use crate::drive::act::account::{Evidence, SentForm};
 use crate::formats::form::{Field, Form};
 use crate::formats::words::Words;
 use crate::lexicon::account::is_admin_scope;
-use crate::wire::browser::Control;
-
 use crate::lexicon::key_candidates;
 use crate::trace::{Consent, Exchange, Halt, KeyKind, Purpose, SecretKind, Sought, Way};
 use crate::wire::Effect;
+use crate::wire::browser::Control;
 
 /// A key may take a button that opens a dialog, and then the dialog's own.
 const MOST_PRESSES: usize = 2;
@@ -134,52 +134,57 @@ impl Walk<'_> {
         let pending = keys::intend(session, self.account, None)?;
         let (goal, label) =
             (Goal::make(Purpose::MakeKey { key: KeyKind::Full }, pending), KeyNames::new_label());
-        let (mut view, mut new, mut may_be_made) = (view.clone(), Vec::new(), false);
+        self.visitor.take_sent_forms();
+        let pressed = self.press_for_key(view.clone(), &goal, &label, is_its_page).await;
+        let (text, secrets) = pressed.clone().unwrap_or_default();
+        let mut forms = self.visitor.take_sent_forms();
+        // Even a link may have made one.
+        forms.extend(pressed.as_ref().err().map(|halt| SentForm::BrokeOff(halt.clone().into_stop())));
+        let evidence = Evidence::KeyPage { forms, label: label.clone(), text, secrets: secrets.clone() };
+        let Some(entry) = pending.settle(&session.gate, &[evidence])? else { return pressed.map(|_| None) };
+        let proved = proof::prove(session, &proof::placed(session, "key", &secrets)).await.ok().flatten();
+        // A page need not show a key's id, so it is looked up by its name in the API's list.
+        let owner = proved.as_ref().map(|proved| proved.credential.clone());
+        let list = match &owner {
+            Some(owner) => keys::list(session, self.account, owner).await,
+            None => None,
+        };
+        let id = list.and_then(|list| keys::id_in(&list, &label));
+        let names = KeyNames { id, label: Some(label), secret: owner.as_ref().map(|key| key.secret.clone()) };
+        keys::enter(session, self.account, entry, &names, owner.as_ref())?;
+        Ok(proved.map(|proved| Proved { entry: Some(entry), ..proved }))
+    }
+
+    /// Presses what makes a key called `label`. Gives the text of the page after that, and the secrets that are new.
+    async fn press_for_key(
+        &mut self,
+        mut view: View,
+        goal: &Goal,
+        label: &str,
+        is_its_page: bool,
+    ) -> Result<(String, Vec<String>), Halt> {
+        let (shown, mut new) = (view.shown_keys(), Vec::new());
+        let is_new = |key: &String| !shown.contains(key);
         for press in 0..MOST_PRESSES {
             let Some((form, button)) = key_button(&view, is_its_page, press > 0) else { break };
-            let sent =
-                match view.leads().iter().find(|lead| button.kind == "link" && lead.label == button.label) {
-                    Some(Lead { url: Some(url), .. }) => {
-                        self.open(url, &goal.purpose, pending.effect()).await
-                    }
-                    _ => self.send_form(&for_key(form, &label), &button, &goal, false).await,
-                };
-            view = match sent {
-                Ok(view) => view,
-                Err(halt) => return pending.unknown(&session.gate).map_err(Halt::from).and(Err(halt)),
+            view = match view.leads().iter().find(|lead| button.kind == "link" && lead.label == button.label)
+            {
+                Some(Lead { url: Some(url), .. }) => self.open(url, &goal.purpose, goal.effect).await?,
+                _ => self.send_form(&for_key(form, label), &button, goal, false).await?,
             };
-            may_be_made |= button.kind != "link" && self.visitor.may_have_acted;
-            let is_new = |key: &String| !shown.contains(key);
             new =
                 view.data.iter().flat_map(Exchange::tokens).chain(view.shown_keys()).filter(is_new).collect();
             let reveals =
-                |it: &&Control| it.row.contains(&label) && Words::of(&it.label).has_any(&["reveal", "show"]);
+                |it: &&Control| it.row.contains(label) && Words::of(&it.label).has_any(&["reveal", "show"]);
             if let Some(control) = view.controls.iter().find(reveals) {
-                view = self.visitor.press(session, &control.clone()).await?;
+                view = self.visitor.press(self.session, &control.clone()).await?;
                 new.splice(..0, view.shown_keys().into_iter().filter(is_new));
             }
-            if !new.is_empty() || view.page.full_text.contains(&label) {
+            if !new.is_empty() || view.page.full_text.contains(label) {
                 break;
             }
         }
-        if !may_be_made && new.is_empty() {
-            pending.not_made(&session.gate)?;
-            return Ok(None);
-        }
-        let proved = proof::prove(session, &proof::placed(session, "key", &new)).await.ok().flatten();
-        if proved.is_none() && !view.page.full_text.contains(&label) && new.is_empty() {
-            pending.unknown(&session.gate)?;
-            return Ok(None);
-        }
-        // A page need not show a key's id, so it is looked up by its name in the API's list.
-        let owner = proved.as_ref().map(|proved| proved.credential.clone());
-        let id = match &owner {
-            Some(owner) => keys::look_up(session, self.account, owner, &label).await.flatten(),
-            None => None,
-        };
-        let names = KeyNames { id, label: Some(label), secret: owner.as_ref().map(|key| key.secret.clone()) };
-        let entry = Some(keys::enter(session, self.account, pending, &names, owner.as_ref())?);
-        Ok(proved.map(|proved| Proved { entry, ..proved }))
+        Ok((view.page.full_text, new))
     }
 }
 

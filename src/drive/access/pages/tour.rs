@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::View;
-use super::forms::HARMS;
+use super::forms::may_harm;
 use super::leads::Lead;
 use crate::formats::pattern::pattern;
 use crate::formats::words::Words;
@@ -65,7 +65,7 @@ impl Tour {
             |(name, _): (Cow<str>, Cow<str>)| Words::of(&name).is_any(&["tab", "section", "view", "page"]);
         let has_orders = lead.url.as_ref().is_some_and(|url| !url.query_pairs().all(is_a_place));
         if has_orders
-            || words.has_any(HARMS)
+            || may_harm(&words)
             || by_address.max(effect::of_name(&lead.label)) == Signs::Acting
             || words.has_any(&["doc", "reference", "swagger"])
         {

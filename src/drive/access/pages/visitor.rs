@@ -6,6 +6,7 @@ use http::Method;
 use url::Url;
 
 use super::{forms, has_frame, plain};
+use crate::drive::act::account::SentForm;
 use crate::drive::{Session, surface};
 use crate::formats::challenge;
 use crate::formats::form::{self, Field, Form};
@@ -25,8 +26,8 @@ pub(crate) struct Visitor {
     pub(super) view: Option<View>,
     pub(super) found_no_form: bool,
     pub(super) is_signed_in: bool,
-    /// The last form that was sent was not plainly refused.
-    pub(super) may_have_acted: bool,
+    /// Oldest first.
+    pub(super) sent_forms: Vec<SentForm>,
 }
 
 #[derive(Clone)]
@@ -123,9 +124,9 @@ impl Visitor {
         self.view.as_ref().is_some_and(View::asks_for_code)
     }
 
-    /// The answer to the last form, unless that was plainly refused.
-    pub fn unclear_answer(&self) -> Option<Exchange> {
-        self.may_have_acted.then(|| Some(self.view.as_ref()?.answer.clone())).flatten()
+    /// The forms that were sent since this was last asked.
+    pub fn take_sent_forms(&mut self) -> Vec<SentForm> {
+        std::mem::take(&mut self.sent_forms)
     }
 
     /// The answer to a login that was sent, and that left its form standing.

@@ -7,21 +7,22 @@ use super::{View, Visitor, offers_third_party};
 use crate::drive::Session;
 use crate::drive::access::halt::{conclusive, person, stuck};
 use crate::drive::access::{Account, confirm};
-use crate::drive::act::account::{Pending, is_unclear};
+use crate::drive::act::account::{Pending, SentForm};
 use crate::drive::persona::Persona;
 use crate::formats::asks::{Asks, PersonGate};
 use crate::formats::form::{Field, Form};
-use crate::formats::pattern::{Pattern, pattern};
+use crate::formats::pattern::pattern;
 use crate::formats::prose::quote;
-use crate::lexicon::account::speaks_of_mail;
+use crate::lexicon::account::{complaint, speaks_of_mail};
+use crate::lexicon::signs::is_identity_provider;
 use crate::trace::{Consent, Halt, Purpose, Seq};
-use crate::wire::{Effect, site};
+use crate::wire::Effect;
 
 const MOST_FORMS: usize = 8;
 
 pub(crate) struct Goal {
     pub(super) purpose: Purpose,
-    effect: Effect,
+    pub(super) effect: Effect,
     /// What goes into a form that asks for a code.
     code: Option<String>,
 }
@@ -123,7 +124,8 @@ impl Walk<'_> {
             let mark = mark_of(&view, form);
             let tries = sent.iter().filter(|earlier| **earlier == mark).count();
             // Only a sign-up that was plainly refused is sent again, with more filled in. A password or a code never is.
-            if tries > usize::from(goal.purpose == Purpose::SignUp && !self.visitor.may_have_acted) {
+            let was_refused = !self.visitor.sent_forms.last().is_some_and(SentForm::may_have_acted);
+            if tries > usize::from(goal.purpose == Purpose::SignUp && was_refused) {
                 return Err(self.came_back(&view));
             }
             sent.push(mark);
@@ -165,10 +167,17 @@ impl Walk<'_> {
             self.account.record.asked.extend(new);
         }
         self.visitor.is_signed_in |= forms::signs_in(form);
-        let before = self.visitor.view.clone();
-        let view = self.visitor.submit(self.session, &filled, button, &goal.purpose, goal.effect).await?;
-        self.visitor.may_have_acted = before.is_none_or(|before| !is_refusal(&before, &view));
-        self.arrive(view)
+        let before = self.visitor.view.as_ref().map(|view| (view.answer.seq, view.page.text.clone()));
+        let (earlier, before) = before.unwrap_or_default();
+        let sent = self.visitor.submit(self.session, &filled, button, &goal.purpose, goal.effect).await;
+        self.visitor.sent_forms.push(match &sent {
+            Ok(view) => {
+                let answer = (view.answer.seq != earlier).then(|| Box::new(view.answer.clone()));
+                SentForm::Answered { answer, before, after: view.page.text.clone() }
+            }
+            Err(stop) => SentForm::BrokeOff(stop.clone()),
+        });
+        self.arrive(sent?)
     }
 
     /// Refuses a form that wants a person, or a login that the drive has no account for.
@@ -187,11 +196,7 @@ impl Walk<'_> {
         let url = &view.page.url;
         let is_own =
             self.session.gate.scope().holds(url) || own.iter().flatten().any(|own| own.host() == url.host());
-        if !is_own
-            && site(url).is_some_and(|site| {
-                pattern!(r"^(google|github|gitlab|microsoftonline|live|apple|facebook|okta)\.").is_match(site)
-            })
-        {
+        if !is_own && is_identity_provider(url) {
             return Err(self.stop_at(PersonGate::ThirdParty, view.answer.seq));
         }
         if goal.purpose != Purpose::SignUp
@@ -227,7 +232,7 @@ impl Walk<'_> {
         if let Some(gate) = PersonGate::demanded_by(text) {
             return self.stop_at(gate, view.answer.seq);
         }
-        let complaint = quote(text, complaints());
+        let complaint = quote(text, complaint());
         stuck(
             format!(
                 "The form at {} was not accepted. {}",
@@ -276,18 +281,6 @@ fn asked_name(field: &Field, persona: &Persona) -> String {
 fn mark_of(view: &View, form: &Form) -> String {
     let names: Vec<_> = form.open_fields().map(Field::title).collect();
     if names.is_empty() { format!("{} {}", view.page.url, view.page.title) } else { names.join(" ") }
-}
-
-fn complaints() -> &'static Pattern {
-    pattern!(r"invalid|required|must|wrong|incorrect|failed|cannot|error|not (allowed|valid)|already")
-}
-
-/// Whether sending a form plainly did nothing: no request left, or its answer or a new line on the page says so.
-fn is_refusal(before: &View, after: &View) -> bool {
-    let count = |view: &View| complaints().find_iter(&view.page.text).count();
-    let answer = &after.answer;
-    answer.seq == before.answer.seq
-        || (!is_unclear(answer) && (matches!(answer.status(), Some(400..)) || count(after) > count(before)))
 }
 
 fn shows_sign_out(view: &View) -> bool {

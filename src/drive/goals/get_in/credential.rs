@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::prerequisites::{self, Prerequisite};
 use crate::drive::access::confirm::{self, Confirmation};
-use crate::drive::access::halt::{message_of, refused, stuck, wall_in};
+use crate::drive::access::halt::{refused, stuck};
 use crate::drive::access::pages::Walk;
 use crate::drive::access::survey::Survey;
 use crate::drive::access::{keys, oauth, proof, sign_in};
+use crate::drive::act::account::Evidence;
 use crate::drive::facts::FactKind;
 use crate::drive::search::{Candidate, Goal, Outcome, Search};
 use crate::formats::account_api::Role;
@@ -39,8 +40,8 @@ pub(super) struct SignedUp {
 
 pub(super) struct Found {
     pub outcome: Result<(), Halt>,
-    /// Whether the product has the account, as far as its answers show.
-    pub exists: Option<bool>,
+    /// What bears on whether the product has the account.
+    pub evidence: Vec<Evidence>,
 }
 
 pub(super) async fn to_credential(walk: &mut Walk<'_>, signed_up: SignedUp) -> Found {
@@ -95,7 +96,7 @@ struct Progress {
     is_waiting: bool,
     /// The product asked for a person, or challenged the drive.
     is_stopped: bool,
-    exists: Option<bool>,
+    evidence: Vec<Evidence>,
     halts: Vec<Halt>,
     key_halt: Option<Halt>,
     /// What the refusals of a key have asked for.
@@ -284,7 +285,8 @@ impl ToCredential<'_, '_> {
                 Ok(mail) => {
                     progress.confirmations =
                         confirm::ways_to_use(walk, &mail, self.signed_up.operation.as_ref());
-                    (progress.has_mail, progress.no_mail, progress.exists) = (true, None, Some(true));
+                    (progress.has_mail, progress.no_mail) = (true, None);
+                    progress.evidence.push(Evidence::Mail);
                     if progress.confirmations.is_empty() {
                         return Err(stuck(
                             "The mail holds a code, and the drive found nothing that takes it.",
@@ -350,10 +352,9 @@ impl ToCredential<'_, '_> {
             }
             Step::SignInByPages => {
                 progress.refused_passwords += 1;
-                let signed_in = walk
-                    .sign_in()
-                    .await
-                    .inspect_err(|_| progress.exists = progress.exists.or(Some(false)))?;
+                let signed_in = walk.sign_in().await;
+                progress.evidence.extend(walk.visitor.refused_login().map(Evidence::LoginShownAgain));
+                let signed_in = signed_in?;
                 progress.refused_passwords -= 1;
                 if signed_in {
                     walk.account.learn(FactKind::WebSession, walk.account.record.offered);
@@ -378,7 +379,7 @@ impl ToCredential<'_, '_> {
             if let Some(halt) = progress.key_halt.filter(|_| !walk.account.has_key()) {
                 walk.session.skip(&["IN-06", "LEAVE-04"], halt.into_stop());
             }
-            return Found { outcome: Ok(()), exists: Some(true) };
+            return Found { outcome: Ok(()), evidence: vec![Evidence::Opened] };
         }
         let weight = |halt: &Halt| match halt {
             Halt::Person { .. } | Halt::Challenge { .. } => 0,
@@ -398,7 +399,7 @@ impl ToCredential<'_, '_> {
                 None => stuck("The drive made an account, and found no way from it to a credential."),
             },
         };
-        Found { outcome: Err(halt), exists: progress.exists }
+        Found { outcome: Err(halt), evidence: progress.evidence }
     }
 }
 
@@ -414,12 +415,8 @@ impl Progress {
     }
 
     fn note_sign_in(&mut self, answer: &Exchange) {
-        self.is_waiting = !answer.worked() && awaits_confirmation(&message_of(answer));
-        if answer.worked() || self.is_waiting || wall_in(answer).is_some() {
-            self.exists = Some(true);
-        } else if !answer.finds_no_route() {
-            self.exists = self.exists.or(Some(false));
-        }
+        self.is_waiting = !answer.worked() && awaits_confirmation(&answer.message());
+        self.evidence.push(Evidence::SignIn(answer.clone()));
         if !answer.worked() && !answer.finds_no_route() {
             self.refused_passwords += 1;
             self.is_password_refused = true;

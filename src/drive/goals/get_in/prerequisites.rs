@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::drive::Session;
-use crate::drive::access::halt::{message_of, refused, stuck};
+use crate::drive::access::halt::{refused, stuck};
 use crate::drive::access::survey::Survey;
 use crate::drive::access::{Account, calls};
 use crate::drive::act::{Answer, Executor, Judge, Source, repairing};
@@ -42,7 +42,7 @@ pub(super) fn usual(survey: &Survey) -> Vec<FactKind> {
 
 /// What a refusal says the account still lacks.
 pub(super) fn asked_for(survey: &Survey, account: &Account, refusal: &Exchange) -> Option<FactKind> {
-    let message = message_of(refusal);
+    let message = refusal.message();
     let asked = survey.operations.iter().filter(|it| prerequisites::is_asked_for(it, &message));
     let need = |it: &Operation| {
         prerequisites::made_tenant(it).map_or_else(|| FactKind::Done(it.label()), FactKind::Id)

@@ -3,18 +3,18 @@
 use super::credential::{SignedUp, to_credential};
 use crate::drive::Session;
 use crate::drive::access::calls::{self, sent_fields};
-use crate::drive::access::halt::{conclusive, message_of, refused, stuck, wall_in};
+use crate::drive::access::halt::{conclusive, refused, stuck, wall_in};
 use crate::drive::access::keys::{self, KeyNames};
 use crate::drive::access::pages::{self, Goal, Walk};
 use crate::drive::access::{Account, confirm, oauth, proof};
-use crate::drive::act::account::{Pending, is_unclear};
+use crate::drive::act::account::{Conclusion, Evidence, Pending};
 use crate::drive::facts::FactKind;
 use crate::drive::surface::Draft;
 use crate::formats::account_api::Role;
 use crate::formats::asks::{Asks, PersonGate};
 use crate::formats::openapi::Operation;
-use crate::lexicon::account::{MailDue, asks_to_confirm};
-use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, SecretKind, Way};
+use crate::lexicon::account::MailDue;
+use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, SecretKind, Seq, Way};
 use crate::wire::Effect;
 
 /// How many operations are tried for one way in.
@@ -66,24 +66,20 @@ async fn send(
         session.inbox()?;
     }
     let pending = Pending::account(session)?;
-    let answer = calls::send_open(session, account, &mut draft, Purpose::SignUp, pending.effect()).await;
+    let sending = calls::send_open(session, account, &mut draft, Purpose::SignUp, pending.effect());
+    let answer = pending.sending(gate, sending).await;
     account.record.asked = sent_fields(&draft).into_iter().map(|field| field.name).collect();
-    let halt = match answer {
-        Ok(answer) if is_accepted(&answer) || (is_unclear(&answer) && answer.bot_challenge().is_none()) => {
-            return Ok((pending, draft, answer));
-        }
-        Ok(answer) if answer.refuses_credential() && wall_in(&answer).is_none() => Halt::NeedsAccount,
-        Ok(answer) => refused(&answer),
-        Err(halt) => halt,
-    };
-    pending.not_made(gate)?;
-    Err(halt)
-}
-
-/// Some products answer a sign-up that worked with a 401 or 403, because the caller is not signed in yet.
-fn is_accepted(answer: &Exchange) -> bool {
-    answer.bot_challenge().is_none()
-        && (answer.worked() || (answer.refuses_credential() && asks_to_confirm(&message_of(answer))))
+    let answer = answer?;
+    let evidence = [Evidence::Answer(answer.clone())];
+    if Conclusion::of(&evidence) != Conclusion::NotMade {
+        return Ok((pending, draft, answer));
+    }
+    pending.settle(gate, &evidence)?;
+    Err(if answer.refuses_credential() && wall_in(&answer).is_none() {
+        Halt::NeedsAccount
+    } else {
+        refused(&answer)
+    })
 }
 
 async fn go_on(
@@ -96,12 +92,13 @@ async fn go_on(
     let (session, account) = (walk.session, &mut *walk.account);
     adopt_sent_values(session, account, &draft, &first);
     let mut signed_up = SignedUp { operation: draft.operation.clone(), ..SignedUp::default() };
-    if !is_accepted(&first) {
+    let evidence = [Evidence::Answer(first.clone())];
+    if Conclusion::of(&evidence) == Conclusion::Unknown {
         signed_up.answers.push(first.clone());
-        return look_for_account(walk, pending, &first, signed_up).await.and_then(|()| conclusive(&first));
+        return look_for_account(walk, pending, first.seq, signed_up).await.and_then(|()| conclusive(&first));
     }
     account.note_id(&first);
-    account.made(session, pending, first.seq)?;
+    account.settle(session, pending, first.seq, &evidence)?;
 
     let mut answer = first.clone();
     for _ in 0..MAX_ROUNDS {
@@ -133,22 +130,14 @@ async fn go_on(
 async fn look_for_account(
     walk: &mut Walk<'_>,
     pending: Pending,
-    unclear: &Exchange,
+    unclear: Seq,
     signed_up: SignedUp,
 ) -> Result<(), Halt> {
     let session = walk.session;
     walk.account.is_unsettled = true;
     let found = to_credential(walk, SignedUp { mail: MailDue::Perhaps, ..signed_up }).await;
     walk.account.is_unsettled = false;
-    match found.exists {
-        Some(true) => {
-            walk.account.made(session, pending, unclear.seq)?;
-            return found.outcome;
-        }
-        Some(false) => pending.not_made(&session.gate)?,
-        None => pending.unknown(&session.gate)?,
-    }
-    Ok(())
+    if walk.account.settle(session, pending, unclear, &found.evidence)? { found.outcome } else { Ok(()) }
 }
 
 /// A repair may have lengthened or cut what the persona gave, so the product's copy is the true one.
@@ -175,8 +164,10 @@ async fn take_instant_key(session: &Session, account: &mut Account, answer: &Exc
     account.record.way = Way::InstantKey;
     let names = KeyNames { id: keys::id_beside_account(answer), ..KeyNames::default() };
     if names.id.is_some() {
-        let pending = keys::intend(session, account, None)?;
-        proved.entry = Some(keys::enter(session, account, pending, &names, Some(&proved.credential))?);
+        proved.entry = keys::intend(session, account, None)?.settle(&session.gate, &[Evidence::Opened])?;
+    }
+    if let Some(entry) = proved.entry {
+        keys::enter(session, account, entry, &names, Some(&proved.credential))?;
     }
     account.hold(proved);
     Ok(true)
@@ -192,26 +183,20 @@ pub(super) async fn by_form(walk: &mut Walk<'_>) -> Result<(), Halt> {
     if walk.account.record.asked.iter().any(|name| Asks::of(name) == Asks::Password) {
         walk.account.learn(FactKind::Password, walk.account.record.offered);
     }
-    let view = match (sent, walk.visitor.unclear_answer()) {
-        (Ok(view), _) => view,
-        (Err(halt @ Halt::Drive(_)), Some(unclear)) => {
-            return look_for_account(walk, pending, &unclear, SignedUp::default()).await.and(Err(halt));
+    let evidence = [Evidence::Forms(walk.visitor.take_sent_forms())];
+    let view = match sent {
+        Ok(view) => view,
+        Err(halt @ Halt::Drive(_)) if Conclusion::of(&evidence) == Conclusion::Unknown => {
+            let last = walk.account.record.steps.last().copied().unwrap_or(walk.account.record.offered);
+            return look_for_account(walk, pending, last, SignedUp::default()).await.and(Err(halt));
         }
-        (Err(halt), unclear) => {
-            let broke_off = matches!(&halt, Halt::Drive(stop) if matches!(stop.cause, Cause::TimedOut | Cause::Unavailable));
-            if broke_off || unclear.is_some() {
-                pending.unknown(&session.gate)?
-            } else {
-                pending.not_made(&session.gate)?
-            }
+        Err(halt) => {
+            pending.settle(&session.gate, &evidence)?;
             return Err(halt);
         }
     };
-    walk.account.made(session, pending, view.answer.seq)?;
-    let notice = match PersonGate::demanded_by(&view.page.text) {
-        Some(gate) => Some(walk.stop_at(gate, view.answer.seq)),
-        None => None,
-    };
+    walk.account.settle(session, pending, view.answer.seq, &[Evidence::LastPage(view.answer.clone())])?;
+    let notice = PersonGate::demanded_by(&view.page.text).map(|gate| walk.stop_at(gate, view.answer.seq));
     let mail = if view.asks_for_code() { MailDue::Surely } else { MailDue::by(&view.page.text) };
     to_credential(walk, SignedUp { answers: view.data, mail, notice, ..SignedUp::default() }).await.outcome
 }

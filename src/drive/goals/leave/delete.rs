@@ -4,7 +4,7 @@ use url::Url;
 
 use super::{sweep, try_again};
 use crate::drive::Session;
-use crate::drive::access::halt::{message_of, stuck};
+use crate::drive::access::halt::stuck;
 use crate::drive::access::{Account, calls, confirm, sign_in, tools};
 use crate::drive::act::account::{Gone, is_unclear, settle_removal};
 use crate::drive::surface::Draft;
@@ -77,7 +77,7 @@ async fn delete(
             calls::send_as_owner(session, account, &mut draft, Purpose::DeleteAccount, Effect::Remove(entry));
         let (removal, owner) = sent.await?;
         if removal.worked()
-            && speaks_of_mail(&message_of(&removal))
+            && speaks_of_mail(&removal.message())
             && let Ok(mail) = confirm::mail(session, account, session.mail_patience()).await
             && let Some(link) = mail.links.into_iter().next()
         {

@@ -10,9 +10,10 @@ use crate::drive::Session;
 use crate::drive::access::halt::stuck;
 use crate::drive::access::pages::{Visitor, Walk};
 use crate::drive::access::{Account, Proved, calls, keys, sign_in};
-use crate::drive::act::account::{Gone, Pending, is_unclear, remove, settle_removal};
+use crate::drive::act::account::{Gone, enter_token, is_unclear, remove, settle_removal};
 use crate::formats::account_api::Role;
-use crate::trace::{Departure, Halt, KeyKind, Kind, Purpose, Recheck, Stop, Thing, Trial};
+use crate::trace::{Consent, Departure, Halt, KeyKind, Kind, Purpose, Recheck, Stop, Thing, Trial};
+use crate::wire::Effect;
 use crate::wire::ledger::StoredCall;
 
 /// A key is spared while its account is still to be deleted, to show that the deletion ends it.
@@ -59,10 +60,10 @@ async fn sign_out(session: &Session) -> Result<(), Halt> {
         return Ok(());
     };
     let Some(token) = account.proved.pop_if(|proved| proved.entry.is_none()) else { return Ok(()) };
-    let pending = Pending::key(session, "login token")?;
-    let call = calls::draft(session, &account, sign_out).call(Purpose::Revoke, pending.effect())?;
-    let entry =
-        pending.made(&session.gate, Vec::new(), Some(StoredCall::of(&call.credential(&token.credential))))?;
+    let call =
+        calls::draft(session, &account, sign_out).call(Purpose::Revoke, Effect::Needs(Consent::Delete))?;
+    let removal = StoredCall::of(&call.credential(&token.credential));
+    let entry = enter_token(&session.gate, Thing::Key, "login token", Some(removal))?;
     account.keys.push((entry, None));
     revoke(session, &Proved { entry: Some(entry), ..token }).await?;
 

@@ -126,6 +126,7 @@ globalThis.roadtest ??= (() => {
       options: [...(element.options ?? [])].filter((option) => !option.disabled).map((option) => option.value),
       href: element.matches("a[href]") ? String(element.href) : null,
       form: owners[index] ? forms.indexOf(owners[index]) : null,
+      action: element.form?.getAttribute("action") ?? "",
       row: ["button", "submit"].includes(kind(element)) || element.matches("td a") ? rowOf(element) : "",
       in_overlay: overlayOf(element) !== null,
       unfolds: element.matches('[aria-haspopup="menu"], [aria-haspopup="true"], [aria-expanded="false"], summary'),

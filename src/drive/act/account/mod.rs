@@ -1,12 +1,14 @@
 //! The executor's part for accounts, keys, grants and OAuth clients: what may be made, and what settles each.
 
+mod evidence;
+
+pub(crate) use self::evidence::{Conclusion, Evidence, SentForm, was_taken};
 use crate::drive::Session;
 use crate::formats::openapi::Operation;
 use crate::lexicon::account::replaces_key;
-use crate::trace::{Cause, Consent, EntryId, Exchange, FailureKind, Purpose, Stop, Thing, Trial};
-use crate::wire::ledger::LedgerWriter;
-use crate::wire::ledger::StoredCall;
-use crate::wire::{Call, Credential, Effect, Gate};
+use crate::trace::{Cause, Consent, EntryId, EntryState, Exchange, FailureKind, Purpose, Stop, Thing, Trial};
+use crate::wire::ledger::{LedgerWriter, StoredCall};
+use crate::wire::{Credential, Effect, Gate};
 
 /// Something that is announced in the ledger. Left unsettled, it is reported as perhaps made.
 #[derive(Clone, Copy)]
@@ -46,28 +48,27 @@ impl Pending {
         Effect::Make(self.0)
     }
 
-    /// Sends the call that makes it. One that the gate does not let out has made nothing.
-    pub async fn send(self, gate: &Gate, call: Call) -> Result<Exchange, Stop> {
-        gate.send(call).await.or_else(|stop| self.not_made(gate).and(Err(stop)))
+    /// Waits for the calls that are to make it. They fail only while nothing but refusals has come back.
+    pub async fn sending<T, E: From<Stop>>(
+        self,
+        gate: &Gate,
+        calls: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        let outcome = calls.await;
+        if outcome.is_err() {
+            self.settle(gate, &[Evidence::Unsent])?;
+        }
+        outcome
     }
 
-    pub fn made(self, gate: &Gate, ids: Vec<String>, removal: Option<StoredCall>) -> Result<EntryId, Stop> {
-        LedgerWriter::of(gate).made(self.0, ids, removal).map(|()| self.0)
-    }
-
-    /// For when nothing was sent, or a look has shown that nothing came of it.
-    pub fn not_made(self, gate: &Gate) -> Result<(), Stop> {
-        LedgerWriter::of(gate).not_made(self.0)
-    }
-
-    /// No look could show whether it was made.
-    pub fn unknown(self, gate: &Gate) -> Result<(), Stop> {
-        LedgerWriter::of(gate).unknown(self.0)
-    }
-
-    /// Settles it as not made, unless `answer` leaves that open.
-    pub fn refused(self, gate: &Gate, answer: &Exchange) -> Result<(), Stop> {
-        if is_unclear(answer) { self.unknown(gate) } else { self.not_made(gate) }
+    /// Enters what `evidence` shows. Gives the entry if the thing exists.
+    pub fn settle(self, gate: &Gate, evidence: &[Evidence]) -> Result<Option<EntryId>, Stop> {
+        let (ledger, entry) = (LedgerWriter::of(gate), self.0);
+        match Conclusion::of(evidence) {
+            Conclusion::Made => ledger.made(entry, Vec::new(), None).map(|()| Some(entry)),
+            Conclusion::NotMade => ledger.not_made(entry).map(|()| None),
+            Conclusion::Unknown => ledger.unknown(entry).map(|()| None),
+        }
     }
 }
 
@@ -75,7 +76,7 @@ impl Pending {
 pub(crate) fn note_unsent(gate: &Gate, effect: Effect) {
     if let Effect::Make(entry) = effect {
         // Why it did not leave is what the caller needs to hear.
-        let _ = Pending(entry).not_made(gate);
+        let _ = Pending(entry).settle(gate, &[Evidence::Unsent]);
     }
 }
 
@@ -96,19 +97,30 @@ pub(crate) fn check_terms(session: &Session) -> Result<(), Stop> {
     session.site().bar_to_accounts().map_or(Ok(()), Err)
 }
 
-/// Enters a token that a server has just issued.
-pub(crate) fn enter_grant(gate: &Gate, label: &str, removal: Option<StoredCall>) -> Result<EntryId, Stop> {
-    Pending(LedgerWriter::of(gate).intend(Thing::Grant, label)?).made(gate, Vec::new(), removal)
+/// Enters a token that the drive holds already: one that a server has just issued, or a login's.
+pub(crate) fn enter_token(
+    gate: &Gate,
+    thing: Thing,
+    label: &str,
+    removal: Option<StoredCall>,
+) -> Result<EntryId, Stop> {
+    let ledger = LedgerWriter::of(gate);
+    let entry = ledger.intend(thing, label)?;
+    ledger.made(entry, Vec::new(), removal).map(|()| entry)
 }
 
-/// Keeps what has since been learned of an account, in case the drive is cut short.
-pub(crate) fn plan_removal(
+/// Keeps the names of what exists and the call that removes it, in case the drive is cut short.
+pub(crate) fn describe(
     gate: &Gate,
     entry: EntryId,
     ids: Vec<String>,
-    removal: StoredCall,
+    removal: Option<StoredCall>,
 ) -> Result<(), Stop> {
-    LedgerWriter::of(gate).made(entry, ids, Some(removal))
+    let ledger = LedgerWriter::of(gate);
+    if ledger.state_of(entry) == Some(EntryState::Made) {
+        ledger.made(entry, ids, removal)?;
+    }
+    Ok(())
 }
 
 /// Sends the call that the ledger has for removing `entry`. It names the newest token of any of `renewed`.
