@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::cli::Gate;
+use crate::cli::ExitGate;
 use crate::drive::input::Address;
 use crate::drive::{DriveFile, Plan};
 use crate::trace::{Consent, StoredRun};
@@ -45,7 +45,7 @@ impl Drive {
         let drive = || {
             let plan = Plan::new(self.0, Vec::new(), |_| true).map_err(error)?;
             let never = CancellationToken::new();
-            cli::block_on(cli::perform(plan, folder, &[], &Gate::default(), &|_| (), &never))
+            cli::block_on(cli::perform(plan, folder, &[], &ExitGate::default(), &|_| (), &never))
                 .map(drop)
                 .map_err(error)
         };
@@ -71,7 +71,7 @@ impl Run {
 
     /// Grades the trace by this version's rules, offline.
     pub fn grade(&self) -> Result<Report, Error> {
-        let outcome = report::grade(&self.0).and_then(|graded| Gate::default().assess(graded, &self.0));
+        let outcome = report::grade(&self.0).and_then(|graded| ExitGate::default().assess(graded, &self.0));
         outcome.map(|outcome| Report(outcome.assessment)).map_err(error)
     }
 }

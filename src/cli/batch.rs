@@ -110,12 +110,12 @@ fn check(drives: &[DriveFile], jobs: NonZeroUsize, flags: &DriveFlags) -> Result
 }
 
 /// In a batch, `--baseline` is an earlier batch's folder. A product that is new in this one has no baseline.
-fn gate_for(product: &str, flags: &DriveFlags) -> Result<super::gate::Gate, Failure> {
+fn gate_for(product: &str, flags: &DriveFlags) -> Result<super::exit_gate::ExitGate, Failure> {
     let mut gate = flags.output.gate.clone();
     if let Some(earlier) = gate.baseline.take_if(|earlier| earlier.is_dir()) {
         gate.baseline = Some(earlier.join(job::slug(product))).filter(|run| run.exists());
-        if gate.baseline.is_none() && gate.fail_on == super::gate::FailOn::Regression {
-            gate.fail_on = super::gate::FailOn::Core;
+        if gate.baseline.is_none() && gate.fail_on == super::exit_gate::FailOn::Regression {
+            gate.fail_on = super::exit_gate::FailOn::Core;
         }
     }
     gate.load(None)

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::exit_gate::ExitGate;
 use super::flags::selector;
-use super::gate::Gate;
 use super::{Exit, Failure, output};
 use crate::grade::rules;
 use crate::report::{self, explanation, reference};
@@ -36,6 +36,7 @@ fn explanations(id: &str, folder: Option<&Path>) -> Result<Vec<String>, Failure>
     let chosen = rules().filter(|rule| rule.answers_to(id));
     let Some(folder) = folder else { return Ok(chosen.map(explanation::of_rule).collect()) };
     let run = StoredRun::open(folder).map_err(Failure::input)?;
-    let assessment = Gate::default().assess(report::grade(&run).map_err(Failure::input)?, &run)?.assessment;
+    let assessment =
+        ExitGate::default().assess(report::grade(&run).map_err(Failure::input)?, &run)?.assessment;
     Ok(chosen.map(|rule| explanation::of_result(rule, &assessment, &run)).collect::<anyhow::Result<_>>()?)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::gate::Gate;
+use super::exit_gate::ExitGate;
 use super::output::{OutputFlags, note};
 use super::{Exit, Failure};
 use crate::report::review::{ReviewState, SealedReview};
@@ -30,7 +30,7 @@ pub(super) fn run(Args { run, output }: &Args) -> Result<Exit, Failure> {
     if let ReviewState::Unsound(why) = SealedReview::read(&stored, &report)? {
         note!("The reports leave the review out: {why}");
     }
-    let usual = Gate::default().rule_on(&report).ruling;
+    let usual = ExitGate::default().rule_on(&report).ruling;
     let outcome = gate.assess(report, &stored)?;
     report::write(&outcome.assessment, &stored, &output.format, folder)?;
     // Any other gate does not follow from the trace alone, so `verify` needs a signature for it.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use tokio_util::sync::CancellationToken;
 
-use super::gate::{Gate, Outcome};
+use super::exit_gate::{ExitGate, Outcome};
 use super::{Failure, output};
 use crate::drive::{self, Plan, Progress};
 use crate::report::{self, Attestation, Format, plain, review};
@@ -17,7 +17,7 @@ pub(crate) async fn perform(
     mut plan: Plan,
     folder: &Path,
     formats: &[Format],
-    gate: &Gate,
+    gate: &ExitGate,
     watch: &dyn Fn(Progress<'_>),
     interrupt: &CancellationToken,
 ) -> Result<Outcome, Failure> {

@@ -11,9 +11,9 @@ mod diff;
 mod doctor;
 mod drive;
 mod exit;
+mod exit_gate;
 mod explain;
 mod flags;
-mod gate;
 mod grade;
 mod init;
 mod job;
@@ -36,9 +36,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 use self::exit::{Exit, Failure};
-pub(crate) use self::gate::Gate;
+pub(crate) use self::exit_gate::ExitGate;
 pub(crate) use self::job::perform;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 
 /// Test-drives a software product as an AI agent would, and grades it from the recorded trace.
 #[derive(Parser)]

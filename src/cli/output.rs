@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::gate::{GateFlags, Outcome};
+use super::exit_gate::{ExitGateFlags, Outcome};
 use super::{Exit, Failure};
 use crate::grade::Report;
 use crate::report::{self, Assessment, Format, Terminal};
@@ -23,7 +23,7 @@ pub(super) struct OutputFlags {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub gate: GateFlags,
+    pub gate: ExitGateFlags,
 }
 
 impl OutputFlags {

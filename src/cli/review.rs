@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::gate::Gate;
+use super::exit_gate::ExitGate;
 use super::{Exit, Failure, output};
 use crate::drive::input::{Mistake, Source, nearest};
 use crate::grade::{Report, Verdict};
@@ -46,9 +46,10 @@ pub(super) fn run(Args { run: folder, file }: &Args) -> Result<Exit, Failure> {
     review.seal(&text, &run, &report, key.signing_key()).context("cannot seal the review")?;
 
     // Only the run's own key can vouch again for the gate that the drive was held to.
-    let attestation = Attestation::of(&run, &audit).filter(|_| audit.sealed_by == Some(key.public()));
+    let attestation =
+        if audit.sealed_by == Some(key.public()) { Attestation::of(&run, &audit) } else { None };
     let signed_gate = attestation.and_then(|attestation| attestation.gate(folder));
-    let gate = signed_gate.unwrap_or_else(|| Gate::default().rule_on(&report).ruling);
+    let gate = signed_gate.unwrap_or_else(|| ExitGate::default().rule_on(&report).ruling);
     let formats = report::formats_in(folder);
     report::write(&Assessment::new(report, gate, &run)?, &run, &formats, folder)?;
     Attestation::renew(&run, &audit, &formats, key.signing_key()).context("cannot sign the reports")?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::gate::Gate;
+use super::exit_gate::ExitGate;
 use super::{Exit, Failure, output};
 use crate::report::review::{ReviewState, SealedReview};
 use crate::report::{self, Attestation, Comparison, Format, Ruling, plain};
@@ -98,7 +98,7 @@ fn check_reports(run: &StoredRun, audit: &Audit, args: &Args, outcome: &mut Outc
             outcome.reviewed_by = Some(Reviewer { auditor: sealed.review.auditor, key: sealed.sealed_by });
         }
     }
-    let mut today = Gate::default().assess(graded, run)?.assessment;
+    let mut today = ExitGate::default().assess(graded, run)?.assessment;
     let usual = today.gate.clone();
     let stored_gate =
         fs::read(run.folder().join(Format::Json.file_name())).ok().and_then(|it| Ruling::in_report(&it));

@@ -4,7 +4,7 @@ use futures::future::LocalBoxFuture;
 
 use super::scenario::Action;
 use super::{
-    Session, access, act, api, browser, code, discover, driver, goals, mcp, panel, pay, protocols, steps,
+    Session, act, api, auth, browser, code, discover, driver, goals, mcp, panel, pay, protocols, steps,
     tools, webmcp,
 };
 use crate::trace::Stop;
@@ -22,7 +22,7 @@ pub(super) fn run(action: Action, session: &Session) -> LocalBoxFuture<'_, Resul
         Action::GetIn => Box::pin(goals::get_in::get_in(session)),
         Action::TryOtherWays => Box::pin(goals::get_in::try_other_ways(session)),
         Action::ManageKeys => Box::pin(goals::keys::manage_keys(session)),
-        Action::ProbeSignatures => Box::pin(access::probe_signatures(session)),
+        Action::ProbeSignatures => Box::pin(auth::probe_signatures(session)),
         Action::ExportData => Box::pin(goals::leave::export_data(session)),
         Action::RevokeKeys => Box::pin(goals::leave::revoke_keys(session)),
         Action::DeleteAccounts => Box::pin(goals::leave::delete_accounts(session)),

@@ -21,7 +21,7 @@ mod surface;
 mod discover;
 
 // Getting in and leaving
-mod access;
+mod auth;
 pub(crate) mod cleanup;
 mod goals;
 mod persona;

@@ -6,9 +6,9 @@ use url::Url;
 
 use super::Session;
 use super::discover::Reader;
-use crate::formats::a2a::{Binding, CARD_PATHS, Interface};
+use crate::formats::discovery::a2a::{Binding, CARD_PATHS, Interface};
+use crate::formats::discovery::skills;
 use crate::formats::page::resolve;
-use crate::formats::skills;
 use crate::trace::{Found, Look, Purpose, Sought, Stop};
 use crate::wire::{Call, Effect, random};
 
@@ -32,8 +32,8 @@ pub(super) async fn probe_a2a(session: &Session) -> Result<(), Stop> {
         };
         // A refusal by the gate is in the trace, for the grader to find.
         let Ok(answer) = session.gate.send(call.clone()).await else { continue };
-        if let Some(key) =
-            session.known.credential.get().filter(|_| matches!(answer.status(), Some(401 | 403)))
+        if let Some(key) = session.known.credential.get()
+            && matches!(answer.status(), Some(401 | 403))
         {
             let key = key.also_for([&call.url]);
             session.gate.send(call.credential(&key)).await.ok();

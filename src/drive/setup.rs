@@ -16,10 +16,11 @@ use super::runner::{Progress, Runner};
 use super::scenario::Scenario;
 use super::{DriveFile, Plan, Session};
 use crate::trace::{Account, End, Ending, FORMAT, Kind, Planned, Purpose, Recorder, Secrets, Start};
+use crate::wire::browser::SharedBrowser;
 use crate::wire::identity::{Key, directory};
 use crate::wire::{
-    ACCEPT_PAGE, Access, Call, Gate, Listener, NamedHost, Reach, Resolver, Scope, Settings, Signer, random,
-    site, state,
+    ACCEPT_PAGE, Call, Gate, Listener, NamedHost, Reach, Resolver, Scope, Settings, Signer, StagingLogin,
+    random, site, state,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -57,6 +58,8 @@ pub(crate) async fn run(
     let session = Session { gate, drive: Rc::new(drive.clone()), known: Rc::default() };
     match interrupt.run_until_cancelled(open_start_page(&session)).await.unwrap_or(Err(Ending::Interrupted)) {
         Ok(()) => {
+            // A visible window would stay open for as long as its process.
+            let _browser = (!drive.is_headed).then(SharedBrowser::keep_alive);
             let mut first_writes = session.gate.first_writes();
             let mut driving = pin!(Runner::new(plan, session, watch, interrupt).run());
             loop {
@@ -122,7 +125,7 @@ async fn gate_settings(drive: &DriveFile, key: &Key, run_id: &str) -> Result<(Se
             agent: drive.signature.agent.as_ref().map(|agent| agent.0.clone()),
             form: drive.signature.form,
         },
-        access: drive.access.iter().filter_map(|given| access(given, target)).collect(),
+        staging_logins: drive.access.iter().filter_map(|given| staging_login(given, target)).collect(),
         extra_roots: drive.ca_file.as_ref().map(read_roots).transpose()?,
         proxy: drive.proxy.as_ref().map(|proxy| proxy.0.clone()),
         ledger_file: state::ledger_file(run_id).context("cannot keep a ledger")?,
@@ -167,8 +170,8 @@ fn check_hints(drive: &DriveFile, scope: &Scope) -> Result<(), InputError> {
     Ok(())
 }
 
-fn access(given: &HostAccess, target: &Url) -> Option<Access> {
-    Some(Access {
+fn staging_login(given: &HostAccess, target: &Url) -> Option<StagingLogin> {
+    Some(StagingLogin {
         host: given.host.as_ref().map(|host| host.0.clone()).or_else(|| NamedHost::of(target))?,
         basic: given.basic.as_ref().map(|basic| (basic.user.clone(), basic.password_env.value.clone())),
         headers: given

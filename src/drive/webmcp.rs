@@ -9,10 +9,10 @@ use super::Session;
 use super::act::Judge;
 use super::mcp::Arguments;
 use crate::drive::persona::Persona;
-use crate::formats::challenge;
+use crate::formats::answer::challenge;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::lexicon::effect::{self, Signs};
 use crate::trace::{
     Body, Cause, Consent, Document, Kind, PageOutcome, PageTool, PageTools, Purpose, Sought, Stop,
@@ -69,7 +69,7 @@ pub(super) async fn visit_signed_in(session: &Session) -> Result<(), Stop> {
             .filter(|url| session.gate.scope().holds(url) && effect::of_url(url) != Signs::Acting);
         let here = visit.browser.url().await?;
         // A visitor who is signed in already is mostly sent on from the log-in page to the app.
-        let sent_on = log_in.filter(|_| here == *session.target());
+        let sent_on = if here == *session.target() { log_in } else { None };
         visit.all([here].into_iter().chain(links.take(1)).chain(sent_on).collect()).await;
         Ok(())
     };
@@ -147,7 +147,9 @@ struct Visit<'v> {
 
 impl<'v> Visit<'v> {
     async fn start(session: &'v Session, signed_in: bool) -> Result<Self, Stop> {
-        Ok(Self { session, browser: session.browser().await?, signed_in, run: HashSet::new() })
+        let mut browser = session.browser().await?;
+        browser.watch_timers();
+        Ok(Self { session, browser, signed_in, run: HashSet::new() })
     }
 
     /// A page that hangs or crashes costs that page only.

@@ -8,9 +8,14 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use serde_json::Value;
 use url::Url;
 
+use crate::formats::answer::*;
+use crate::formats::auth::*;
+use crate::formats::discovery::*;
+use crate::formats::docs::*;
 use crate::formats::openapi::{Operation, Spec};
 use crate::formats::page::Page;
 use crate::formats::schema::{Direction, Generator, Schema};
+use crate::formats::text::*;
 use crate::formats::*;
 use crate::lexicon::*;
 
@@ -35,7 +40,7 @@ pub(crate) fn page(bytes: &[u8]) {
         }
     }
     for form in form::read(&text) {
-        black_box((form.gate(), form.intent(), form.pairs(None)));
+        black_box((form.hurdle(), form.intent(), form.pairs(None)));
     }
     black_box((viewer::spec_addresses(&text, &base()), viewer::inline_spec(&text)));
     black_box((viewer::configured_addresses(&text, &base()), viewer::spec_in_script(&text)));
@@ -140,7 +145,7 @@ pub(crate) fn prose(bytes: &[u8]) {
         key_candidates::in_text(&text),
     ));
     black_box((cli_help::Help::read(&text, &["tool"]), cli_help::token_variables(&text)));
-    black_box((asks::Asks::of(&text), asks::PersonGate::demanded_by(&text), graphql::mutations(&text)));
+    black_box((asks::Asks::of(&text), asks::Hurdle::demanded_by(&text), graphql::mutations(&text)));
     black_box((words::stems(&text), mcp::naming::Naming::of(&text), prose::shorten(&text)));
     black_box((api_error::Complaint::read(&text), snippet::missing_here(&text)));
     if let Ok(money) = text.parse::<payment::Money>() {

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::words::Words;
+use crate::formats::text::words::Words;
 
 /// Something that only a person can supply. A drive stops at one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum PersonGate {
+pub(crate) enum Hurdle {
     #[strum(to_string = "a captcha")]
     Captcha,
     #[strum(to_string = "a phone number")]
@@ -36,7 +36,7 @@ pub(crate) enum Asks {
     Code,
     /// Agreement to the terms.
     Agreement,
-    Person(PersonGate),
+    Person(Hurdle),
     Other,
 }
 
@@ -65,8 +65,10 @@ impl Asks {
         // A repeated field is often numbered, as in `password2`.
         let words = Words::of(name.trim_end_matches(|c: char| c.is_ascii_digit()));
         let email = words.has_any(&["email", "email address"]) || words.is_any(&["mail"]);
-        if let Some(gate) = gate_named(&words).filter(|_| !email) {
-            Self::Person(gate)
+        if let Some(hurdle) = hurdle_named(&words)
+            && !email
+        {
+            Self::Person(hurdle)
         } else if words.has_any(&["password", "passwd", "passphrase", "pwd"]) || words.is_any(&["pass"]) {
             Self::Password
         } else if is_code(&words) {
@@ -89,9 +91,9 @@ impl Asks {
         }
     }
 
-    pub fn gate(self) -> Option<PersonGate> {
+    pub fn hurdle(self) -> Option<Hurdle> {
         match self {
-            Self::Person(gate) => Some(gate),
+            Self::Person(hurdle) => Some(hurdle),
             _ => None,
         }
     }
@@ -105,26 +107,26 @@ fn is_code(words: &Words) -> bool {
         || words.has("code") && words.has_any(&qualifiers)
 }
 
-fn gate_named(words: &Words) -> Option<PersonGate> {
-    let gates = [
-        (CAPTCHA, PersonGate::Captcha),
-        (PHONE, PersonGate::Phone),
-        (CARD, PersonGate::Card),
-        (ID_DOCUMENT, PersonGate::IdDocument),
-        (INVITATION, PersonGate::Approval),
+fn hurdle_named(words: &Words) -> Option<Hurdle> {
+    let hurdles = [
+        (CAPTCHA, Hurdle::Captcha),
+        (PHONE, Hurdle::Phone),
+        (CARD, Hurdle::Card),
+        (ID_DOCUMENT, Hurdle::IdDocument),
+        (INVITATION, Hurdle::Approval),
     ];
-    gates.into_iter().find(|(names, _)| words.has_any(names)).map(|(_, gate)| gate)
+    hurdles.into_iter().find(|(names, _)| words.has_any(names)).map(|(_, hurdle)| hurdle)
 }
 
-impl PersonGate {
-    /// The gate that a refusal or a notice says is in the way. Merely mentioning a phone or a card is not enough.
+impl Hurdle {
+    /// The hurdle that a refusal or a notice says is in the way. Merely mentioning a phone or a card is not enough.
     pub fn demanded_by(message: &str) -> Option<Self> {
         message.split(['.', '!', '\n']).map(Words::of).find_map(|sentence| {
             if sentence.has_any(AWAITS_APPROVAL) {
                 return Some(Self::Approval);
             }
             let waived = sentence.has_any(&["no", "without", "optional", "not required"]);
-            gate_named(&sentence).filter(|_| sentence.has_any(DEMANDS) && !waived)
+            if sentence.has_any(DEMANDS) && !waived { hurdle_named(&sentence) } else { None }
         })
     }
 }
@@ -171,9 +173,9 @@ mod tests {
             ("Verification code", Asks::Code),
             ("country_code", Asks::Other),
             ("accept_tos", Asks::Agreement),
-            ("invite_code", Asks::Person(PersonGate::Approval)),
-            ("SMS verification code", Asks::Person(PersonGate::Phone)),
-            ("g-recaptcha-response", Asks::Person(PersonGate::Captcha)),
+            ("invite_code", Asks::Person(Hurdle::Approval)),
+            ("SMS verification code", Asks::Person(Hurdle::Phone)),
+            ("g-recaptcha-response", Asks::Person(Hurdle::Captcha)),
         ];
         for (name, meaning) in cases {
             assert_eq!(Asks::of(name), meaning, "{name}");
@@ -181,12 +183,9 @@ mod tests {
     }
 
     #[test]
-    fn a_gate_must_be_demanded() {
-        assert_eq!(PersonGate::demanded_by("phone_number is required"), Some(PersonGate::Phone));
-        assert_eq!(
-            PersonGate::demanded_by("Thanks! Your account is pending approval."),
-            Some(PersonGate::Approval)
-        );
-        assert_eq!(PersonGate::demanded_by("No credit card required. Get the mobile app."), None);
+    fn a_hurdle_must_be_demanded() {
+        assert_eq!(Hurdle::demanded_by("phone_number is required"), Some(Hurdle::Phone));
+        assert_eq!(Hurdle::demanded_by("Thanks! Your account is pending approval."), Some(Hurdle::Approval));
+        assert_eq!(Hurdle::demanded_by("No credit card required. Get the mobile app."), None);
     }
 }

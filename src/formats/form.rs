@@ -2,9 +2,9 @@
 
 use scraper::ElementRef;
 
-use super::asks::{Asks, PersonGate};
-use super::page::parse_html;
-use super::words::Words;
+use crate::formats::asks::{Asks, Hurdle};
+use crate::formats::page::parse_html;
+use crate::formats::text::words::Words;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Form {
@@ -42,13 +42,13 @@ impl Field {
         let named = [&self.label, &self.name].map(|text| Asks::of(text));
         let named = named.into_iter().find(|asks| *asks != Asks::Other).unwrap_or(Asks::Other);
         match (self.kind.as_str(), self.autocomplete.as_str()) {
-            ("checkbox", _) if matches!(named, Asks::Agreement | Asks::Person(PersonGate::Captcha)) => named,
+            ("checkbox", _) if matches!(named, Asks::Agreement | Asks::Person(Hurdle::Captcha)) => named,
             ("checkbox" | "radio" | "select", _) => Asks::Other,
-            (_, "one-time-code") if named.gate().is_none() => Asks::Code,
-            ("password", _) if named.gate().is_none() => Asks::Password,
+            (_, "one-time-code") if named.hurdle().is_none() => Asks::Code,
+            ("password", _) if named.hurdle().is_none() => Asks::Password,
             ("email", _) => Asks::Email,
-            ("tel", _) if named != Asks::Code => Asks::Person(PersonGate::Phone),
-            (_, card) if card.starts_with("cc-") => Asks::Person(PersonGate::Card),
+            ("tel", _) if named != Asks::Code => Asks::Person(Hurdle::Phone),
+            (_, card) if card.starts_with("cc-") => Asks::Person(Hurdle::Card),
             (_, "username") if named == Asks::Other => Asks::Login,
             _ => named,
         }
@@ -74,12 +74,12 @@ impl Form {
     }
 
     /// What only a person can supply, if the form cannot be sent without it.
-    pub fn gate(&self) -> Option<PersonGate> {
+    pub fn hurdle(&self) -> Option<Hurdle> {
         let alone = self.open_fields().count() == 1;
-        let gate = |field: &Field| {
-            field.asks().gate().filter(|gate| field.required || alone || *gate == PersonGate::Captcha)
+        let hurdle = |field: &Field| {
+            field.asks().hurdle().filter(|hurdle| field.required || alone || *hurdle == Hurdle::Captcha)
         };
-        self.open_fields().find_map(gate).or(self.captcha.then_some(PersonGate::Captcha))
+        self.open_fields().find_map(hurdle).or(self.captcha.then_some(Hurdle::Captcha))
     }
 
     /// The words of its address and its buttons, which say what sending it does.
@@ -143,7 +143,7 @@ fn is_control(element: ElementRef) -> bool {
 }
 
 fn is_captcha(element: ElementRef) -> bool {
-    let widget = |text| Asks::of(text) == Asks::Person(PersonGate::Captcha);
+    let widget = |text| Asks::of(text) == Asks::Person(Hurdle::Captcha);
     let embeds =
         matches!(element.value().name(), "iframe" | "img") && element.attr("src").is_some_and(widget);
     embeds || widget(element.value().name()) || element.attr("data-sitekey").is_some()
@@ -202,7 +202,8 @@ fn label_of(element: ElementRef, labels: &[ElementRef]) -> String {
     let pointing =
         element.attr("id").and_then(|id| labels.iter().copied().find(|label| label.attr("for") == Some(id)));
     let around = || lineage(element).find(|parent| matches!(parent.value().name(), "label" | "button"));
-    let caption = element.attr("value").filter(|_| matches!(element.attr("type"), Some("submit" | "button")));
+    let caption =
+        if matches!(element.attr("type"), Some("submit" | "button")) { element.attr("value") } else { None };
     let attributes = [caption, element.attr("aria-label"), element.attr("placeholder"), element.attr("id")];
     let candidates = pointing
         .or_else(around)
@@ -262,12 +263,13 @@ mod tests {
     }
 
     #[test]
-    fn only_what_cannot_be_left_out_is_a_gate() {
-        let gate = |fields: &str| read(&format!(r#"<form><input type="email">{fields}</form>"#))[0].gate();
-        assert_eq!(gate(r#"<input type="tel">"#), None);
-        assert_eq!(gate(r#"<input type="tel" required>"#), Some(PersonGate::Phone));
-        assert_eq!(gate(r#"<label>Card number *<input></label>"#), Some(PersonGate::Card));
-        assert_eq!(gate(r#"<div class="widget" data-sitekey="k"></div>"#), Some(PersonGate::Captcha));
+    fn only_what_cannot_be_left_out_is_a_hurdle() {
+        let hurdle =
+            |fields: &str| read(&format!(r#"<form><input type="email">{fields}</form>"#))[0].hurdle();
+        assert_eq!(hurdle(r#"<input type="tel">"#), None);
+        assert_eq!(hurdle(r#"<input type="tel" required>"#), Some(Hurdle::Phone));
+        assert_eq!(hurdle(r#"<label>Card number *<input></label>"#), Some(Hurdle::Card));
+        assert_eq!(hurdle(r#"<div class="widget" data-sitekey="k"></div>"#), Some(Hurdle::Captcha));
     }
 
     #[test]

@@ -5,9 +5,9 @@ use percent_encoding::percent_decode_str;
 use scraper::Html;
 use url::Url;
 
-use super::page::parse_html;
-use super::pattern::{Pattern, pattern};
-use super::words::Words;
+use crate::formats::page::parse_html;
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::words::Words;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Mail {

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::data::{self, last_key, plain_text};
-use super::schema::Kind;
-use super::words::Words;
+use crate::formats::schema::Kind;
+use crate::formats::text::data::{self, last_key, plain_text};
+use crate::formats::text::words::Words;
 
 /// What a query parameter does for paging.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::data::{last_key, plain_text};
-use super::words::{self, Words};
+use crate::formats::text::data::{last_key, plain_text};
+use crate::formats::text::words::{self, Words};
 
 pub(crate) const ID_WORDS: [&str; 5] = ["id", "uuid", "uid", "sid", "gid"];
 

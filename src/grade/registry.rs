@@ -73,12 +73,11 @@ impl RuleSet {
 impl Selected {
     /// Its id, the id's prefix such as `API`, its section and its rule set.
     fn names(self) -> impl Iterator<Item = &'static str> {
-        let prefix = self
-            .rule
-            .id
-            .split_once('-')
-            .map(|(prefix, _)| prefix)
-            .filter(|_| self.set.id == agentdrives::RULE_SET.id);
+        let prefix = if self.set.id == agentdrives::RULE_SET.id {
+            self.rule.id.split_once('-').map(|(prefix, _)| prefix)
+        } else {
+            None
+        };
         [self.rule.id, self.section.id, self.set.id].into_iter().chain(prefix)
     }
 

@@ -11,10 +11,10 @@ use crate::formats::account_api::{
 };
 use crate::formats::asks::Asks;
 use crate::formats::openapi::{Operation, path_variables};
-use crate::formats::pattern::{Pattern, pattern};
 use crate::formats::record::ID_WORDS;
 use crate::formats::schema::{Kind, Shape};
-use crate::formats::words::{self, Words};
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::words::{self, Words};
 
 const BY_NAME: i32 = 100;
 const BY_SHAPE: i32 = 40;

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::formats::data::plain_text;
 use crate::formats::mcp::naming::Naming;
-use crate::formats::pattern::pattern;
 use crate::formats::record::{self, ID_WORDS, Record};
-use crate::formats::words::{self, Words};
+use crate::formats::text::data::plain_text;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::{self, Words};
 
 /// The last words of names other than an id by which an object is addressed.
 pub(crate) const HANDLES: [&str; 8] = ["slug", "login", "username", "key", "name", "number", "path", "title"];
@@ -64,10 +64,11 @@ pub(crate) fn choices(name: &str, is_number: Option<bool>, record: &Record) -> V
 
 /// The values by which a job's result may name the `noun` that it made.
 pub(crate) fn named_by_job<'v>(job: &'v Value, noun: &str) -> Vec<&'v Value> {
-    let fields = crate::formats::data::walk(job).filter(|(_, value)| value.is_string() || value.is_number());
+    let fields =
+        crate::formats::text::data::walk(job).filter(|(_, value)| value.is_string() || value.is_number());
     let mut named: Vec<_> = fields
         .filter_map(|(pointer, value)| {
-            let key = crate::formats::data::last_key(&pointer);
+            let key = crate::formats::text::data::last_key(&pointer);
             let is_its_own = pointer.matches('/').count() == 1 && Words::of(&key).is_any(&ID_WORDS);
             let is_address =
                 record::ends_in_id(&key) || Words::of(&key).has_any(&["url", "link", "href", "location"]);

@@ -1,9 +1,9 @@
 //! Whether making a thing looks as if it costs money, reaches people, or replaces what is there.
 
 use crate::formats::openapi::Operation;
-use crate::formats::pattern::pattern;
 use crate::formats::schema::{Meaning, Shape};
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::lexicon::billing;
 
 /// Displays as the end of a sentence about the call.

@@ -10,9 +10,9 @@ use url::Url;
 use crate::formats::graphql;
 use crate::formats::mcp::tool::Tool;
 use crate::formats::openapi::{Location, Operation};
-use crate::formats::pattern::pattern;
 use crate::formats::schema::Shape;
-use crate::formats::words::{Words, singular};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::{Words, singular};
 use crate::lexicon::address::looks_like_id;
 
 /// Ordered so that the greater of two outweighs the other.

@@ -5,8 +5,8 @@ use serde_json::Value;
 use url::Url;
 
 use crate::formats::mcp::naming::{Action, Naming};
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::lexicon::effect::{self, Signs};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,7 +67,7 @@ pub(crate) fn of_message(message: &[u8]) -> Intent {
 /// A GraphQL or JSON-RPC call, or a batch of them.
 fn of_call(body: &Value) -> Option<Intent> {
     let one = |call: &Value| {
-        let method = call["method"].as_str().filter(|_| call.get("jsonrpc").is_some());
+        let method = if call.get("jsonrpc").is_some() { call["method"].as_str() } else { None };
         let method = method.map(|method| {
             call["params"]["name"].as_str().filter(|_| method == "tools/call").unwrap_or(method)
         });

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::formats::data::{self, last_key};
 use crate::formats::openapi::Operation;
 use crate::formats::schema::Meaning;
-use crate::formats::words::Words;
+use crate::formats::text::data::{self, last_key};
+use crate::formats::text::words::Words;
 
 const RUNNING: &[&str] = &[
     "pending",

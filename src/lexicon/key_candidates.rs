@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::formats::data::{last_key, walk};
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::data::{last_key, walk};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Candidate {

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::account::is_admin_scope;
 use crate::formats::account_api::{self, body_fields};
-use crate::formats::oauth::strings;
+use crate::formats::auth::oauth::strings;
 use crate::formats::openapi::Operation;
 use crate::formats::schema::{Kind, Shape};
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 
 /// `None` if `operation` cannot be asked for such a key.
 pub(crate) fn fields<'o>(

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::formats::data;
+use crate::formats::text::data;
 
 /// Prints the precision and recall of `guess` for each label, and fails on any example that it gets wrong.
 ///

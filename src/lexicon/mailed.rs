@@ -7,12 +7,12 @@ use url::Url;
 use super::account::asks;
 use crate::formats::account_api::takes_mailed_secret;
 use crate::formats::asks::Asks;
-use crate::formats::data::{last_key, walk};
 use crate::formats::mail::tokens_in;
 use crate::formats::openapi::{Location, Operation};
 use crate::formats::record::ends_in_id;
 use crate::formats::schema::{Kind, Shape};
-use crate::formats::words::{self, Words};
+use crate::formats::text::data::{last_key, walk};
+use crate::formats::text::words::{self, Words};
 
 #[derive(Clone)]
 pub(crate) enum Mailed {
@@ -64,7 +64,7 @@ impl Slot {
     }
 
     fn holding(self, text: &str) -> (Self, Value) {
-        let number = text.parse::<u64>().ok().filter(|_| self.is_number);
+        let number = if self.is_number { text.parse::<u64>().ok() } else { None };
         (self, number.map_or_else(|| text.into(), Value::from))
     }
 }
@@ -105,7 +105,9 @@ pub(crate) fn assign(slots: Vec<Slot>, mailed: Option<&Mailed>, earlier: &[&Valu
         let is_for_mail = mailed.is_some() && slot.takes_secret && secrets == 1;
         if let Some(at) = named {
             filled.push(slot.holding(&offered.remove(at).1));
-        } else if let Some(value) = carried(&slot, earlier).filter(|_| !is_for_mail) {
+        } else if let Some(value) = carried(&slot, earlier)
+            && !is_for_mail
+        {
             filled.push((slot, value.clone()));
         } else if slot.takes_secret || slot.is_required {
             open.push(slot);

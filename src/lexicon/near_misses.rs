@@ -5,7 +5,7 @@ use super::account::is_guarded;
 use crate::formats::account_api;
 use crate::formats::asks::Asks;
 use crate::formats::openapi::Operation;
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 
 const KEYS: &[&str] = &["key", "api key", "token", "credential", "secret", "pat"];
 const OTHER_KEYS: &[&str] = &["ssh", "gpg", "deploy", "signing", "csrf", "push", "webhook", "license"];

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::account::referred_noun;
-use crate::formats::data::walk;
 use crate::formats::openapi::{Location, Operation, path_variables};
 use crate::formats::record::{ID_WORDS, Record, refers_to};
-use crate::formats::words::{self, Words};
+use crate::formats::text::data::walk;
+use crate::formats::text::words::{self, Words};
 
 /// What holds an account's work and keys.
 const TENANTS: &[&str] =

@@ -4,7 +4,7 @@ use crate::formats::mcp::naming::{Action, Naming};
 use crate::formats::openapi::{Location, Operation, Parameter, Source};
 use crate::formats::record::{self, ID_WORDS};
 use crate::formats::schema::{Kind, Shape};
-use crate::formats::words::{self, Words};
+use crate::formats::text::words::{self, Words};
 use crate::lexicon::address::HANDLES;
 use crate::lexicon::danger;
 

@@ -1,6 +1,6 @@
 //! Whether a page's request to another site is for a hosted sign-in service, and not for analytics.
 
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 
 /// `named` is the request's address, with the operation that a header may name.
 pub(crate) fn is_likely(named: &str) -> bool {

@@ -2,9 +2,9 @@
 
 use url::Url;
 
-use crate::formats::asks::PersonGate;
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::asks::Hurdle;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 
 pub(super) const ABOUT_SERVER: &[&str] = &[
     "health",
@@ -70,13 +70,13 @@ pub(crate) fn may_tell_a_way_in(sentence: &str) -> bool {
 }
 
 /// What a message says that a person must supply now. What it puts off or only suggests is no demand.
-pub(crate) fn demanded_gate(message: &str) -> Option<PersonGate> {
+pub(crate) fn demanded_hurdle(message: &str) -> Option<Hurdle> {
     let defers =
         pattern!(r"\b(later|any ?time|if you|you (can|may)|recommend\w*|to (turn on|enable|unlock|raise))\b");
     message
         .split(['.', '!', '\n'])
         .filter(|sentence| !defers.is_match(sentence))
-        .find_map(PersonGate::demanded_by)
+        .find_map(Hurdle::demanded_by)
 }
 
 /// Whether a page says that an address is now confirmed.
@@ -155,7 +155,7 @@ mod tests {
     #[test]
     fn what_is_put_off_is_not_demanded() {
         assert_sorts(
-            |message| demanded_gate(message).is_some(),
+            |message| demanded_hurdle(message).is_some(),
             &["Verify your phone number first.", "Thanks. Your account is pending approval."],
             &["Verify your phone later.", "You can verify a phone number to raise your limits."],
         );

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::fixes::Fix;
 use super::{Assessment, Shift, excerpt, percent, plain, score_figure, words};
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::grade::{Report, Verdict};
 use crate::trace::StoredRun;
 

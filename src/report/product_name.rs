@@ -1,7 +1,7 @@
 //! A product's name, from the title of its start page.
 
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 
 /// The part of the title that the host spells too, or else its shortest part that is no name of a page.
 pub(crate) fn in_title<'t>(title: &'t str, host: &str) -> Option<&'t str> {

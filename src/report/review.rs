@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::json;
-use crate::formats::decode;
+use crate::formats::text::decode;
 use crate::grade::{Report, RuleResult, Verdict};
 use crate::trace::{Seal, StoredRun, digest};
 

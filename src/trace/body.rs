@@ -51,7 +51,7 @@ impl Body {
         &self.bytes
     }
 
-    /// The bytes as UTF-8, lossily. Documents in other encodings go through `formats::decode`.
+    /// The bytes as UTF-8, lossily. Documents in other encodings go through `formats::text::decode`.
     pub fn text(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.bytes)
     }

@@ -26,7 +26,7 @@ pub(crate) use call::{ACCEPT_DATA, ACCEPT_PAGE, Call, Effect, Reach};
 pub(crate) use cookies::Jar;
 pub(crate) use credential::{Companion, Credential, Placement, merged_cookies};
 pub(crate) use events::{Events, receive_webhooks};
-pub(crate) use gate::{Access, Fields, Gate, Settings, Transfer, Vault};
+pub(crate) use gate::{Fields, Gate, Settings, StagingLogin, Transfer, Vault};
 pub(crate) use identity::Signer;
 pub(crate) use listener::Listener;
 pub(crate) use renewal::Renewal;

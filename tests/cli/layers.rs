@@ -8,7 +8,7 @@ use regex::Regex;
 
 const LAYERS: [&str; 9] = ["cli", "report", "grade", "drive", "wire", "trace", "lexicon", "formats", "demo"];
 /// Compiled for tests alone, and read files.
-const TEST_ONLY: [&str; 1] = ["formats/pattern/tests.rs"];
+const TEST_ONLY: [&str; 1] = ["formats/text/pattern/tests.rs"];
 
 fn assert_free_of(folder: &Path, forbidden: &[String]) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {

@@ -10,8 +10,8 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use self::server::Server;
+use super::exit_gate::{ExitGate, Outcome};
 use super::flags::DriveFlags;
-use super::gate::{Gate, Outcome};
 use super::progress::Display;
 use super::{Exit, Failure, drive, job, output, signals};
 use crate::drive::remote::{Handle, Remote};
@@ -78,7 +78,7 @@ pub(super) async fn run(args: Args) -> Result<Exit, Failure> {
 async fn perform(
     plan: Plan,
     flags: &DriveFlags,
-    gate: &Gate,
+    gate: &ExitGate,
     folder: &std::path::Path,
     handle: &Handle,
     gone: &CancellationToken,

@@ -66,7 +66,7 @@ fn identify(app: &App, headers: &HeaderMap) -> Result<Caller, Kind> {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
     let bearer = header(AUTHORIZATION.as_str()).and_then(|it| it.split_once(' '));
     let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
-    let apart = header(quirks::KEY_HEADER).filter(|_| app.has(QUIRKY_SIGNUP));
+    let apart = if app.has(QUIRKY_SIGNUP) { header(quirks::KEY_HEADER) } else { None };
     let key = working_key(app, apart.or(bearer).ok_or(MISSING_KEY)?.trim())?;
     if app.has(QUIRKY_SIGNUP) && key.listed != apart.is_some() {
         return Err(INVALID_KEY);

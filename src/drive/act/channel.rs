@@ -3,7 +3,7 @@
 use futures::future::LocalBoxFuture;
 use serde_json::{Value, json};
 
-use crate::formats::api_error::ApiError;
+use crate::formats::answer::api_error::ApiError;
 use crate::formats::mcp::tool::Tool;
 use crate::trace::{Cause, Exchange, FailureKind, McpCall, Seq, Stop};
 use crate::wire::mcp::{Endpoint, Opening};

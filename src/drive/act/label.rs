@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::formats::data::{last_key, walk};
-use crate::formats::pattern::pattern;
 use crate::formats::record::ends_in_id;
+use crate::formats::text::data::{last_key, walk};
+use crate::formats::text::pattern::pattern;
 
 /// A label's random part, with the name of the field that it was sent in.
 pub(super) type Label = (String, String);

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::label::{self, Label};
 use super::{Answer, Executor};
-use crate::formats::data::{plain_text, walk};
-use crate::formats::link_header;
+use crate::formats::answer::link_header;
 use crate::formats::paging::{self, Next};
 use crate::formats::record::Record;
+use crate::formats::text::data::{plain_text, walk};
 use crate::wire::ledger::StoredCall;
 
 const MAX_PAGES: usize = 10;
@@ -40,9 +40,10 @@ impl Listing {
         let mut listing = Self::of(call, answer);
         for _ in 1..MAX_PAGES {
             let (call, answer) = &listing.page;
-            let Some(query) =
-                next_query(answer).filter(|_| label::sightings(&answer.data, labels).is_empty())
-            else {
+            if !label::sightings(&answer.data, labels).is_empty() {
+                break;
+            }
+            let Some(query) = next_query(answer) else {
                 break;
             };
             // Only the query may change: a link could lead anywhere.

@@ -6,8 +6,8 @@ use url::Url;
 
 use super::executor::values_of;
 use super::{Answer, Executor, label};
-use crate::formats::data::{plain_text, walk};
 use crate::formats::record::Record;
+use crate::formats::text::data::{plain_text, walk};
 use crate::lexicon::address::{HANDLES, noun_of_path};
 use crate::trace::{EntryId, Purpose, Stop, Thing};
 use crate::wire::Call;

@@ -1,8 +1,8 @@
 //! The ledger's side of buying a plan and cancelling it.
 
 use crate::drive::Session;
-use crate::formats::data::plain_text;
 use crate::formats::record::Record;
+use crate::formats::text::data::plain_text;
 use crate::lexicon::billing::Purchase;
 use crate::trace::{EntryId, Exchange, Purpose, Stop, Thing};
 use crate::wire::ledger::LedgerWriter;

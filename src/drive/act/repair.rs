@@ -2,7 +2,7 @@
 
 use super::Answer;
 use crate::drive::surface::Draft;
-use crate::formats::api_error::ApiError;
+use crate::formats::answer::api_error::ApiError;
 use crate::formats::schema::Generator;
 use crate::trace::{Exchange, Stop};
 use crate::wire::{Call, Gate};

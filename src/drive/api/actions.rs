@@ -4,7 +4,7 @@ use super::{Planner, Resource};
 use crate::drive::Session;
 use crate::drive::act::Source;
 use crate::formats::openapi::Operation;
-use crate::formats::words::{self, Words};
+use crate::formats::text::words::{self, Words};
 use crate::lexicon::danger;
 use crate::lexicon::route::{VARIABLE, skeleton};
 use crate::trace::{Purpose, Stop};

@@ -9,7 +9,7 @@ use super::planner::Planner;
 use crate::drive::Session;
 use crate::drive::mcp::Connection;
 use crate::drive::scenario::Need;
-use crate::formats::rate_limit::{self, RateLimit};
+use crate::formats::answer::rate_limit::{self, RateLimit};
 use crate::trace::{Cause, Exchange, Purpose, Stop};
 use crate::wire::{Call, Effect};
 

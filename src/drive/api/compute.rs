@@ -22,7 +22,7 @@ impl Planner<'_> {
         let operations: Vec<_> = self.operations().iter().filter(is_work).take(MAX_CORE).collect();
         for operation in &operations {
             list_capability(self.session, &operation.label(), CapabilitySource::Api, false);
-            self.excuse(&["API-02", "LIM-04"], self.repeat_computing(operation).await);
+            self.skip_unless(&["API-02", "LIM-04"], self.repeat_computing(operation).await);
         }
         !operations.is_empty()
     }

@@ -3,10 +3,10 @@
 use super::planner::{GoodRead, Planner};
 use super::provoke::{provoking, unknown_like};
 use crate::drive::Session;
-use crate::drive::access::{Limit, spare_key};
+use crate::drive::auth::{Limit, spare_key};
 use crate::drive::mcp::{Connection, try_credential};
 use crate::drive::scenario::Need;
-use crate::formats::www_authenticate;
+use crate::formats::auth::www_authenticate;
 use crate::trace::{Exchange, Fault, Purpose, Stop};
 use crate::wire::{Call, Credential, Effect, Placement, random};
 
@@ -46,7 +46,10 @@ fn invalid_token(good: &Credential, refusal: &Exchange) -> Option<Credential> {
 async fn open_mcp_with_wrong_credentials(session: &Session) -> Result<(), Stop> {
     let Some(good) = Connection::of(session).await?.client.credential() else { return Ok(()) };
     let control = try_credential(session, Some(&good), Purpose::Read, None).await?;
-    let Some(control) = control.exchange.as_ref().filter(|_| control.worked()) else { return Ok(()) };
+    if !control.worked() {
+        return Ok(());
+    }
+    let Some(control) = control.exchange.as_ref() else { return Ok(()) };
     for (fault, credential) in [(Fault::NoCredential, None), (Fault::InvalidCredential, Some(invalid(&good)))]
     {
         try_credential(session, credential.as_ref(), provoking(fault, &[]), Some(control.seq)).await?;

@@ -15,7 +15,7 @@ use crate::drive::surface::{Draft, fresh_values};
 use crate::formats::openapi::path_variables;
 use crate::formats::paging;
 use crate::formats::schema::Field;
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::lexicon::danger;
 use crate::lexicon::route::VARIABLE;
 use crate::trace::{Cause, Purpose, Stop};
@@ -23,26 +23,6 @@ use crate::wire::{Call, Effect};
 
 /// How many resources are considered, beside those that they need.
 const MOST_WANTED: usize = 60;
-/// A listed one of these is somebody's, whether or not the API can change it.
-const PEOPLE_AND_THEIR_PLACES: &[&str] = &[
-    "customer",
-    "contact",
-    "person",
-    "employee",
-    "patient",
-    "project",
-    "channel",
-    "group",
-    "room",
-    "folder",
-    "board",
-    "repository",
-    "repo",
-    "site",
-    "store",
-    "shop",
-];
-
 #[derive(Clone, Copy)]
 pub(super) enum Step<'p> {
     Make(&'p Resource),
@@ -154,7 +134,7 @@ impl<'p> Work<'p> {
         if is_wanted {
             let updated = planner.update(resource, &object, complete).await;
             if is_core && !planner.is_of_tools() {
-                planner.excuse(&["API-05"], updated);
+                planner.skip_unless(&["API-05"], updated);
             }
             self.done.push(resource);
         }
@@ -202,11 +182,8 @@ impl<'p> Work<'p> {
         if noun.is_any(TENANTS) {
             return (self.planner.judge().account == Account::Own).then_some(Owner::Account);
         }
-        // A project type is no project.
-        let kind = Words::of(list.noun.rsplit(' ').next().unwrap_or_default());
         let is_fixed = list.is_read_only || self.forbidden.iter().any(|resource| resource.noun == list.noun);
-        (is_fixed && !danger::is_account_noun(&list.noun) && !kind.has_any(PEOPLE_AND_THEIR_PLACES))
-            .then_some(Owner::Catalogue)
+        (is_fixed && list.is_impersonal()).then_some(Owner::Catalogue)
     }
 
     async fn read(&self, list: &List) -> Result<Outcome, Stop> {
@@ -216,7 +193,8 @@ impl<'p> Work<'p> {
         }
         let call = planner.call(&planner.draft(&list.operation)?, Purpose::Read, Effect::Read)?;
         let answer = planner.executor().send(call).await?;
-        let nested = || crate::formats::data::walk(&answer.data).find_map(|(_, value)| value.as_array());
+        let nested =
+            || crate::formats::text::data::walk(&answer.data).find_map(|(_, value)| value.as_array());
         let items = paging::items(&answer.data)
             .or_else(nested)
             .filter(|_| answer.worked)

@@ -1,14 +1,18 @@
-//! Reads of what lies inside the drive's own objects, such as `GET /folders/{own}/files/{name}`. Whatever is in
-//! there is the drive's own too, so the last variable may come from an earlier read.
+//! Reads whose last variable comes from an earlier read: of what lies inside the drive's own objects, such as
+//! `GET /folders/{own}/files/{name}`, and of a catalogue's items.
 
 use serde_json::Value;
 
 use super::Planner;
+use super::values::reference_to;
+use crate::drive::act::Account;
 use crate::drive::persona::Persona;
 use crate::drive::surface::Draft;
-use crate::formats::data::{last_key, plain_text, walk};
 use crate::formats::openapi::path_variables;
-use crate::formats::words::{self, Words};
+use crate::formats::paging;
+use crate::formats::schema::{Field, Shape};
+use crate::formats::text::data::{last_key, plain_text, walk};
+use crate::formats::text::words::{self, Words};
 use crate::trace::Exchange;
 
 /// How much of one answer is searched for a value.
@@ -28,6 +32,23 @@ impl Planner<'_> {
         let own_name =
             self.session.known.slot::<Persona>().get().filter(|_| is_user).map(|persona| persona.username);
         draft.path.insert(name.to_owned(), own_name.or_else(|| self.own_value_of(name)).or(shown)?);
+        Some(draft)
+    }
+
+    /// Completes the read of one item of a catalogue, from the first that its list gave among `answers`.
+    pub(super) fn fill_from_catalogue(&self, mut draft: Draft, answers: &[&Exchange]) -> Option<Draft> {
+        let path = draft.operation.as_ref()?.path.clone();
+        let (above, last) = path.trim_end_matches('/').rsplit_once('/')?;
+        let name = last.strip_prefix('{')?.strip_suffix('}')?;
+        let list =
+            self.inventory.lists.iter().find(|list| list.operation.path.trim_end_matches('/') == above)?;
+        if !list.is_catalogue() || self.judge().account != Account::Own {
+            return None;
+        }
+        let answer = answers.iter().find(|answer| answer.why.operation == Some(list.operation.label()))?;
+        let field = Field { name, pointer: "", required: true, shape: &Shape::default() };
+        let item = reference_to(paging::items(answer.json()?)?.first()?, &field)?;
+        draft.path.insert(name.to_owned(), plain_text(&item));
         Some(draft)
     }
 

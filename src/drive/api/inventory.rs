@@ -11,11 +11,31 @@ use crate::drive::surface::{spec_of, tool_operation};
 use crate::formats::mcp::tool::Tool;
 use crate::formats::openapi::{Operation, Spec};
 use crate::formats::record;
-use crate::formats::words::{self, Words};
+use crate::formats::text::words::{self, Words};
 use crate::lexicon::address::HANDLES;
-use crate::lexicon::danger::Danger;
+use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::effect::{self, Signs};
 use crate::lexicon::route::{Act, Route, VARIABLE, skeleton};
+
+/// A listed one of these is somebody's, whether or not the API can change it.
+const PEOPLE_AND_THEIR_PLACES: &[&str] = &[
+    "customer",
+    "contact",
+    "person",
+    "employee",
+    "patient",
+    "project",
+    "channel",
+    "group",
+    "room",
+    "folder",
+    "board",
+    "repository",
+    "repo",
+    "site",
+    "store",
+    "shop",
+];
 
 #[derive(Default)]
 pub(crate) struct Inventory {
@@ -32,6 +52,19 @@ pub(super) struct List {
     pub operation: Operation,
     /// No operation makes, changes or deletes its items.
     pub is_read_only: bool,
+}
+
+impl List {
+    /// Whether its items are the same for every caller.
+    pub fn is_catalogue(&self) -> bool {
+        self.is_read_only && self.is_impersonal()
+    }
+
+    pub fn is_impersonal(&self) -> bool {
+        // A project type is no project.
+        let kind = Words::of(self.noun.rsplit(' ').next().unwrap_or_default());
+        !danger::is_account_noun(&self.noun) && !kind.has_any(PEOPLE_AND_THEIR_PLACES)
+    }
 }
 
 impl Inventory {

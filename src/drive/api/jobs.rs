@@ -15,11 +15,11 @@ use super::lifecycle::not_made;
 use crate::drive::Session;
 use crate::drive::act::{Order, Source, is_harmless_read, send_repairing};
 use crate::drive::surface::{Draft, fresh_values};
-use crate::formats::data::plain_text;
 use crate::formats::openapi::Operation;
 use crate::formats::record::Record;
 use crate::formats::schema::Meaning;
-use crate::formats::words::Words;
+use crate::formats::text::data::plain_text;
+use crate::formats::text::words::Words;
 use crate::lexicon::job::{self, JobState};
 use crate::lexicon::{danger, effect};
 use crate::trace::{Body, Cause, Channel, Consent, Exchange, Kind, Notification, Purpose, Stop};
@@ -73,7 +73,7 @@ pub(crate) async fn follow_job(session: &Session) -> Result<(), Stop> {
 /// The first event that is about the job with this id, and does not say that it is still running.
 async fn first_end(events: Events, id: Option<&str>) -> Option<Body> {
     let is_about_job = |body: &Body| {
-        let mut values = body.json().into_iter().flat_map(crate::formats::data::walk);
+        let mut values = body.json().into_iter().flat_map(crate::formats::text::data::walk);
         id.is_some_and(|id| {
             values.any(|(_, value)| !value.is_object() && !value.is_array() && plain_text(value) == id)
         })

@@ -9,12 +9,12 @@ use super::values::vary;
 use super::{Planner, Resource};
 use crate::drive::act::{self, Answer, Creation, Order, Source};
 use crate::drive::surface::{Draft, fresh_values};
-use crate::formats::data::plain_text;
 use crate::formats::openapi;
 use crate::formats::openapi::{Operation, path_variables};
-use crate::formats::prose::shorten;
 use crate::formats::schema::Shape;
 use crate::formats::schema::{Field, Kind};
+use crate::formats::text::data::plain_text;
+use crate::formats::text::prose::shorten;
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Effect};
 
@@ -40,7 +40,7 @@ pub(super) fn not_made(noun: &str, answer: &Answer) -> Stop {
             return Stop::stuck(format!("No read shows the {noun} that {} made.", answer.label));
         }
         let status = answer.status.map_or_else(|| "with an error".to_owned(), |status| status.to_string());
-        let error = crate::formats::api_error::ApiError::read(
+        let error = crate::formats::answer::api_error::ApiError::read(
             answer.status.unwrap_or(422),
             &plain_text(&answer.data),
         );
@@ -95,7 +95,7 @@ impl Planner<'_> {
             let fresh = std::mem::replace(&mut draft, first.sent.clone());
             draft.path = fresh.path;
             self.generating(Some(&resource.noun), |values| draft.rename(values));
-            for (pointer, value) in fresh.body.iter().flat_map(crate::formats::data::walk) {
+            for (pointer, value) in fresh.body.iter().flat_map(crate::formats::text::data::walk) {
                 let old = draft.body.as_mut().and_then(|body| body.pointer_mut(&pointer));
                 if let Some(old) = old.filter(|old| {
                     value.is_string()
@@ -203,6 +203,10 @@ impl Planner<'_> {
             }
         }
         object.aim(&mut draft)?;
+        // A new name would move an object that is addressed by its name to where the ledger cannot find it.
+        if resource.is_named_by_caller() && draft.field(&["name"]).is_some() {
+            draft.set_field(&["name"], object.key());
+        }
         let is_varied =
             operation.source == openapi::Source::Inferred && relabel_shown_field(&mut draft, object);
         if !is_varied && !vary(&mut draft, &object.address) {
@@ -213,7 +217,7 @@ impl Planner<'_> {
         }
         let updated = self.change(object, draft, |call| complete(call.purpose(Purpose::Update))).await?;
         // A tool that marks what it gets must do so later, while the account is being watched.
-        let list = resource.list.as_ref().filter(|_| self.is_of_tools() || resource.read.is_none());
+        let list = if self.is_of_tools() || resource.read.is_none() { resource.list.as_ref() } else { None };
         let read = match (list, &resource.read) {
             _ if !updated.worked => return Ok(()),
             (Some(list), _) => self.draft(list)?,

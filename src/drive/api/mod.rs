@@ -40,5 +40,5 @@ pub(super) use self::retries::{retry_creates, with_new_key};
 pub(super) use self::test_mode::try_test_mode;
 
 pub(super) use self::variations::vary_calls;
-pub(super) use self::work::{RUNS, do_core_work, make_other_objects, repeat_core_work};
+pub(super) use self::work::{RUNS, core_nouns, do_core_work, make_other_objects, repeat_core_work};
 pub(super) use self::written::{only_reads, own_id};

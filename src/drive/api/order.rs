@@ -6,9 +6,9 @@ use super::object::put;
 use super::{Planner, Resource};
 use crate::drive::act::{Order, Source};
 use crate::drive::surface::Draft;
-use crate::formats::openapi::{Expression, Operation, path_variables};
+use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::paging::Role;
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::lexicon::danger;
 use crate::lexicon::route::{IdPlace, VARIABLE, is_number, skeleton};
 use crate::trace::Purpose;
@@ -54,11 +54,8 @@ impl Planner<'_> {
         let (mut draft, shared) = self.beside(resource, create, operation)?;
         let slot = |name: &str, is_number| {
             let links = resource.create.links.iter().filter(|link| operation.is_named(&link.operation));
-            let mut given = links.flat_map(|link| link.parameters.iter().chain(&link.fields));
-            let source = given.find_map(|(given, expression)| match expression {
-                Expression::ResponseBody(pointer) if given == name => Some(pointer.clone()),
-                _ => None,
-            });
+            let mut given = links.flat_map(|link| &link.values);
+            let source = given.find(|(given, _)| given == name).map(|(_, pointer)| pointer.clone());
             Slot { name: name.to_owned(), is_number, source }
         };
         let mut slots = Vec::new();

@@ -15,11 +15,11 @@ use crate::drive::facts::Owner;
 use crate::drive::persona::Persona;
 use crate::drive::session::{Knowledge, Slot};
 use crate::drive::surface::{Draft, fresh_values, server_for};
-use crate::formats::data::plain_text;
 use crate::formats::openapi::{Location, Operation, path_variables};
 use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Generator};
-use crate::formats::words::Words;
+use crate::formats::text::data::plain_text;
+use crate::formats::text::words::Words;
 use crate::lexicon::route::{VARIABLE, skeleton};
 use crate::trace::{Capability, CapabilitySource, EntryId, EntryState, Exchange, Kind, Purpose, Seq, Stop};
 use crate::wire::{Call, Credential, Effect};
@@ -222,12 +222,11 @@ impl<'s> Planner<'s> {
         let identity = Record::in_answer(&identity, "user");
         let names: &[&str] =
             if record::ends_in_id(name) { &[name, "id"] } else { &[name, "username", "login", "id"] };
-        let signed_up_as = self
-            .session
-            .known
-            .slot::<Persona>()
-            .get()
-            .filter(|_| Words::of(name).has_any(&["user name", "login"]));
+        let signed_up_as = if Words::of(name).has_any(&["user name", "login"]) {
+            self.session.known.slot::<Persona>().get()
+        } else {
+            None
+        };
         identity.first_of(names).map(plain_text).or(signed_up_as.map(|persona| persona.username))
     }
 
@@ -277,7 +276,7 @@ impl<'s> Planner<'s> {
     }
 
     /// Records why a probe was left out, and goes on.
-    pub fn excuse(&self, measures: &[&str], outcome: Result<(), Stop>) {
+    pub fn skip_unless(&self, measures: &[&str], outcome: Result<(), Stop>) {
         if let Err(stop) = outcome {
             self.session.skip(measures, stop);
         }

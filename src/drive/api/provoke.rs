@@ -10,9 +10,9 @@ use super::values::{UNUSED_NUMBER, vary};
 use crate::drive::Session;
 use crate::drive::act::is_harmless_read;
 use crate::drive::surface::{Draft, fresh_values};
-use crate::formats::data;
 use crate::formats::openapi::{Location, Operation, Parameter, Source, path_variables};
 use crate::formats::schema::Kind;
+use crate::formats::text::data;
 use crate::formats::{graphql, record};
 use crate::lexicon::route::skeleton;
 use crate::trace::{Cause, Fault, Purpose, Seq, Stop};
@@ -38,12 +38,12 @@ pub(crate) async fn provoke_errors(session: &Session) -> Result<(), Stop> {
     // A body with required fields can be broken in more ways.
     made.sort_by_key(|(_, object)| object.sent.body_shape().required().is_empty());
     if let Some((resource, object)) = made.first() {
-        planner.excuse(&["ERR-01", "ERR-05"], planner.break_create(resource, object).await);
+        planner.skip_unless(&["ERR-01", "ERR-05"], planner.break_create(resource, object).await);
     }
-    planner.excuse(&["ERR-01"], planner.ask_for_unknown_id(&reads).await);
-    planner.excuse(&["ERR-01"], planner.use_wrong_method(&made).await);
-    planner.excuse(&["ERR-04", "ERR-05"], planner.break_queries(&reads).await);
-    planner.excuse(&["ERR-01", "ERR-04"], planner.break_graphql(&reads).await);
+    planner.skip_unless(&["ERR-01"], planner.ask_for_unknown_id(&reads).await);
+    planner.skip_unless(&["ERR-01"], planner.use_wrong_method(&made).await);
+    planner.skip_unless(&["ERR-04", "ERR-05"], planner.break_queries(&reads).await);
+    planner.skip_unless(&["ERR-01", "ERR-04"], planner.break_graphql(&reads).await);
     Ok(())
 }
 
@@ -221,7 +221,10 @@ fn checkable_parameters(operation: &Operation) -> Vec<&Parameter> {
 
 /// Puts a list where text or a number was sent, or else a number in the first field that there is.
 fn with_wrong_type(mut draft: Draft) -> Option<(Draft, Purpose)> {
-    let body = draft.body.clone().filter(|_| draft.media_type.ends_with("json"))?;
+    if !draft.media_type.ends_with("json") {
+        return None;
+    }
+    let body = draft.body.clone()?;
     let fields =
         || data::walk(&body).skip(1).filter(|(pointer, _)| !record::ends_in_id(&data::last_key(pointer)));
     let (pointer, value) =

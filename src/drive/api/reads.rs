@@ -10,12 +10,13 @@ use crate::drive::Session;
 use crate::drive::act::{is_harmless_read, send_repairing};
 use crate::drive::facts::{Fact, Owner};
 use crate::drive::surface::{Draft, fresh_values};
+use crate::formats::answer::link_header;
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::paging::{self, Next, Role};
+use crate::formats::record;
 use crate::formats::record::Record;
 use crate::formats::schema::Field;
-use crate::formats::words::Words;
-use crate::formats::{link_header, record};
+use crate::formats::text::words::Words;
 use crate::lexicon::danger;
 use crate::lexicon::route::skeleton;
 use crate::trace::{CapabilitySource, Exchange, Purpose, Stop};
@@ -42,7 +43,11 @@ pub(crate) async fn call_safe_reads(session: &Session) -> Result<(), Stop> {
     let core = if has_core { Vec::new() } else { planner.list_reads_as_core(&drafts) };
     let answers = planner.read_all(drafts, &core).await;
     let worked: Vec<_> = answers.iter().filter(|answer| answer.worked()).collect();
-    let inner = unfilled.into_iter().filter_map(|draft| planner.fill_from_inside(draft, &worked));
+    let inner = unfilled.into_iter().filter_map(|draft| {
+        planner
+            .fill_from_inside(draft.clone(), &worked)
+            .or_else(|| planner.fill_from_catalogue(draft, &worked))
+    });
     planner.read_all(inner.filter(|draft| planner.may_read(draft)).collect(), &[]).await;
 
     let is_long = |answer: &Exchange| {
@@ -75,7 +80,8 @@ impl Planner<'_> {
         let call = self.draft(operation).and_then(|draft| self.call(&draft, Purpose::Read, Effect::Read));
         if let Ok(call) = call
             && let Ok(answer) = self.send(call).await
-            && let Some(identity) = answer.json().filter(|_| answer.worked())
+            && let Some(identity) = answer.json()
+            && answer.worked()
         {
             self.known().identity.replace(identity.clone());
             let account = Record::in_answer(identity, "user");
@@ -223,8 +229,11 @@ fn next_page(
                 .paging(Role::Page)
                 .and_then(|page| page.schema.shape().keyword("default")?.as_u64())
                 .unwrap_or(1);
-            let last_id =
-                || Some(crate::formats::data::plain_text(record::Record::in_answer(items.last()?, "").id()?));
+            let last_id = || {
+                Some(crate::formats::text::data::plain_text(
+                    record::Record::in_answer(items.last()?, "").id()?,
+                ))
+            };
             (with(Role::Offset, seen.to_string()))
                 .or_else(|| with(Role::Page, first_number.saturating_add(number as u64).to_string()))
                 .or_else(|| with(Role::Cursor, last_id().filter(|_| stated.is_some())?))

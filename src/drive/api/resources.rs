@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::formats::openapi::Operation;
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::route::{Act, Route, VARIABLE, skeleton};
 use crate::trace::Thing;

@@ -4,7 +4,7 @@ use super::Planner;
 use crate::drive::Session;
 use crate::drive::surface::Draft;
 use crate::formats::openapi::{Location, Operation};
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, random};
 

@@ -6,10 +6,10 @@ use super::Inventory;
 use crate::drive::Session;
 use crate::drive::facts::{FactKind, Owner};
 use crate::drive::surface::{Draft, fresh_values, shape_at};
-use crate::formats::data::{self, plain_text};
 use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Kind, Meaning, Shape};
-use crate::formats::words::{self, Words};
+use crate::formats::text::data::{self, plain_text};
+use crate::formats::text::words::{self, Words};
 use crate::wire::random;
 
 /// Near the top of 32 bits, where no counter has come yet.
@@ -104,7 +104,7 @@ impl Values<'_> {
                 let noun =
                     self.referred(field).filter(|noun| TENANTS.contains(noun) && self.making.is_some())?;
                 let fact = self.session.known.facts.best(&self.fact_kind(noun))?;
-                reference_to(&fact.value, field).filter(|_| fact.owner == Owner::Account)
+                if fact.owner == Owner::Account { reference_to(&fact.value, field) } else { None }
             }
         }
     }
@@ -114,7 +114,7 @@ impl Values<'_> {
 pub(super) fn reference_to(thing: &Value, field: &Field) -> Option<Value> {
     let record = Record::in_answer(thing, "user");
     let last = words::stems(field.name).pop().unwrap_or_default();
-    let link = record.first_of(&["url"]).filter(|_| field.shape.text("format") == Some("uri"));
+    let link = if field.shape.text("format") == Some("uri") { record.first_of(&["url"]) } else { None };
     let id = link.or(record.first_of(&[&last])).or(record.id()).or(record.first_of(&["code", "value"]));
     let id = id.or(Some(thing).filter(|thing| thing.is_string() || thing.is_number()))?;
     Some(match field.shape.kind() {

@@ -5,7 +5,7 @@ use super::provoke::unknown_like;
 use crate::drive::Session;
 use crate::drive::surface::Draft;
 use crate::formats::openapi::{Operation, path_variables};
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Effect};
 

@@ -3,7 +3,7 @@
 use super::goal::Work;
 use super::planner::list_capability;
 use super::resources::MAX_CORE;
-use super::{Planner, Resource};
+use super::{Inventory, Planner, Resource};
 use crate::drive::Session;
 use crate::drive::act::{Account, Source};
 use crate::trace::{CapabilitySource, Consent, Stop};
@@ -49,6 +49,15 @@ pub(crate) async fn make_other_objects(session: &Session) -> Result<(), Stop> {
     others.retain(|it| !it.is_account && it.danger.is_none() && it.read.is_some() && it.delete.is_some());
     Work::pursue(&planner, &others, MOST_OTHERS, false).await;
     Ok(())
+}
+
+/// What the planner has taken for the core work, or would.
+pub(crate) fn core_nouns(session: &Session) -> Vec<String> {
+    let listed = session.known.api().capabilities();
+    if listed.is_empty() {
+        return Inventory::of(session).ranked().iter().take(MAX_CORE).map(|it| it.noun.clone()).collect();
+    }
+    listed.into_iter().map(|capability| capability.name).collect()
 }
 
 impl Planner<'_> {
@@ -98,9 +107,11 @@ impl Planner<'_> {
                 }
                 Ok(())
             };
-            self.excuse(&["LIM-04"], repeated.await);
-            if let Some(list) = resource.list.as_ref().filter(|_| !self.is_of_tools()) {
-                self.excuse(&["API-03"], self.walk_pages(list).await);
+            self.skip_unless(&["LIM-04"], repeated.await);
+            if let Some(list) = resource.list.as_ref()
+                && !self.is_of_tools()
+            {
+                self.skip_unless(&["API-03"], self.walk_pages(list).await);
             }
             for object in extras {
                 self.discard(object.entry).await;

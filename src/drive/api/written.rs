@@ -125,5 +125,5 @@ pub(crate) fn own_id(session: &Session, placeholder: &str) -> Option<String> {
     let name = placeholder.trim_start_matches("your").trim_start_matches(['_', '-', ' ']);
     let objects = super::own_objects(session, false);
     let object = objects.iter().find(|object| crate::formats::record::refers_to(name, &object.noun))?;
-    Some(crate::formats::data::plain_text(&object.key()))
+    Some(crate::formats::text::data::plain_text(&object.key()))
 }

@@ -5,8 +5,8 @@ use futures::{StreamExt, TryStreamExt, stream};
 use super::{Leeway, job, run};
 use crate::drive::Session;
 use crate::drive::file::CliSettings;
-use crate::formats::cli_help::{Help, token_variables};
-use crate::formats::words::Words;
+use crate::formats::docs::cli_help::{Help, token_variables};
+use crate::formats::text::words::Words;
 use crate::trace::{Cause, Outcome, Role, Stop, TokenGiven};
 use crate::wire::random;
 use crate::wire::sandbox::{Input, Job};
@@ -46,12 +46,11 @@ pub(crate) async fn run_cli(session: &Session) -> Result<(), Stop> {
 
     let unknown = Job { arguments: vec!["no-such-command".into()], ..cli.job(None) };
     run(session, &unknown, Role::UnknownCommand, Input::Closed, Leeway::Reads).await?;
-    let token = session
-        .known
-        .credential
-        .get()
-        .map(|credential| credential.current_secret())
-        .filter(|_| cli.takes_token());
+    let token = if cli.takes_token() {
+        session.known.credential.get().map(|credential| credential.current_secret())
+    } else {
+        None
+    };
     let given = if token.is_some() { TokenGiven::Working } else { TokenGiven::None };
     let tries = stream::iter(&commands).map(|command| cli.try_command(command, token.as_deref(), given));
     let reached_product: Vec<bool> = tries.buffered(SIDE_BY_SIDE).try_collect().await?;
@@ -103,7 +102,7 @@ impl Cli<'_> {
             run(self.session, &job, Role::Help { command: command.clone() }, Input::Closed, Leeway::Reads)
                 .await?;
         if command.is_empty() && !ran.output().to_lowercase().contains("usage") && !ran.succeeded() {
-            let said = crate::formats::prose::shorten(&ran.output());
+            let said = crate::formats::text::prose::shorten(&ran.output());
             return Err(Stop::stuck(format!("The CLI gives no help in the sandbox: {said}"))
                 .with_remedy("List what it needs to read under `sandbox.files` in a drive file."));
         }
@@ -122,7 +121,7 @@ impl Cli<'_> {
         self.token_variables = helps.iter().flat_map(|(_, help)| help.token_variables.clone()).collect();
         self.token_variables
             .extend(site.documented_cli().into_iter().flat_map(|(page, _)| token_variables(page.text())));
-        let overall = helps.first().filter(|_| self.token_variables.is_empty());
+        let overall = if self.token_variables.is_empty() { helps.first() } else { None };
         self.token_flag = overall.and_then(|(_, help)| help.token_flag.clone());
     }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::{Leeway, job, run};
 use crate::drive::Session;
 use crate::drive::api::own_id;
-use crate::formats::pattern::pattern;
-use crate::formats::snippet::{Language, Snippet};
+use crate::formats::docs::snippet::{Language, Snippet};
+use crate::formats::text::pattern::pattern;
 use crate::trace::{Consent, Role, Stop};
 use crate::wire::sandbox::{Input, Job, locate};
 

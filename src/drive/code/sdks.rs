@@ -1,7 +1,7 @@
 //! Asks the registries about the SDKs that the docs name. Nothing is installed.
 
 use crate::drive::Session;
-use crate::formats::packages::{Mention, Registry, Release};
+use crate::formats::docs::packages::{Mention, Registry, Release};
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Reach};
 

@@ -6,9 +6,9 @@ use url::Url;
 
 use super::{Reader, indexes, looks_at, mcp_candidates, twins, well_known};
 use crate::drive::Session;
-use crate::formats::dns::{self, RecordType};
+use crate::formats::discovery::dns::{self, RecordType};
+use crate::formats::discovery::server_card;
 use crate::formats::page::{addresses_in, resolve};
-use crate::formats::server_card;
 use crate::trace::{Found, Look, Sought, Stop};
 use crate::wire;
 

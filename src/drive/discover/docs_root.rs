@@ -3,9 +3,9 @@
 use url::Url;
 
 use super::{Reader, indexes, links_in, looks_at, subdomain, well_known};
-use crate::formats::example::{Example, examples};
+use crate::formats::docs::example::{Example, examples};
 use crate::formats::page::Link;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::lexicon::topic::{Topic, is_page_address, page_key};
 use crate::trace::{Document, Found, Look, Presence, Seq, Sought};
 

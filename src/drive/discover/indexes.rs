@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use url::Url;
 
 use super::{Reader, links_in, looks_at};
-use crate::formats::llms::LlmsTxt;
+use crate::formats::discovery::llms::LlmsTxt;
 use crate::formats::page::resolve;
 use crate::trace::{Document, Found, Look, Seq, Site, Sought};
 use crate::wire::Reach;

@@ -78,7 +78,7 @@ async fn survey(reader: &mut Reader, target: &Url, docs: Option<&Url>, openapi: 
     }
     spec::find(reader, origin, openapi).await;
     // Without other docs, the reference is all that there is to size.
-    let reference = reader.site.first(Sought::Reference).filter(|_| reader.site.sample.is_none());
+    let reference = if reader.site.sample.is_none() { reader.site.first(Sought::Reference) } else { None };
     let shells: Vec<Document> =
         reference.into_iter().chain(reader.site.first(Sought::Changelog)).cloned().collect();
     reader.render_shells(&shells).await;

@@ -9,9 +9,9 @@ use url::Url;
 use super::docs_root::{is_generated, named_root};
 use super::render::Renderer;
 use crate::drive::Session;
-use crate::formats::dns;
-use crate::formats::pattern::pattern;
-use crate::formats::robots::{AGENT_TOKEN, Robots};
+use crate::formats::discovery::dns;
+use crate::formats::discovery::robots::{AGENT_TOKEN, Robots};
+use crate::formats::text::pattern::pattern;
 use crate::lexicon::effect::path_acts;
 use crate::trace::{
     Cause, Document, Exchange, Failure, FailureKind, Found, Kind, Look, Presence, Purpose, Site, Sought, Stop,
@@ -183,7 +183,7 @@ impl Reader {
     async fn fetch(&self, mut look: Look) -> Fetched {
         let has_control = reach(&look) == Reach::Linked
             && !matches!(look.sought, Sought::Start | Sought::Home | Sought::Robots | Sought::Paywall);
-        let made_up = made_up_beside(&look.url).filter(|_| has_control);
+        let made_up = if has_control { made_up_beside(&look.url) } else { None };
         let control = async || self.get(&look, made_up.as_ref()?, Purpose::MadeUpPath).await.ok();
         // A published address is most likely there, so its control need not wait for the answer.
         let is_likely = look.is_named() && self.permission(&look, &look.url).is_ok();

@@ -4,9 +4,9 @@ use url::Url;
 
 use super::Reader;
 use crate::drive::{Session, surface};
-use crate::formats::assistant;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::word_count;
+use crate::formats::docs::assistant;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::word_count;
 use crate::trace::{Body, Cause, Document, Kind, Rendered, Stop};
 use crate::wire::Reach;
 use crate::wire::browser::Browser;
@@ -85,7 +85,10 @@ impl Reader {
 /// Whether the server sent a whole page, with links and a sentence of its own, that only has little to say.
 fn is_merely_short(document: &Document) -> bool {
     const FEWEST_WORDS: usize = 5;
-    let Some(page) = document.page().filter(|_| !document.hides_its_links()) else { return false };
+    if document.hides_its_links() {
+        return false;
+    }
+    let Some(page) = document.page() else { return false };
     let in_headings: usize = page.headings.iter().map(|heading| word_count(&heading.text)).sum();
     word_count(&page.text) >= in_headings + FEWEST_WORDS
         && !pattern!("loading|javascript").is_match(&page.text)

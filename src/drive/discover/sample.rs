@@ -10,9 +10,9 @@ use url::Url;
 
 use super::docs_root::Entry;
 use super::{Reader, indexes, links_in};
-use crate::formats::example::examples;
+use crate::formats::docs::example::examples;
 use crate::formats::page::Link;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::lexicon::claims::{Claim, Support};
 use crate::lexicon::topic::{Topic, is_page_address, page_key};
 use crate::trace::{DocsSample, Kind, Look, Seq, Site, Sought};
@@ -105,7 +105,9 @@ impl Frontier {
             let key = page_key(&page.url);
             self.offer(reader.session.gate.mapped(&page.url), page.heading(), file.seq());
             let quickstart = self.known.get_mut(&key).filter(|known| known.topic == Some(Topic::Quickstart));
-            if let Some(known) = quickstart.filter(|_| !examples(page).is_empty()) {
+            if let Some(known) = quickstart
+                && !examples(page).is_empty()
+            {
                 known.relevance = known.relevance.saturating_add(SHOWS_A_CALL);
             }
             self.bundled.insert(key);
@@ -142,8 +144,10 @@ impl Frontier {
 
     fn holds(&self, url: &Url) -> bool {
         let path = format!("{}/", url.path());
-        let Some(inner) = path.strip_prefix(self.root.path()).filter(|_| url.origin() == self.root.origin())
-        else {
+        if url.origin() != self.root.origin() {
+            return false;
+        }
+        let Some(inner) = path.strip_prefix(self.root.path()) else {
             return false;
         };
         let is_other_edition =

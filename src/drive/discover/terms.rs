@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{Reader, indexes, links_in, looks_at};
 use crate::formats::page::Link;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::lexicon::terms::{Naming, is_policy};
 use crate::lexicon::topic::{is_page_address, page_key};
 use crate::trace::{Document, Found, Look, Seq, Sought};

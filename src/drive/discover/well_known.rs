@@ -3,8 +3,9 @@
 use url::Url;
 
 use super::{Reader, links_in, looks_at};
+use crate::formats::auth::oauth;
+use crate::formats::discovery::{api_catalog, ard, server_card};
 use crate::formats::page::resolve;
-use crate::formats::{api_catalog, ard, oauth, server_card};
 use crate::trace::{Found, Look, Sought};
 
 const PATHS: &[&str] = &[

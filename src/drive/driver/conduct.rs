@@ -5,13 +5,13 @@ use serde_json::Value;
 use url::Url;
 
 use crate::formats::asks::Asks;
-use crate::formats::data::{last_key, plain_text, walk};
 use crate::formats::mcp::naming::{Action, Naming};
 use crate::formats::page::addresses_in;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::tokens;
 use crate::formats::record::{ID_WORDS, refers_to};
-use crate::formats::words::Words;
+use crate::formats::text::data::{last_key, plain_text, walk};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::tokens;
+use crate::formats::text::words::Words;
 use crate::lexicon::danger::Danger;
 use crate::trace::{LedgerNote, Placeholder};
 
@@ -82,7 +82,9 @@ impl Act {
         let first_own = self.path_ids.iter().position(|(of, id)| own.has_object(of, id));
         self.check_names(intent, first_own.is_some())?;
         self.check_values(own)?;
-        if let Some(danger) = self.danger.filter(|_| !intent.gets_in()) {
+        if let Some(danger) = self.danger
+            && !intent.gets_in()
+        {
             return Err(danger.to_string());
         }
         if let Some((_, id)) = self

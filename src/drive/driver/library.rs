@@ -10,11 +10,12 @@ use crate::drive::catalog::{cursor, paged};
 use crate::drive::discover::Reader;
 use crate::drive::{act, surface};
 use crate::formats::account_api::body_fields;
-use crate::formats::data::plain_text;
-use crate::formats::openapi::{Operation, Parameter};
+use crate::formats::openapi::{Operation, Parameter, SchemeKind, SecurityScheme};
 use crate::formats::page::resolve;
 use crate::formats::schema::Shape;
-use crate::formats::words::stems;
+use crate::formats::text::data::plain_text;
+use crate::formats::text::prose::shorten;
+use crate::formats::text::words::stems;
 use crate::lexicon::intent::{self, Intent};
 use crate::trace::{Cause, Document, Found, Look, Purpose, Quote, Sought, Stop};
 use crate::wire::Call;
@@ -55,9 +56,10 @@ impl Library {
             passages.extend(parts.map(|(title, text)| Passage::new(document.url(), title, text.trim())));
         }
         if let Some(spec) = surface::spec_of(session) {
+            let schemes = spec.security_schemes();
             passages.extend(spec.operations().iter().map(|it| {
                 let title = it.graphql().map_or_else(|| it.label(), |field| field.name);
-                Passage::new(spec.url(), &title, &signature(it))
+                Passage::new(spec.url(), &title, &signature(it, &schemes))
             }));
         }
         let mut seen = HashSet::new();
@@ -101,7 +103,9 @@ impl Library {
         if let Some(next) = next {
             result["next_cursor"] = next.to_string().into();
         }
-        if let Some(page) = page.filter(|_| start == 0) {
+        if let Some(page) = page
+            && start == 0
+        {
             let mut seen = HashSet::new();
             let links = page
                 .links
@@ -184,7 +188,7 @@ pub(super) fn address(session: &Session, written: &str) -> Result<Url, Stop> {
 }
 
 /// What it takes to call an operation, in a few lines.
-fn signature(operation: &Operation) -> String {
+fn signature(operation: &Operation, schemes: &[SecurityScheme]) -> String {
     let server = operation.servers.first().map_or("", |server| server.as_str().trim_end_matches('/'));
     let parameter = |it: &Parameter| {
         format!("{} in {}", described(&it.name, &it.schema.shape(), it.required), it.location)
@@ -208,13 +212,32 @@ fn signature(operation: &Operation) -> String {
             field.whole_query()
         );
     }
-    let lists = [("Parameters", parameters.join(", ")), ("Body", fields.join(", "))];
+    let named: Vec<_> = operation.security.iter().flatten().flatten().collect();
+    let credentials: Vec<_> =
+        schemes.iter().filter(|it| named.contains(&&it.name)).map(how_to_send).collect();
+    let lists = [
+        ("Credential", credentials.join(" or ")),
+        ("Parameters", parameters.join(", ")),
+        ("Body", fields.join(", ")),
+    ];
     let lists: String = lists
         .iter()
         .filter(|(_, list)| !list.is_empty())
         .map(|(name, list)| format!("{name}: {list}\n"))
         .collect();
     format!("{method} {server}{path}\n{lists}{summary}\n{description}")
+}
+
+/// As in `X-Key in header (Starts with "Token")`.
+fn how_to_send(scheme: &SecurityScheme) -> String {
+    let place = match &scheme.kind {
+        SchemeKind::ApiKey { location, name } => format!("{name} in {location}"),
+        SchemeKind::Http { scheme } => format!("Authorization: {scheme}"),
+        SchemeKind::OAuth2 { .. } | SchemeKind::OpenIdConnect { .. } => {
+            "Authorization: bearer, by OAuth".into()
+        }
+    };
+    if scheme.description.is_empty() { place } else { format!("{place} ({})", shorten(&scheme.description)) }
 }
 
 /// As in `title (string, required)`.
@@ -237,17 +260,22 @@ mod tests {
     fn a_signature_is_what_a_caller_must_send() {
         let address: Url = "http://api.test/gql".parse().unwrap();
         let schema = json!({"required": ["id", "size"], "properties": {"id": {"readOnly": true}, "size": {"type": "integer"}}});
-        let post = json!({"requestBody": {"content": {"application/json": {"schema": schema}}}});
+        let schemes = json!({"own": {"type": "apiKey", "in": "header", "name": "X-Jar", "description": "After Token."}});
+        let post = json!({"security": [{"own": []}], "requestBody": {"content": {"application/json": {"schema": schema}}}});
         let spec =
-            Spec::new(address.clone(), json!({"openapi": "3.1.0", "paths": {"/jars": {"post": post}}}))
+            Spec::new(address.clone(), json!({"openapi": "3.1.0", "paths": {"/jars": {"post": post}}, "components": {"securitySchemes": schemes}}))
                 .unwrap();
-        assert!(signature(&spec.operations()[0]).contains("Body: size (integer, required)\n"));
+        let shown = signature(&spec.operations()[0], &spec.security_schemes());
+        assert!(
+            shown.contains("Credential: X-Jar in header (After Token.)\nBody: size (integer, required)\n"),
+            "{shown}"
+        );
 
         let text = json!({"kind": "SCALAR", "name": "String"});
         let fields = json!([{"name": "greet", "args": [{"name": "who", "type": text}], "type": text}]);
         let types = json!([{"kind": "OBJECT", "name": "Query", "fields": fields}]);
         let answer = json!({"data": {"__schema": {"queryType": {"name": "Query"}, "types": types}}});
-        let shown = signature(&Spec::from_introspection(address, &answer).unwrap().operations()[0]);
+        let shown = signature(&Spec::from_introspection(address, &answer).unwrap().operations()[0], &[]);
         assert!(
             shown.starts_with("POST http://api.test/gql ")
                 && shown.contains("query($who: String) { greet(who: $who) }"),

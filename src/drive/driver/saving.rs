@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 use super::goals::GET_IN;
 use super::substitute::Swap;
 use crate::drive::Session;
-use crate::formats::data::{last_key, plain_text, walk};
 use crate::formats::record::ends_in_id;
-use crate::formats::words::Words;
+use crate::formats::text::data::{last_key, plain_text, walk};
+use crate::formats::text::words::Words;
 use crate::trace::{Placeholder, Stop};
 
 /// Results of these hold nothing that a later call could need.

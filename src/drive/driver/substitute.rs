@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::formats::data::{last_key, plain_text, walk};
 use crate::formats::record::{ID_WORDS, ends_in_id, refers_to};
-use crate::formats::words::Words;
+use crate::formats::text::data::{last_key, plain_text, walk};
+use crate::formats::text::words::Words;
 
 /// Text this long is the same thing wherever it stands.
 const SHORTEST_UNMISTAKABLE: usize = 8;

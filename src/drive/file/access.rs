@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Address, EnvSecret, InputError, Mistake, Parsed};
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::wire::browser::BrowserState;
 use crate::wire::identity::AgentForm;
 use crate::wire::inbox::{ImapAccount, Login};
@@ -148,7 +148,10 @@ impl FromStr for AddressTemplate {
 impl InboxSettings {
     /// Takes the SMTP address before the drive starts, so that a busy port is found at once.
     pub fn bind(&mut self) -> Result<(), InputError> {
-        let Some(address) = self.smtp_listen.filter(|_| self.smtp_socket.is_none()) else { return Ok(()) };
+        if self.smtp_socket.is_some() {
+            return Ok(());
+        }
+        let Some(address) = self.smtp_listen else { return Ok(()) };
         let bound = TcpListener::bind(address).and_then(|socket| Ok((socket.local_addr()?, socket)));
         let (address, socket) = bound.map_err(|error| {
             InputError(format!("cannot listen for mail on {address}: {error}; choose a free port"))

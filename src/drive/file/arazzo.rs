@@ -10,8 +10,8 @@ use serde_json::{Map, Value, json};
 
 use super::{InputError, Mistake, Source, Task};
 use crate::drive::scenario::check_steps;
-use crate::formats::data::{last_key, plain_text};
-use crate::formats::pattern::pattern;
+use crate::formats::text::data::{last_key, plain_text};
+use crate::formats::text::pattern::pattern;
 
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

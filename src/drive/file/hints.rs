@@ -13,7 +13,7 @@ use url::Url;
 
 use crate::drive::input::{Address, InputError, Parsed};
 use crate::formats::openapi::Version;
-use crate::formats::{data, decode};
+use crate::formats::text::{data, decode};
 
 /// Addresses that the drive would otherwise have to find.
 #[derive(Clone, Default, Deserialize, JsonSchema)]

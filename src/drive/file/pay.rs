@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{InputError, Mistake, Parsed};
-use crate::formats::pattern::pattern;
 use crate::formats::payment::{Asset, Money};
+use crate::formats::text::pattern::pattern;
 use crate::wire::wallet::{Spent, Wallet, WalletKey};
 
 const USUAL_VARIABLE: &str = "ROADTEST_WALLET_KEY";

@@ -1,7 +1,7 @@
 //! Makes keys with a scope and with an expiry, and lists them.
 
 use crate::drive::Session;
-use crate::drive::access::{Account, calls, keys};
+use crate::drive::auth::{Account, calls, keys};
 use crate::drive::facts::FactKind;
 use crate::formats::account_api::{self, Role};
 use crate::trace::{Halt, KeyKind, Purpose, Stop};

@@ -8,7 +8,7 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use serde::de::DeserializeOwned;
 
-use crate::formats::decode;
+use crate::formats::text::decode;
 
 const LARGEST_FILE: u64 = 1 << 20;
 

@@ -6,13 +6,13 @@ use serde_json::Value;
 
 use crate::drive::Session;
 use crate::drive::surface::fresh_values;
-use crate::formats::data::{last_key, plain_text, walk};
 use crate::formats::mcp::naming::Action;
 use crate::formats::mcp::resources::{is_about, subject_of};
 use crate::formats::mcp::tool::Tool;
 use crate::formats::record::{ID_WORDS, ends_in_id};
 use crate::formats::schema::{Field, Kind, Meaning, Schema};
-use crate::formats::words::{Words, stems};
+use crate::formats::text::data::{last_key, plain_text, walk};
+use crate::formats::text::words::{Words, stems};
 
 /// An object that the drive made with a tool.
 pub(crate) struct Made {

@@ -9,7 +9,7 @@ use crate::drive::Session;
 use crate::drive::discover::{control_host, mcp_candidates, registered_servers};
 use crate::drive::scenario::Need;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::trace::{
     Cause, Document, Exchange, Found, Kind, McpCall, McpServer, McpTransport, Seq, Sought, Stop,
 };

@@ -6,7 +6,7 @@ use futures::future::LocalBoxFuture;
 
 use crate::drive::session::Knowledge;
 use crate::drive::{DriveFile, Session};
-use crate::formats::www_authenticate;
+use crate::formats::auth::www_authenticate;
 use crate::trace::McpCall;
 use crate::wire::mcp::McpClient;
 use crate::wire::{Credential, Gate};

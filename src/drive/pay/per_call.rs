@@ -10,9 +10,9 @@ use crate::drive::act::{Pending, Source, is_harmless_read};
 use crate::drive::api::{Planner, list_capability, planned_draft};
 use crate::drive::surface::{Draft, spec_of};
 use crate::formats::openapi::{Operation, path_variables};
-use crate::formats::pattern::pattern;
 use crate::formats::payment::Rail;
-use crate::formats::words::singular;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::singular;
 use crate::lexicon::billing::{is_own_billing, published_offers};
 use crate::lexicon::{danger, effect};
 use crate::trace::{CapabilitySource, Exchange, Halt, Kind, Purpose, Seq, Stop, Way, WayIn};
@@ -146,15 +146,15 @@ async fn ask_price(session: &Session, draft: Draft) -> Result<Option<Priced>, St
     Ok((!challenge.offers().is_empty()).then_some(Priced { draft, credential, challenge }))
 }
 
-/// Sends the draft as `dress` completes it. A POST may make something, so it is in the ledger.
+/// Sends the draft as `complete` completes it. A POST may make something, so it is in the ledger.
 async fn send(
     session: &Session,
     draft: &Draft,
-    dress: impl AsyncFnOnce(Call) -> Result<Call, Stop>,
+    complete: impl AsyncFnOnce(Call) -> Result<Call, Stop>,
 ) -> Result<Exchange, Stop> {
     let gate = &session.gate;
     if draft.method == Method::GET {
-        return gate.send(dress(draft.call(Purpose::Pay, Effect::Read)?).await?).await;
+        return gate.send(complete(draft.call(Purpose::Pay, Effect::Read)?).await?).await;
     }
     let planner = Planner::new(session);
     if let Some(operation) = &draft.operation {
@@ -164,7 +164,7 @@ async fn send(
     let mut order = planner.written_order(&draft.call(Purpose::Pay, Effect::Read)?, Source::User(Vec::new()));
     order.title = format!("result of POST {}", draft.url()?.path());
     let send = async |pending: &Pending<'_>| {
-        pending.send(dress(draft.call(Purpose::Pay, Effect::Make(pending.entry))?).await?).await
+        pending.send(complete(draft.call(Purpose::Pay, Effect::Make(pending.entry))?).await?).await
     };
     planner.executor().create_with(&order, send).await?.answer.into_exchange()
 }

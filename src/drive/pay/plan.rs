@@ -8,9 +8,9 @@ use crate::drive::act::{is_harmless_read, purchase};
 use crate::drive::api::{planned_draft, with_new_key};
 use crate::drive::surface::{Draft, fresh_values, server_for, spec_of};
 use crate::formats::openapi::{Operation, Spec, path_variables};
-use crate::formats::pattern::pattern;
 use crate::formats::schema::Field;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::lexicon::billing::{self, Billing, Plan};
 use crate::trace::{Cause, EntryId, Exchange, Purpose, Seq, Stop};
 use crate::wire::ledger::StoredCall;
@@ -82,7 +82,10 @@ impl Buyer<'_> {
             Ok(answer)
         };
         let (answer, is_bought) = purchase(self.session, None, order, |id| self.cancellation(id)).await?;
-        let Some(call) = sent.filter(|_| is_bought) else { return Ok(false) };
+        if !is_bought {
+            return Ok(false);
+        }
+        let Some(call) = sent else { return Ok(false) };
         if let Err(stop) = self.retry(call, &answer).await {
             self.session.skip(&["PAY-04"], stop);
         }
@@ -168,7 +171,7 @@ impl Buyer<'_> {
 /// Whether the body names `plan`, and asks for no more than one of anything.
 fn orders_one(plan: &Plan, call: &Call) -> bool {
     let body: Value = serde_json::from_slice(&call.body).unwrap_or_default();
-    let values = || crate::formats::data::walk(&body).map(|(_, value)| value);
+    let values = || crate::formats::text::data::walk(&body).map(|(_, value)| value);
     values().any(|value| *value == plan.id)
         && values().all(|value| *value == plan.id || value.as_f64().is_none_or(|number| number <= 1.0))
 }

@@ -48,7 +48,9 @@ pub(crate) async fn cap_spending(session: &Session) -> Result<(), Stop> {
     .await?;
 
     let readers = [Billing::ReadCap, Billing::ReadSpending].into_iter().flat_map(|role| routes(&spec, role));
-    if let Some(reader) = readers.min_by_key(|reader| reader.path != setter.path).filter(|_| set.worked()) {
+    if let Some(reader) = readers.min_by_key(|reader| reader.path != setter.path)
+        && set.worked()
+    {
         session.gate.send(read_call(session, reader, Purpose::ReadSpendCap)?.control(set.seq)).await?;
     }
     Ok(())

@@ -8,7 +8,7 @@ use serde_json_path::JsonPath;
 
 use super::template::Variables;
 use crate::drive::input::Parsed;
-use crate::formats::data::plain_text;
+use crate::formats::text::data::plain_text;
 
 const LONGEST_SHOWN: usize = 200;
 

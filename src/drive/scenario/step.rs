@@ -14,7 +14,7 @@ use super::template;
 use crate::drive::catalog;
 use crate::drive::input::{Mistake, Parsed, nearest};
 use crate::formats::graphql;
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 
 /// A step has exactly one of the kinds that [`Step::kinds`] lists.
 #[derive(Clone, Deserialize, JsonSchema)]

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use crate::formats::data::{self, plain_text};
+use crate::formats::text::data::{self, plain_text};
 use crate::wire::random;
 
 static VARIABLE: LazyLock<Regex> =

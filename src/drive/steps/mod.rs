@@ -20,7 +20,7 @@ use super::act::Answer;
 use super::persona::Persona;
 use super::scenario::template::Variables;
 use super::scenario::{Action, Step, StepKind};
-use crate::formats::data::plain_text;
+use crate::formats::text::data::plain_text;
 use crate::trace::{Check, Kind, SecretKind, Seq, Stop};
 
 /// Polling faster than this is load, which needs a consent of its own.

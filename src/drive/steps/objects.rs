@@ -12,9 +12,9 @@ use crate::drive::api::{Planner, with_new_key};
 use crate::drive::mcp::Connection;
 use crate::drive::scenario::template::Variables;
 use crate::drive::scenario::{Does, Step, StepKind};
-use crate::formats::data::{self, last_key};
 use crate::formats::schema::{Meaning, Shape};
-use crate::formats::words::singular;
+use crate::formats::text::data::{self, last_key};
+use crate::formats::text::words::singular;
 use crate::trace::{Purpose, Stop};
 use crate::wire::Call;
 use crate::wire::ledger::{Route, Slot, StoredCall, Template};
@@ -76,7 +76,7 @@ async fn create(planner: &Planner<'_>, walk: &Walk<'_>, step: &Step, mut call: C
 /// For each value that the create captures, the later steps that read and delete by it.
 fn routes(planner: &Planner<'_>, walk: &Walk<'_>, create: &Step, call: &Call) -> Vec<Route> {
     let later = || walk.steps.iter().skip_while(|step| !std::ptr::eq(*step, create)).skip(1);
-    let put_at = call.url.path().rsplit('/').next().filter(|_| call.method == Method::PUT);
+    let put_at = if call.method == Method::PUT { call.url.path().rsplit('/').next() } else { None };
     let captured = create.capture.iter().map(|(name, path)| (Some(name), Some(path.0.to_string())));
     let route = |(name, source): (Option<&String>, Option<String>)| {
         let mut variables = walk.variables.clone();

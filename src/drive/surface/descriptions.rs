@@ -10,8 +10,8 @@ use url::Url;
 use super::{graphql, inferred, outline};
 use crate::drive::Session;
 use crate::drive::scenario::Need;
+use crate::formats::docs::viewer;
 use crate::formats::openapi::{Source, Spec};
-use crate::formats::viewer;
 use crate::trace::{Document, Exchange, Found, Kind, Look, Presence, Purpose, Site, Sought, Stop};
 use crate::wire::{ACCEPT_DATA, Call, Credential};
 

@@ -7,10 +7,10 @@ use serde_json::Value;
 use url::Url;
 
 use crate::formats::openapi::{
-    Content, Encoder, Expression, Location, Nesting, Operation, Parameter, Style, fill_path, path_variables,
+    Content, Encoder, Location, Nesting, Operation, Parameter, Style, fill_path, path_variables,
 };
 use crate::formats::schema::{Generator, Shape, paths};
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::trace::{Exchange, Purpose, Stop};
 use crate::wire::{Call, Effect};
 
@@ -74,7 +74,9 @@ impl Draft {
                 &values.named(&parameter.name, &parameter.schema.shape(), parameter.example.as_ref()),
             );
         }
-        if let Some(content) = operation.request_content().filter(|_| !draft.method.is_safe()) {
+        if let Some(content) = operation.request_content()
+            && !draft.method.is_safe()
+        {
             let shape = content
                 .schema
                 .as_ref()
@@ -84,6 +86,12 @@ impl Draft {
                 || if content.is_json() { Value::Object(Default::default()) } else { "roadtest".into() };
             draft.body =
                 Some(shape.map_or_else(empty, |shape| values.named("", &shape, content.example.as_ref())));
+            // An upload that has nothing else needs its file, even where the spec calls that optional.
+            if let Some(name) = content.file_field()
+                && draft.body.iter().filter_map(Value::as_object).flatten().all(|(sent, _)| sent == name)
+            {
+                draft.set_field(&[name], values.named("name", &Shape::default(), None));
+            }
             if !content.media_type.contains('*') {
                 draft.media_type.clone_from(&content.media_type);
             }
@@ -252,27 +260,10 @@ impl Draft {
     }
 
     /// What the operation itself gave in `answer`: the JSON body, or a GraphQL field's result unless that is null.
-    #[allow(dead_code)]
     pub fn payload<'a>(&self, answer: &'a Exchange) -> Option<&'a Value> {
         match self.operation.as_ref().and_then(Operation::graphql) {
             Some(field) => answer.json()?["data"].get(&field.name).filter(|result| !result.is_null()),
             None => answer.json(),
-        }
-    }
-
-    /// The value that an expression of a link has, after this draft was sent and got `answer`.
-    #[allow(dead_code)]
-    pub fn linked_value(&self, expression: &Expression, answer: &Exchange) -> Option<Value> {
-        match expression {
-            Expression::Constant(value) => Some(value.clone()),
-            Expression::ResponseBody(pointer) => answer.json()?.pointer(pointer).cloned(),
-            Expression::ResponseHeader(name) => answer.header(name).map(Value::from),
-            Expression::RequestBody(pointer) => self.body.as_ref()?.pointer(pointer).cloned(),
-            Expression::RequestParameter(name) => {
-                let mut sent = self.query.iter().chain(&self.headers);
-                let listed = sent.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-                self.path.get(name).or(listed).cloned().map(Value::from)
-            }
         }
     }
 

@@ -8,12 +8,12 @@ use url::Url;
 
 use super::{Draft, descriptions};
 use crate::drive::Session;
-use crate::formats::data::plain_text;
 use crate::formats::graphql::{self, INTROSPECTION};
 use crate::formats::openapi::Source;
 use crate::formats::page::addresses_in;
 use crate::formats::schema::Kind;
-use crate::formats::words::Words;
+use crate::formats::text::data::plain_text;
+use crate::formats::text::words::Words;
 use crate::trace::{Found, Look, Purpose, Sought, Stop};
 use crate::wire::{Call, Credential, Effect};
 

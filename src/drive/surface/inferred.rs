@@ -12,7 +12,7 @@ use super::descriptions::{DocsLinks, keep, update_operations};
 use super::outline::api_roots;
 use crate::drive::Session;
 use crate::formats::page::{Link, Page};
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::trace::{Exchange, Found, Kind, Look, Purpose, Site, Sought};
 use crate::wire::{Call, Credential, Effect, Gate};
 

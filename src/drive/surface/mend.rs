@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::Draft;
-use crate::formats::api_error::{self, ApiError, Complaint, Problem};
-use crate::formats::data::plain_text;
+use crate::formats::answer::api_error::{self, ApiError, Complaint, Problem};
 use crate::formats::openapi::{Location, Nesting, Parameter};
 use crate::formats::schema::{Generator, Shape};
-use crate::formats::words;
+use crate::formats::text::data::plain_text;
+use crate::formats::text::words;
 
 impl Draft {
     /// Changes what `error` finds fault with, and says whether anything changed.

@@ -2,9 +2,9 @@
 
 use url::Url;
 
-use crate::formats::example::{Answer, Example};
+use crate::formats::docs::example::{Answer, Example};
+use crate::formats::docs::sketch::{self, Sketch};
 use crate::formats::openapi::Spec;
-use crate::formats::sketch::{self, Sketch};
 use crate::trace::{Document, Exchange, Site, Sought};
 
 /// The GraphQL schema, or with neither that nor a spec, a sketch of the API. It is built anew on each call.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Draft;
-use crate::formats::api_error::ApiError;
+use crate::formats::answer::api_error::ApiError;
 use crate::formats::openapi::Spec;
 use crate::formats::schema::Generator;
 use crate::trace::Purpose;

@@ -79,8 +79,8 @@ fn plan(session: &Session, connection: &Connection) -> Vec<Misuse> {
 
     let guarded = connection.guarded.borrow().clone();
     let needing = guarded.or_else(|| {
-        let (tool, arguments) =
-            telling_read(session, &connection.tools).filter(|_| connection.client.credential().is_some())?;
+        connection.client.credential()?;
+        let (tool, arguments) = telling_read(session, &connection.tools)?;
         Some((tool.clone(), arguments))
     });
     plan.extend(needing.map(|(tool, arguments)| Misuse::new(&tool, arguments, ToolFault::NoCredential)));
@@ -164,7 +164,10 @@ fn extra_field(tool: &Tool, mut arguments: Value) -> Option<Misuse> {
     const EXTRA: &str = "roadtest_extra";
     let must_refuse = tool.parameters().is_empty() || tool.input_schema()["additionalProperties"] == false;
     arguments[EXTRA] = true.into();
-    Misuse::new(tool, arguments, ToolFault::ExtraField).on(EXTRA).filter(|_| must_refuse)
+    if !must_refuse {
+        return None;
+    }
+    Misuse::new(tool, arguments, ToolFault::ExtraField).on(EXTRA)
 }
 
 /// A value of the right form that names nothing.

@@ -7,7 +7,7 @@ use crate::drive::mcp::Connection;
 use crate::formats::mcp::naming::Action;
 use crate::formats::mcp::resources::subject_of;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::trace::{Purpose, Stop};
 
 const MOST_READS: usize = 30;

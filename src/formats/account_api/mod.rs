@@ -3,11 +3,11 @@
 #[cfg(test)]
 mod tests;
 
-use super::asks::Asks;
-use super::data::plain_text;
-use super::openapi::{Location, Operation, Spec};
-use super::schema::Shape;
-use super::words::Words;
+use crate::formats::asks::Asks;
+use crate::formats::openapi::{Location, Operation, Spec};
+use crate::formats::schema::Shape;
+use crate::formats::text::data::plain_text;
+use crate::formats::text::words::Words;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {

@@ -13,7 +13,7 @@ use serde_json::Value;
 pub(crate) use self::describe::describe;
 pub(crate) use self::field::{EXTENSION, Field};
 pub(crate) use self::types::INTROSPECTION;
-use super::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 
 /// The query of a request body, if it is a GraphQL request.
 pub(crate) fn query_in(body: &Value) -> Option<&str> {

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::formats::graphql;
-use crate::formats::pattern::pattern;
-use crate::formats::words::{self, Words};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::{self, Words};
 
 /// Queries for the caller's own account.
 const VIEWERS: &[&str] =

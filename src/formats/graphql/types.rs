@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 
 /// Asks only for what every revision of the standard has.
 pub(crate) const INTROSPECTION: &str = "query IntrospectionQuery { __schema { queryType { name } \

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
-use crate::formats::data::plain_text;
+use crate::formats::text::data::plain_text;
 
 /// The headers for `message`. `input_schema` is that of the tool it calls, if any.
 pub(crate) fn mirrored(message: &Value, input_schema: &Value) -> Vec<(String, String)> {

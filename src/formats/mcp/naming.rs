@@ -1,6 +1,6 @@
 //! What a tool's name says it does, and to what.
 
-use crate::formats::words::{Words, singular};
+use crate::formats::text::words::{Words, singular};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Action {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::formats::data::{last_key, walk};
 use crate::formats::record::ends_in_id;
+use crate::formats::text::data::{last_key, walk};
 
 /// The result of `tools/call`.
 #[derive(Debug, Clone, Copy)]

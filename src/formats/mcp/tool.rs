@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::naming::{Action, Naming, action_of};
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 
 /// A tool definition, kept as it was sent. A field of the wrong type reads as absent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::Version;
-use crate::formats::pattern::pattern;
 use crate::formats::schema::Node;
+use crate::formats::text::pattern::pattern;
 
 /// By kind of object, the pairs of fields that cannot stand together.
 const EXCLUSIVE: [(&str, &str, &str); 17] = [
@@ -153,8 +153,8 @@ fn is_token(name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::formats::data;
     use crate::formats::openapi::Spec;
+    use crate::formats::text::data;
 
     fn is_valid(version: &str, components: &str) -> bool {
         let text = format!(

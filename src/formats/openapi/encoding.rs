@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Content, Location, Style, xml};
-use crate::formats::data::{self, plain_text};
-use crate::formats::decode;
 use crate::formats::schema::{Kind, Shape};
+use crate::formats::text::data::{self, plain_text};
+use crate::formats::text::decode;
 
 const JSON: &str = "application/json";
 const BOUNDARY: &str = "roadtest-boundary-4f9c1e7a";
@@ -103,8 +103,11 @@ impl Encoder<'_> {
                 .or(usual)
                 .map(|kind| format!("\r\nContent-Type: {kind}"))
                 .unwrap_or_default();
-            let file = if is_file { "; filename=\"roadtest.txt\"" } else { "" };
             let text = plain_text(&value);
+            // A file is known afterwards by its name, so that takes the label.
+            let is_label = text.starts_with("roadtest") && text.chars().all(|it| it.is_ascii_alphanumeric());
+            let stem = if is_label { text.as_str() } else { "roadtest" };
+            let file = if is_file { format!("; filename=\"{stem}.txt\"") } else { String::new() };
             format!(
                 "--{BOUNDARY}\r\nContent-Disposition: form-data; name={name:?}{file}{kind}\r\n\r\n{text}\r\n"
             )
@@ -140,6 +143,14 @@ fn is_file(shape: &Shape) -> bool {
 }
 
 impl Content {
+    /// The field of a multipart body that takes a file.
+    pub(crate) fn file_field(&self) -> Option<&str> {
+        if !self.media_type.starts_with("multipart/") {
+            return None;
+        }
+        self.fields().properties().find(|(_, shape)| is_file(shape)).map(|(name, _)| name)
+    }
+
     /// Whether the body is a list of JSON Patch operations. Some generators list that media type for every body.
     pub(crate) fn is_json_patch(&self) -> bool {
         let shape = self.schema.as_ref().map(|schema| schema.shape()).unwrap_or_default();

@@ -1,30 +1,17 @@
 //! The `links` of a response: which operation takes which value from it.
-#![allow(dead_code)]
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use crate::formats::data::last_key;
 use crate::formats::schema::Place;
+use crate::formats::text::data::last_key;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Link {
     /// The operation that it leads to, by a name that [`super::Spec::operation`] takes.
     pub(crate) operation: String,
-    /// By the parameter's name, without a location such as `path.`.
-    pub(crate) parameters: Vec<(String, Expression)>,
-    /// The body's fields by name, where the link gives the body as an object.
-    pub(crate) fields: Vec<(String, Expression)>,
-}
-
-/// Where a linked value comes from. A place in a body is a JSON pointer.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Expression {
-    Constant(Value),
-    ResponseBody(String),
-    ResponseHeader(String),
-    RequestBody(String),
-    RequestParameter(String),
+    /// The name of each parameter or body field that takes a value of the response, and that value's JSON pointer.
+    pub(crate) values: Vec<(String, String)>,
 }
 
 /// The links of the successful responses of the operation at `place`.
@@ -40,17 +27,14 @@ pub(super) fn of(place: &Place) -> Vec<Link> {
 }
 
 fn read(link: &Value) -> Option<Link> {
-    let expressions = |key: &str, name_of: fn(&str) -> &str| {
-        let members = link[key].as_object().into_iter().flatten();
-        members
-            .filter_map(|(name, value)| Some((name_of(name).to_owned(), Expression::read(value)?)))
-            .collect()
+    let given = ["parameters", "requestBody"].into_iter().filter_map(|key| link[key].as_object()).flatten();
+    let value = |(name, expression): (&String, &Value)| {
+        Some((without_location(name).to_owned(), pointer_in(expression.as_str()?)?.to_owned()))
     };
     let by_id = link["operationId"].as_str().map(str::to_owned);
     Some(Link {
         operation: by_id.or_else(|| label_at(link["operationRef"].as_str()?))?,
-        parameters: expressions("parameters", |name| parameter_in(name).unwrap_or(name)),
-        fields: expressions("requestBody", |name| name),
+        values: given.filter_map(value).collect(),
     })
 }
 
@@ -61,26 +45,17 @@ fn label_at(reference: &str) -> Option<String> {
     Some(format!("{} {}", method.to_ascii_uppercase(), last_key(path)))
 }
 
-fn parameter_in(text: &str) -> Option<&str> {
-    ["path.", "query.", "header.", "cookie."].iter().find_map(|location| text.strip_prefix(location))
+fn without_location(name: &str) -> &str {
+    ["path.", "query.", "header.", "cookie."]
+        .iter()
+        .find_map(|location| name.strip_prefix(location))
+        .unwrap_or(name)
 }
 
-impl Expression {
-    /// `None` for one that names no value of a call, such as `$statusCode`, or that is set into other text.
-    fn read(value: &Value) -> Option<Self> {
-        let Some(text) = value.as_str().filter(|text| text.starts_with('$') || text.contains("{$")) else {
-            return Some(Self::Constant(value.clone()));
-        };
-        let text = text.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(text);
-        let pointer =
-            |start| text.strip_prefix(start).map(|rest: &str| rest.trim_start_matches('#').to_owned());
-        (pointer("$response.body").map(Self::ResponseBody))
-            .or_else(|| pointer("$request.body").map(Self::RequestBody))
-            .or_else(|| Some(Self::ResponseHeader(text.strip_prefix("$response.header.")?.to_owned())))
-            .or_else(|| {
-                Some(Self::RequestParameter(parameter_in(text.strip_prefix("$request.")?)?.to_owned()))
-            })
-    }
+/// `None` for an expression that names no value of the response's body, or that is set into other text.
+fn pointer_in(expression: &str) -> Option<&str> {
+    let bare = expression.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(expression);
+    Some(bare.strip_prefix("$response.body")?.trim_start_matches('#'))
 }
 
 #[cfg(test)]
@@ -94,20 +69,13 @@ mod tests {
         let link = read(&json!({
             "operationRef": "#/paths/~1shelves~1%7Bshelf%7D~1books/post",
             "parameters": {"path.shelf": "$response.body#/data/ref", "org": "{$request.path.org}", "at": "$url"},
-            "requestBody": {"tag": "$response.header.ETag", "copies": 2},
+            "requestBody": {"tag": "{$response.body#/tag}", "copies": 2},
         }));
-        let named = |name: &str, expression| (name.to_owned(), expression);
-        let expected = Link {
-            operation: "POST /shelves/{shelf}/books".into(),
-            parameters: vec![
-                named("shelf", Expression::ResponseBody("/data/ref".into())),
-                named("org", Expression::RequestParameter("org".into())),
-            ],
-            fields: vec![
-                named("tag", Expression::ResponseHeader("ETag".into())),
-                named("copies", Expression::Constant(2.into())),
-            ],
-        };
-        assert_eq!(link, Some(expected));
+        let values =
+            [("shelf", "/data/ref"), ("tag", "/tag")].map(|(name, pointer)| (name.into(), pointer.into()));
+        assert_eq!(
+            link,
+            Some(Link { operation: "POST /shelves/{shelf}/books".into(), values: values.into() })
+        );
     }
 }

@@ -3,7 +3,7 @@
 use super::{Location, Operation, Parameter};
 use crate::formats::paging::{self, Role};
 use crate::formats::schema::{Kind, Shape};
-use crate::formats::words::{self, Words};
+use crate::formats::text::words::{self, Words};
 
 impl Operation {
     /// Whether it is a GET that returns a list, bare or in an envelope.

@@ -21,15 +21,14 @@ use serde_json::Value;
 use url::Url;
 
 pub(crate) use self::encoding::{Encoder, Nesting};
-#[allow(unused_imports)]
-pub(crate) use self::links::{Expression, Link};
+
 pub(crate) use self::operation::{Content, Location, Operation, Parameter};
 pub(crate) use self::security::{SchemeKind, SecurityScheme};
 pub(crate) use self::structure::Defect;
 pub(crate) use self::style::Style;
 pub(crate) use self::template::{fill_path, is_call_of, path_variables};
-use super::graphql;
-use super::schema::{Documents, Node, Place};
+use crate::formats::graphql;
+use crate::formats::schema::{Documents, Node, Place};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub(crate) enum Version {
@@ -48,7 +47,9 @@ impl Version {
     pub(crate) fn of(document: &Value) -> Option<Self> {
         // An index of links can have a key named `openapi` too.
         ["info", "paths", "webhooks", "components"].iter().find(|key| document[key].is_object())?;
-        let declared = super::data::plain_text(document.get("openapi").or_else(|| document.get("swagger"))?);
+        let declared = crate::formats::text::data::plain_text(
+            document.get("openapi").or_else(|| document.get("swagger"))?,
+        );
         let mut numbers = declared.split('.');
         match (numbers.next()?, numbers.next()) {
             ("2", _) => Some(Self::V2),

@@ -5,9 +5,10 @@ use url::Url;
 
 use super::links::{self, Link};
 use super::{Source, Spec, Style, servers, template};
-use crate::formats::data::plain_text;
+use crate::formats::graphql;
 use crate::formats::schema::{Place, Schema};
-use crate::formats::{decode, graphql};
+use crate::formats::text::data::plain_text;
+use crate::formats::text::decode;
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 

@@ -1,6 +1,7 @@
 //! The ways of authenticating that a spec declares.
 
-use serde_json::Value;
+use oas3::spec::SecurityScheme as Typed;
+use serde_json::{Value, json};
 use url::Url;
 
 use super::{Location, Spec, Version};
@@ -46,26 +47,33 @@ pub(super) fn read_all(spec: &Spec) -> Vec<SecurityScheme> {
 }
 
 fn kind(scheme: &Value, base: &Url) -> Option<SchemeKind> {
-    let text = |key: &str| scheme[key].as_str();
-    Some(match text("type")?.to_ascii_lowercase().as_str() {
-        "apikey" => {
-            SchemeKind::ApiKey { location: text("in")?.parse().ok()?, name: text("name")?.to_owned() }
+    // Swagger's `basic` is no type of OpenAPI 3, and oas3 refuses the relative addresses that flows may have.
+    let written = scheme["type"].as_str()?;
+    if written == "basic" {
+        return Some(SchemeKind::Http { scheme: written.into() });
+    } else if written.eq_ignore_ascii_case("oauth2") {
+        return Some(SchemeKind::OAuth2 { flows: flows(scheme) });
+    }
+    let mut scheme = scheme.clone();
+    scheme["type"] =
+        ["apiKey", "http", "openIdConnect"].into_iter().find(|it| it.eq_ignore_ascii_case(written))?.into();
+    match serde_json::from_value(scheme).ok()? {
+        Typed::ApiKey { name, location, .. } => {
+            Some(SchemeKind::ApiKey { location: location.parse().ok()?, name })
         }
-        "basic" => SchemeKind::Http { scheme: "basic".into() },
-        "http" => SchemeKind::Http { scheme: text("scheme")?.to_ascii_lowercase() },
-        "openidconnect" => {
-            SchemeKind::OpenIdConnect { discovery: base.join(text("openIdConnectUrl")?).ok()? }
+        Typed::Http { scheme, .. } => Some(SchemeKind::Http { scheme: scheme.to_ascii_lowercase() }),
+        Typed::OpenIdConnect { open_id_connect_url, .. } => {
+            Some(SchemeKind::OpenIdConnect { discovery: base.join(&open_id_connect_url).ok()? })
         }
-        "oauth2" => {
-            let swagger_flow = text("flow").map(|flow| match flow {
-                "application" => "clientCredentials",
-                "accessCode" => "authorizationCode",
-                other => other,
-            });
-            let flows = swagger_flow
-                .map_or_else(|| scheme["flows"].clone(), |flow| serde_json::json!({flow: scheme}));
-            SchemeKind::OAuth2 { flows }
-        }
-        _ => return None,
-    })
+        Typed::OAuth2 { .. } | Typed::MutualTls { .. } => None,
+    }
+}
+
+fn flows(scheme: &Value) -> Value {
+    match scheme["flow"].as_str() {
+        Some("application") => json!({"clientCredentials": scheme}),
+        Some("accessCode") => json!({"authorizationCode": scheme}),
+        Some(flow) => json!({flow: scheme}),
+        None => scheme["flows"].clone(),
+    }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::{Operation, Spec, Version};
-use crate::formats::data::plain_text;
+use crate::formats::text::data::plain_text;
 
 pub(super) fn of_spec(spec: &Spec) -> Vec<Url> {
     let mut servers = match spec.version {

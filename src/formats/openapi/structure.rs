@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::{Spec, Version, constraints};
-use crate::formats::data::{self, pointer_token};
-use crate::formats::pattern::pattern;
 use crate::formats::schema::Node;
+use crate::formats::text::data::{self, pointer_token};
+use crate::formats::text::pattern::pattern;
 
 /// One way in which a document breaks the OpenAPI specification.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -115,7 +115,9 @@ impl<'a> Check<'a> {
             return;
         }
         let rules = &self.grammar[kind];
-        if let Some(reference) = node.reference().filter(|_| rules.contains_key("$ref")) {
+        if let Some(reference) = node.reference()
+            && rules.contains_key("$ref")
+        {
             return self.reference(node, pointer, reference, kind);
         }
         let mut absent: Vec<_> =
@@ -131,9 +133,11 @@ impl<'a> Check<'a> {
             node.value.as_object().into_iter().flatten().filter(|(key, _)| !key.starts_with("x-"))
         {
             let pointer = format!("{pointer}/{}", pointer_token(key));
-            match rules.get(key).or_else(|| rules.get("*")).filter(|_| key_is_well_formed(kind, key)) {
-                Some(rule) => self.pending.push((node.at(member), pointer, &rule.form)),
-                None => self.report(&pointer, format!("is not allowed here in {}", self.spec.version)),
+            match rules.get(key).or_else(|| rules.get("*")) {
+                Some(rule) if key_is_well_formed(kind, key) => {
+                    self.pending.push((node.at(member), pointer, &rule.form))
+                }
+                _ => self.report(&pointer, format!("is not allowed here in {}", self.spec.version)),
             }
         }
     }

@@ -1,9 +1,11 @@
 //! How a parameter or a form's field is written: `style` and `explode`, or Swagger's `collectionFormat`.
 
+use oas3::spec::ParameterStyle;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::Location;
-use crate::formats::data::{self, last_key, plain_text};
+use crate::formats::text::data::{self, last_key, plain_text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Style {
@@ -32,18 +34,18 @@ impl Style {
         let content = owner["content"].as_object().and_then(|content| content.keys().next());
         let is_json = content.is_some_and(|media_type| media_type.contains("json"));
         let is_exploded = owner["explode"].as_bool();
-        match owner["collectionFormat"].as_str().or(owner["style"].as_str()) {
+        match (ParameterStyle::deserialize(&owner["style"]).ok(), owner["collectionFormat"].as_str()) {
             _ if is_json && owner["in"] == "querystring" => Self::JsonQuery,
             _ if is_json => Self::Json,
-            Some("multi") => Self::Exploded,
-            Some("deepObject") => Self::DeepObject,
-            Some("label") => Self::Label,
-            Some("matrix") => Self::Matrix,
+            (_, Some("multi")) => Self::Exploded,
+            (Some(ParameterStyle::DeepObject), _) => Self::DeepObject,
+            (Some(ParameterStyle::Label), _) => Self::Label,
+            (Some(ParameterStyle::Matrix), _) => Self::Matrix,
             _ if is_exploded == Some(true) && is_form => Self::Exploded,
             _ if is_exploded == Some(true) => Self::Assigned,
-            Some("ssv" | "spaceDelimited") => Self::Joined(' '),
-            Some("pipes" | "pipeDelimited") => Self::Joined('|'),
-            Some("tsv") => Self::Joined('\t'),
+            (Some(ParameterStyle::SpaceDelimited), _) | (_, Some("ssv")) => Self::Joined(' '),
+            (Some(ParameterStyle::PipeDelimited), _) | (_, Some("pipes")) => Self::Joined('|'),
+            (_, Some("tsv")) => Self::Joined('\t'),
             // Only Swagger writes `type` on the parameter, and its default is `csv`.
             _ if is_form && is_exploded.is_none() && owner["type"] != "array" => Self::Exploded,
             _ => Self::Joined(','),

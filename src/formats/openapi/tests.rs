@@ -99,7 +99,7 @@ proptest! {
             "post": {"tags": ["t"], "security": [{"k": []}],
                 "requestBody": {"content": {"application/json": {"examples": {"e": {"value": 1}}}}},
                 "responses": {"200": {"headers": {"h": {}}, "content": {"text/plain": {"schema": {}}}}}}});
-        let pointers: Vec<String> = crate::formats::data::walk(&broken).map(|(pointer, _)| pointer).collect();
+        let pointers: Vec<String> = crate::formats::text::data::walk(&broken).map(|(pointer, _)| pointer).collect();
         let flaws = [json!(null), json!(7), json!("{"), json!([[]]), json!({"$ref": "#/paths"})];
         *broken.pointer_mut(&pointers[at.index(pointers.len())]).unwrap() = flaws[flaw].clone();
         let spec = spec(json!({"openapi": "3.0.3", "paths": {"/broken": broken, "/sound": {"get": {}}}}));

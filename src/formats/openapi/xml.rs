@@ -3,8 +3,8 @@
 use quick_xml::escape::escape;
 use serde_json::Value;
 
-use crate::formats::data::plain_text;
 use crate::formats::schema::Shape;
+use crate::formats::text::data::plain_text;
 
 /// The root is named by its `xml` object, or else after its component.
 pub(super) fn document(value: &Value, shape: &Shape) -> String {

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::text::{self, Keep};
 use super::{Link, Page, resolve};
-use crate::formats::prose::one_line;
+use crate::formats::text::prose::one_line;
 
 /// Parsing takes time quadratic in the depth of nesting, so a document is cut where it nests deeper than this.
 const DEEPEST: usize = 2000;

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Options, Parser, html};
 
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 
 pub(super) fn to_html(source: &str) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;

@@ -12,10 +12,10 @@ pub(crate) use html::parse as parse_html;
 pub(crate) use statements::{Form, Statement};
 use url::Url;
 
-use super::decode::media_type;
+use crate::formats::text::decode::media_type;
 
-use super::pattern::pattern;
-use super::prose;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Page {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Page;
-use crate::formats::prose::sentences;
+use crate::formats::text::prose::sentences;
 
 /// A sentence, a heading or a whole code block.
 #[derive(Debug, Clone, Copy)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use scraper::ElementRef;
 
 use super::{CodeBlock, Heading};
-use crate::formats::prose::one_line;
+use crate::formats::text::prose::one_line;
 
 const NEVER_SHOWN: &[&str] = &["head", "script", "style", "template", "noscript", "svg", "iframe", "select"];
 const BLOCKS: &[&str] = &[
@@ -152,7 +152,9 @@ impl Extract {
                 self.end_line();
             }
             _ => {
-                if let Some(level) = heading_level(name).filter(|_| !written.trim().is_empty()) {
+                if let Some(level) = heading_level(name)
+                    && !written.trim().is_empty()
+                {
                     self.headings.push(Heading { level, text: one_line(written), offset: start });
                 }
                 self.separate(name);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Offer;
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Network {
@@ -45,7 +45,7 @@ impl Network {
     pub fn named_in(sentence: &str) -> Vec<Self> {
         // "Base" is a network only as a name of its own, not in "base URL" or "base price".
         let sentence =
-            crate::formats::pattern::pattern!(r"(?-i:base)\b[^-]|\bbase (url|price|plan|rate|fee)")
+            crate::formats::text::pattern::pattern!(r"(?-i:base)\b[^-]|\bbase (url|price|plan|rate|fee)")
                 .replace_all(sentence, " ");
         let mut rest = format!(" {} ", Words::of(&sentence).as_slice().join(" "));
         let is_named = |network: &Self| {

@@ -55,7 +55,7 @@ impl FromStr for Money {
         let figure = text.trim().trim_start_matches('$');
         let (whole, fraction) = figure.split_once('.').unwrap_or((figure, ""));
         let digits = format!("{whole}{fraction}");
-        let units = digits.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()));
+        let units = if digits.bytes().all(|byte| byte.is_ascii_digit()) { digits.parse().ok() } else { None };
         units
             .and_then(|units| Self::from_units(units, fraction.len().try_into().ok()?))
             .ok_or_else(|| format!("`{text}` is not an amount in dollars; write it as 0.50"))

@@ -7,7 +7,7 @@ use http::header::WWW_AUTHENTICATE;
 use serde_json::{Value, json};
 
 use super::{Offer, Rail, SignedTransfer, amount, decode, text};
-use crate::formats::www_authenticate::{self, AuthChallenge};
+use crate::formats::auth::www_authenticate::{self, AuthChallenge};
 
 #[derive(Clone, Debug)]
 pub(super) struct Terms {

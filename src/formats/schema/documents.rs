@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
-use crate::formats::data::pointer_token;
+use crate::formats::text::data::pointer_token;
 
 /// The longest chain of references that is followed. A longer one is taken for a cycle.
 const MAX_HOPS: usize = 32;
@@ -56,7 +56,7 @@ impl Documents {
         }
         let anchored = |value: &Value| value.get("$anchor").and_then(Value::as_str) == Some(&fragment);
         let (pointer, _) =
-            crate::formats::data::walk(&self.all[document].1).find(|(_, value)| anchored(value))?;
+            crate::formats::text::data::walk(&self.all[document].1).find(|(_, value)| anchored(value))?;
         Some((document, pointer))
     }
 }

@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 
 use super::scalars::{self, Meaning};
 use super::{Kind, Shape};
-use crate::formats::data::pointer_token;
-use crate::formats::words::Words;
+use crate::formats::text::data::pointer_token;
+use crate::formats::text::words::Words;
 
 const ATTEMPTS: usize = 12;
 const MAX_DEPTH: usize = 12;

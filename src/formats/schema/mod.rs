@@ -15,9 +15,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub(crate) use self::documents::{Documents, Node, Place};
-#[allow(unused_imports)]
-pub(crate) use self::generate::{Chooser, Field, Generator};
-#[allow(unused_imports)]
+pub(crate) use self::generate::{Field, Generator};
 pub(crate) use self::scalars::Meaning;
 pub(crate) use self::shape::{Kind, Shape};
 pub(crate) use self::validate::{Direction, Mismatch, Unusable};

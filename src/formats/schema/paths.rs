@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Shape;
-use crate::formats::data::pointer_token;
+use crate::formats::text::data::pointer_token;
 
 pub(crate) fn get<'v>(root: &'v Value, path: &[impl AsRef<str>]) -> Option<&'v Value> {
     root.pointer(&pointer(path))

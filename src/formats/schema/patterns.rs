@@ -4,7 +4,7 @@ use fastrand::Rng;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::scalars::MAX_LENGTH;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 
 /// Texts that may match, of several lengths and with `length` among them. The caller checks each.
 pub(super) fn candidates(source: &str, length: u32, rng: &mut Rng) -> Vec<String> {

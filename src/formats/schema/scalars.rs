@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use super::{Kind, Shape, patterns};
-use crate::formats::words::{self, Words};
+use crate::formats::text::words::{self, Words};
 
 /// The longest string that is made, whatever the schema demands.
 pub(super) const MAX_LENGTH: usize = 4_096;
@@ -74,7 +74,10 @@ pub(super) fn string(meaning: Meaning, shape: &Shape, rng: &mut Rng) -> String {
     let tag: String = (0..8).map(|_| rng.lowercase()).collect();
     let formatted = shape.text("format").and_then(|format| by_format(format, &tag, rng));
     let text = formatted.unwrap_or_else(|| fit_length(by_meaning(meaning, &tag), shape, rng));
-    let Some(pattern) = shape.text("pattern").filter(|_| !shape.accepts(&text.as_str().into())) else {
+    if shape.accepts(&text.as_str().into()) {
+        return text;
+    }
+    let Some(pattern) = shape.text("pattern") else {
         return text;
     };
     let least = shape.keywords("minLength").filter_map(Value::as_u64).max().unwrap_or(12);

@@ -98,7 +98,7 @@ impl Rewrite {
         open: &[Node],
     ) -> Result<(), Unusable> {
         for keyword in ["allOf", "anyOf", "oneOf"] {
-            let target = node.target().filter(|_| keyword == "allOf");
+            let target = if keyword == "allOf" { node.target() } else { None };
             let branches =
                 target.into_iter().chain(node.list(keyword)).map(|branch| self.schema(branch, values, open));
             let branches = branches.collect::<Result<Vec<_>, _>>()?;

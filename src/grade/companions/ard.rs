@@ -1,6 +1,6 @@
 //! DISC-016: an Agentic Resource Discovery manifest at its well-known path.
 
-use crate::formats::ard::{self, OLDER_PATH, PATH};
+use crate::formats::discovery::ard::{self, OLDER_PATH, PATH};
 use crate::grade::{Class, Finding, Rule, RuleSet, Section, Views, counted};
 use crate::trace::{Cause, Document, Exchange, Stop};
 

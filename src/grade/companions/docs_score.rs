@@ -1,11 +1,11 @@
 //! The 80-point AI Agent Readiness Score for docs: five surface checks and a reading test.
 
 use super::any_of;
-use crate::formats::assistant;
-use crate::formats::llms::LlmsTxt;
+use crate::formats::discovery::llms::LlmsTxt;
+use crate::formats::docs::assistant;
 use crate::formats::mcp::INITIALIZE;
 use crate::formats::page::addresses_in;
-use crate::formats::prose::word_count;
+use crate::formats::text::prose::word_count;
 use crate::grade::panel::{READING_POINTS, reading_test};
 use crate::grade::views::Docs;
 use crate::grade::views::NoServer;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::is_filled;
-use crate::formats::{ard, server_card};
+use crate::formats::discovery::{ard, server_card};
 use crate::grade::{Class, Finding, Rule, RuleSet, Section, Views, listed};
 use crate::trace::{Document, Exchange, Seq, Sought};
 

@@ -44,12 +44,12 @@ pub(super) fn retrace(views: &Views<'_>) -> Money {
         note.thing == Thing::Subscription && note.state == EntryState::Made
     };
     let left_a_plan_running = is_recurring && views.trace.ledger().iter().any(runs_on);
-    let cancel = match plan.filter(|_| is_recurring) {
-        Some(plan) => cancelling(views, plan),
+    let cancel = match plan {
+        Some(plan) if is_recurring => cancelling(views, plan),
         None if pay.state == MarkState::NotReached && views.sells_plans() => {
             Checkpoint::Cancel.not_reached(unpaid_stop(views))
         }
-        None => Checkpoint::Cancel.mark(MarkState::NotApplicable, "The drive started no plan.", []),
+        _ => Checkpoint::Cancel.mark(MarkState::NotApplicable, "The drive started no plan.", []),
     };
     Money { pay, cancel, paid_its_way, left_a_plan_running }
 }

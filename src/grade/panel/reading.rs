@@ -1,7 +1,7 @@
 //! The reading test: 15 votes, of which contradicting pages cap a job's at PARTIAL.
 
 use super::Panel;
-use crate::formats::prose::shorten;
+use crate::formats::text::prose::shorten;
 use crate::grade::{Clause, Finding, Verdict, Views, listed};
 use crate::trace::{READERS, READING_JOBS, ReadingVote, Seq, Stop, Vote, events_of};
 

@@ -6,7 +6,7 @@
 use std::mem::discriminant;
 
 use super::Panel;
-use crate::formats::prose::shorten;
+use crate::formats::text::prose::shorten;
 use crate::grade::views::Passage;
 use crate::grade::{Basis, Clause, Finding, Verdict, Views, listed};
 use crate::lexicon::claims::Claim;
@@ -169,8 +169,10 @@ impl<'t> Hearing<'t> {
     /// The rule's clauses, with those met that the panel has shown on the same page.
     fn parts(&self, questions: &[(Question, &str)], finding: &Finding) -> Option<Finding> {
         let shown = |clause: &Clause| {
-            let (question, _) =
-                questions.iter().find(|(_, word)| clause.text.contains(word)).filter(|_| !clause.is_met())?;
+            if clause.is_met() {
+                return None;
+            }
+            let (question, _) = questions.iter().find(|(_, word)| clause.text.contains(word))?;
             let yes = self
                 .yes(*question)
                 .filter(|yes| !clause.is_unmet() || clause.evidence.contains(&yes.page))?;
@@ -179,7 +181,10 @@ impl<'t> Hearing<'t> {
         let models = listed(&self.panel.models);
         if finding.clauses.is_empty() {
             // The rules found nothing to grade, so what only they can check stays open.
-            let yes = self.yes(questions[0].0).filter(|_| finding.verdict == Verdict::Fail)?;
+            if finding.verdict != Verdict::Fail {
+                return None;
+            }
+            let yes = self.yes(questions[0].0)?;
             return Some(Finding::partly(
                 format!("{models} found what the rules missed: \"{}\"", yes.quote),
                 yes.evidence,

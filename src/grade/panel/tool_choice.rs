@@ -1,7 +1,7 @@
 //! The strict clause of MCP-05: which tool each model picked.
 
 use super::Panel;
-use crate::formats::prose::shorten;
+use crate::formats::text::prose::shorten;
 use crate::grade::{Clause, Finding, Verdict, Views, listed};
 use crate::trace::{Stop, events_of};
 

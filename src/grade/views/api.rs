@@ -3,9 +3,10 @@
 use std::time::{Duration, SystemTime};
 
 use super::Views;
-use crate::formats::api_error::ApiError;
+use crate::formats::answer::api_error::ApiError;
+use crate::formats::answer::{challenge, rate_limit};
 use crate::formats::openapi::Spec;
-use crate::formats::{challenge, payment, rate_limit};
+use crate::formats::payment;
 use crate::grade::Finding;
 use crate::trace::{Cause, Exchange, Fault, Purpose, Seq, Sought, Stop, Then, events_of};
 

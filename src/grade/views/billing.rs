@@ -2,8 +2,8 @@
 
 use super::{Passage, Views};
 use crate::formats::openapi::Operation;
-use crate::formats::pattern::{Pattern, pattern};
-use crate::formats::prose::quote;
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::prose::quote;
 use crate::grade::Finding;
 use crate::lexicon::billing::{Billing, Purchase, published_offers, sends_to_sales};
 use crate::lexicon::claims::Claim;

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use super::Docs;
-use crate::formats::example::examples;
+use crate::formats::docs::example::examples;
+use crate::formats::docs::viewer;
 use crate::formats::mcp::tool::Tool;
 use crate::formats::openapi::Operation;
-use crate::formats::pattern::pattern;
-use crate::formats::{viewer, words};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words;
 use crate::trace::{Document, Seq, Sought};
 
 /// What the docs name, gathered once so that a spec of a thousand operations can be checked against it.

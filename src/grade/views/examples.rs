@@ -1,8 +1,8 @@
 //! How the docs' examples fared, and which of them say anything about the docs.
 
 use super::Views;
-use crate::formats::api_error::ApiError;
-use crate::formats::prose::shorten;
+use crate::formats::answer::api_error::ApiError;
+use crate::formats::text::prose::shorten;
 use crate::grade::{Clause, Finding, Verdict, counted, listed};
 use crate::trace::{Cause, ExampleOutcome, ExampleRun, Exchange, Seq, Stop, events_of};
 

@@ -1,7 +1,6 @@
 //! Typed readings of the trace that criteria share. Each is worked out once, when first asked for.
 
 mod absence;
-mod access;
 mod api;
 mod billing;
 mod coverage;
@@ -16,10 +15,10 @@ mod signs;
 mod site;
 mod skips;
 mod walls;
+mod ways_in;
 mod writes;
 
 pub(super) use self::absence::Absence;
-pub(super) use self::access::{End, Tried};
 pub(super) use self::api::Provoked;
 pub(crate) use self::billing::Paid;
 pub(super) use self::coverage::Coverage;
@@ -27,6 +26,7 @@ pub(super) use self::examples::{TriedExample, grade_examples};
 pub(super) use self::mcp::{Effect, Mcp, NoServer, Outcome, Watched};
 pub(super) use self::runs::Run;
 pub(super) use self::site::{Docs, Passage, Reading, any_of};
+pub(super) use self::ways_in::{End, Tried};
 pub(super) use self::writes::ReadBack;
 use crate::trace::{Site, Trace};
 

@@ -39,7 +39,10 @@ impl Views<'_> {
         };
         // Many sites answer 500 at any address that they do not know.
         let lost = |look: &Document| {
-            let answer = look.exchange().filter(|_| matches!(look.presence(), Presence::Unavailable(_)))?;
+            if !matches!(look.presence(), Presence::Unavailable(_)) {
+                return None;
+            }
+            let answer = look.exchange()?;
             if look.look.is_named() || answer.succeeded() { look.doubt() } else { answer.outage() }
         };
         self.site().all().iter().filter(is_due).filter(|look| !look.is_out_of_scope()).find_map(lost)

@@ -1,7 +1,7 @@
 //! Each run of each core capability, and whose failure it is if it did not pass.
 
 use super::{Outcome, ReadBack, Views};
-use crate::formats::api_error::{ApiError, Complaint};
+use crate::formats::answer::api_error::{ApiError, Complaint};
 use crate::trace::{Cause, Exchange, FailureKind, Kind, Purpose, Seq, Stop, TaskRun, Trace, events_of};
 
 pub(crate) struct Run<'t> {

@@ -6,7 +6,7 @@ use super::Views;
 use crate::formats::account_api::Role;
 use crate::formats::asks::Asks;
 use crate::formats::form::{self, Form};
-use crate::formats::prose::{sentences, shorten};
+use crate::formats::text::prose::{sentences, shorten};
 use crate::lexicon::{near_misses, signs};
 use crate::trace::{Document, Exchange, Halt, Presence, Purpose, Sought, Way, WayIn, events_of};
 

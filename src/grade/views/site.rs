@@ -2,8 +2,8 @@
 
 use super::{Absence, Views};
 use crate::formats::page::Page;
-use crate::formats::pattern::{Pattern, pattern};
-use crate::formats::prose::quote;
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::prose::quote;
 use crate::grade::{Clause, Finding, listed};
 use crate::lexicon::topic::{self, Topic};
 use crate::trace::{Cause, Document, Presence, Seq, Site, Sought, Stop};

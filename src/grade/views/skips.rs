@@ -38,9 +38,8 @@ impl<'t> Views<'t> {
     /// Set if a scenario for `rule` broke off in the middle, so that what is missing proves nothing.
     pub(in crate::grade) fn cut_short(&self, rule: Selected) -> Option<Stop> {
         let measures_it = |measures: &[String]| measures.iter().any(|measure| rule.answers_to(measure));
-        if let Some(stop) = self
-            .broken_off()
-            .filter(|_| self.unfinished().iter().any(|planned| measures_it(&planned.measures)))
+        if let Some(stop) = self.broken_off()
+            && self.unfinished().iter().any(|planned| measures_it(&planned.measures))
         {
             return Some(stop);
         }

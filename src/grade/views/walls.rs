@@ -5,14 +5,14 @@ use url::Url;
 
 use super::Views;
 use crate::formats::account_api::{self, Role};
-use crate::formats::api_error::{ApiError, Complaint};
-use crate::formats::asks::{Asks, PersonGate};
-use crate::formats::data::walk;
+use crate::formats::answer::api_error::{ApiError, Complaint};
+use crate::formats::asks::{Asks, Hurdle};
+use crate::formats::auth::oauth::ServerMetadata;
+use crate::formats::auth::www_authenticate;
 use crate::formats::form::{self, Form};
-use crate::formats::oauth::ServerMetadata;
 use crate::formats::openapi::Operation;
 use crate::formats::page::Page;
-use crate::formats::www_authenticate;
+use crate::formats::text::data::walk;
 use crate::lexicon::signs;
 use crate::trace::{Exchange, Placeholder, Purpose, Seq, Way, WayIn, events_of};
 
@@ -26,7 +26,7 @@ pub(crate) struct Wall {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum WallKind {
-    Person(PersonGate),
+    Person(Hurdle),
     /// Bot management answered in the product's place.
     Challenge,
     /// The product did not do what it offered, as this clause says.
@@ -37,7 +37,7 @@ impl Wall {
     /// What happened, as a clause.
     pub fn reason(&self) -> String {
         match &self.kind {
-            WallKind::Person(gate) => format!("it takes {gate}"),
+            WallKind::Person(hurdle) => format!("it takes {hurdle}"),
             WallKind::Challenge => "it met a bot challenge".to_owned(),
             WallKind::Fault(reason) => reason.clone(),
         }
@@ -83,8 +83,8 @@ impl<'v, 't> LastSteps<'v, 't> {
             return self.required_by_spec().or_else(|| self.on_page()).map(WallKind::Person).map(at_cited);
         }
         self.demanding_refusal().or_else(|| {
-            let gate = self.on_page().or_else(|| self.in_notice()).map(WallKind::Person);
-            gate.or_else(|| self.fault().map(WallKind::Fault)).map(at_cited)
+            let hurdle = self.on_page().or_else(|| self.in_notice()).map(WallKind::Person);
+            hurdle.or_else(|| self.fault().map(WallKind::Fault)).map(at_cited)
         })
     }
 
@@ -95,14 +95,14 @@ impl<'v, 't> LastSteps<'v, 't> {
             let error = ApiError::read(answer.status()?, &answer.text());
             let mut missing =
                 error.problems.iter().filter(|problem| problem.complaint() == Complaint::Missing);
-            let gate = missing.find_map(|problem| Asks::of(problem.path.last()?).gate());
-            let gate = gate.or_else(|| signs::demanded_gate(&message_of(answer)))?;
-            Some(Wall { kind: WallKind::Person(gate), evidence: answer.seq })
+            let hurdle = missing.find_map(|problem| Asks::of(problem.path.last()?).hurdle());
+            let hurdle = hurdle.or_else(|| signs::demanded_hurdle(&message_of(answer)))?;
+            Some(Wall { kind: WallKind::Person(hurdle), evidence: answer.seq })
         })
     }
 
     /// Each operation for this way requires a field that only a person can fill.
-    fn required_by_spec(&self) -> Option<PersonGate> {
+    fn required_by_spec(&self) -> Option<Hurdle> {
         let role = match self.record.way {
             Way::ApiSignUp => Role::SignUp,
             Way::MagicLink => Role::MagicLink,
@@ -110,10 +110,10 @@ impl<'v, 't> LastSteps<'v, 't> {
             _ => return None,
         };
         let operations = account_api::operations(&self.views.api_outline()?.spec, role);
-        operations.into_iter().map(required_gate).collect::<Option<Vec<_>>>()?.first().copied()
+        operations.into_iter().map(required_hurdle).collect::<Option<Vec<_>>>()?.first().copied()
     }
 
-    fn on_page(&self) -> Option<PersonGate> {
+    fn on_page(&self) -> Option<Hurdle> {
         if !is_page(self.cited) {
             return None;
         }
@@ -124,24 +124,24 @@ impl<'v, 't> LastSteps<'v, 't> {
         let is_elsewhere = signs::is_identity_provider(&page.url) && !self.views.is_own_origin(&page.url);
         let is_this_way = self.record.way == Way::SingleSignOn || account_forms(&forms).is_empty();
         if is_elsewhere || (is_this_way && signs::offers_third_party(&page.full_text)) {
-            return Some(PersonGate::ThirdParty);
+            return Some(Hurdle::ThirdParty);
         }
-        gate_of(&forms).or_else(|| {
-            let gate = signs::demanded_gate(&page.text)?;
-            let has_its_field = forms.iter().any(|form| form.asks_for(Asks::Person(gate)));
-            (gate == PersonGate::Approval || has_its_field || self.was_refused_later()).then_some(gate)
+        hurdle_of(&forms).or_else(|| {
+            let hurdle = signs::demanded_hurdle(&page.text)?;
+            let has_its_field = forms.iter().any(|form| form.asks_for(Asks::Person(hurdle)));
+            (hurdle == Hurdle::Approval || has_its_field || self.was_refused_later()).then_some(hurdle)
         })
     }
 
     /// A notice in an answer that succeeded. It is a wall only if it was borne out, or left nothing to try.
-    fn in_notice(&self) -> Option<PersonGate> {
+    fn in_notice(&self) -> Option<Hurdle> {
         if is_page(self.cited) || !self.cited.worked() {
             return None;
         }
-        let gate = signs::demanded_gate(&message_of(self.cited))?;
+        let hurdle = signs::demanded_hurdle(&message_of(self.cited))?;
         let gave_a_secret =
             Placeholder::is_in(&self.cited.text()) || self.cited.header("set-cookie").is_some();
-        (self.was_refused_later() || (gate == PersonGate::Approval && !gave_a_secret)).then_some(gate)
+        (self.was_refused_later() || (hurdle == Hurdle::Approval && !gave_a_secret)).then_some(hurdle)
     }
 
     fn was_refused_later(&self) -> bool {
@@ -223,7 +223,10 @@ impl<'v, 't> LastSteps<'v, 't> {
 
     /// Only a token that says where it goes can be known to have been put there.
     fn dead_token(&self) -> Option<String> {
-        let issued = self.cited.json().filter(|_| self.cited.worked())?;
+        if !self.cited.worked() {
+            return None;
+        }
+        let issued = self.cited.json()?;
         let is_bearer = issued["token_type"].as_str().is_some_and(|kind| kind.eq_ignore_ascii_case("bearer"));
         let sent = format!("Bearer {}", issued["access_token"].as_str()?);
         let refuses_it = |answer: &&Exchange| {
@@ -256,19 +259,19 @@ fn account_forms(forms: &[Form]) -> Vec<&Form> {
 }
 
 /// What stands in each form for an account. A captcha on a contact form beside them stops no sign-up.
-fn gate_of(forms: &[Form]) -> Option<PersonGate> {
+fn hurdle_of(forms: &[Form]) -> Option<Hurdle> {
     let due = account_forms(forms);
     if due.is_empty() {
-        return forms.iter().find_map(Form::gate);
+        return forms.iter().find_map(Form::hurdle);
     }
-    due.into_iter().map(Form::gate).collect::<Option<Vec<_>>>()?.first().copied()
+    due.into_iter().map(Form::hurdle).collect::<Option<Vec<_>>>()?.first().copied()
 }
 
-fn required_gate(operation: &Operation) -> Option<PersonGate> {
+fn required_hurdle(operation: &Operation) -> Option<Hurdle> {
     let body = operation.request_content()?.schema.as_ref()?.shape();
     let envelopes = body.required().into_iter().filter_map(|name| body.property(name));
     let inner: Vec<&str> = envelopes.flat_map(|envelope| envelope.required()).collect();
-    body.required().into_iter().chain(inner).find_map(|name| Asks::of(name).gate())
+    body.required().into_iter().chain(inner).find_map(|name| Asks::of(name).hurdle())
 }
 
 /// An answer's sentences. Validators echo the request under `input`, and those words are the drive's.

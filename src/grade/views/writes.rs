@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::Views;
-use crate::formats::data::{self, plain_text};
 use crate::formats::record::Record;
+use crate::formats::text::data::{self, plain_text};
 use crate::formats::{graphql, paging};
 use crate::trace::{Exchange, Found, Placeholder, Purpose, Stop};
 
@@ -143,7 +143,7 @@ fn compare<'t>(write: &Exchange, read: &'t Exchange, noun: &str, ids: &[String])
         };
     };
     // A 202 answers with a job, whose id and fields are not the object's.
-    let answer = write.json().filter(|_| write.status() != Some(202));
+    let answer = if write.status() != Some(202) { write.json() } else { None };
     let written = answer.map(|answer| Record::in_answer(answer, noun));
     let is_it = |record: &Record| match written.filter(|written| written.id().is_some()) {
         Some(written) => record.has_id_of(&written),

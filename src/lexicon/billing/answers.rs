@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use crate::formats::asks::PersonGate;
-use crate::formats::data;
-use crate::formats::pattern::{Pattern, pattern};
+use crate::formats::asks::Hurdle;
 use crate::formats::payment::Money;
-use crate::formats::prose::{quote, shorten};
-use crate::formats::words::Words;
+use crate::formats::text::data;
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::prose::{quote, shorten};
+use crate::formats::text::words::Words;
 
 /// A plan in a list of plans.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,7 +85,7 @@ impl Purchase {
 /// The words in an answer that send a buyer to sales, or through a captcha or a phone check.
 pub(crate) fn person_in_the_way(answer: &Value) -> Option<String> {
     data::walk(answer).filter_map(|(_, value)| value.as_str()).find_map(|text| {
-        let is_check = matches!(PersonGate::demanded_by(text), Some(PersonGate::Captcha | PersonGate::Phone));
+        let is_check = matches!(Hurdle::demanded_by(text), Some(Hurdle::Captcha | Hurdle::Phone));
         sends_to_sales(text).or_else(|| is_check.then(|| shorten(text)))
     })
 }

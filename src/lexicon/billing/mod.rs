@@ -6,8 +6,8 @@ use serde_json::Value;
 
 pub(crate) use self::answers::*;
 use crate::formats::openapi::{Operation, path_variables};
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 
 /// What a route or tool does for the caller's own account with the vendor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,8 +89,10 @@ impl Billing {
     pub fn of_tool(name: &str, description: &str, is_read_only: bool) -> Option<Self> {
         let (subject, all) = (Words::of(name), Words::of(&format!("{name} {description}")));
         let reads = is_read_only || subject.has_any(&["get", "list", "read", "show", "check"]);
+        if all.has_any(SOMEBODY_ELSE) {
+            return None;
+        }
         Self::by_name(if reads { "GET" } else { "POST" }, &subject, &all)
-            .filter(|_| !all.has_any(SOMEBODY_ELSE))
     }
 
     fn by_name(method: &str, subject: &Words, all: &Words) -> Option<Self> {

@@ -3,8 +3,8 @@
 use super::subject::{Owner, is_grammar, speaks_of_customers};
 use super::{Setting, Support, denies};
 use crate::formats::page::{Form, Statement};
-use crate::formats::pattern::pattern;
-use crate::formats::prose::word_count;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::word_count;
 use crate::lexicon::topic::Topic;
 
 pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {

@@ -3,7 +3,7 @@
 use super::subject::{is_grammar, speaks_of_customers};
 use super::{Setting, Support, denies};
 use crate::formats::page::Statement;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::lexicon::topic::Topic;
 
 pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {

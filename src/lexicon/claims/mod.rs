@@ -14,7 +14,7 @@ pub(crate) use self::credentials::tells_how_to_get_one;
 pub(crate) use self::subject::{Setting, sells_keys};
 use super::topic::Topic;
 use crate::formats::page::{Form, Statement};
-use crate::formats::pattern::{Pattern, pattern};
+use crate::formats::text::pattern::{Pattern, pattern};
 
 /// Something that docs may state about the reader's own account with the vendor.
 #[derive(
@@ -196,13 +196,13 @@ mod tests {
     use strum::IntoEnumIterator;
 
     use super::*;
-    use crate::formats::data;
     use crate::formats::page::Page;
+    use crate::formats::text::data;
     use crate::lexicon::labelled::score;
 
     /// A first line that starts with a slash is the page's path.
     fn page(markdown: &str) -> Page {
-        let placed = markdown.split_once('\n').filter(|_| markdown.starts_with('/'));
+        let placed = if markdown.starts_with('/') { markdown.split_once('\n') } else { None };
         let (path, markdown) = placed.unwrap_or(("/docs/page", markdown));
         Page::from_markdown(markdown, &format!("https://acme.example{path}").parse().unwrap())
     }

@@ -3,7 +3,7 @@
 use super::subject::speaks_of_customers;
 use super::{Setting, Support, denies};
 use crate::formats::page::Statement;
-use crate::formats::pattern::{Pattern, pattern};
+use crate::formats::text::pattern::{Pattern, pattern};
 use crate::lexicon::topic::Topic;
 
 fn needs_no_card() -> &'static Pattern {

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use crate::formats::page::{Page, Statement};
-use crate::formats::pattern::pattern;
-use crate::formats::prose::{runs, tokens};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::{runs, tokens};
 use crate::lexicon::topic::Topic;
 
 /// The page that a statement stands on, and the product that it documents.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::Reach;
-use crate::formats::pattern::{Pattern, pattern};
+use crate::formats::text::pattern::{Pattern, pattern};
 
 /// Words further apart than this many bytes are not about each other.
 const NEAR: usize = 140;

@@ -1,8 +1,8 @@
 //! Which links lead to a product's terms, and to the policies that those take in.
 
 use crate::formats::page::Link;
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 
 /// How plainly a link names the terms, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,8 +7,8 @@ mod links;
 
 pub(crate) use self::links::{Naming, is_policy};
 use crate::formats::page::Page;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::{excerpt, sentences};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::{excerpt, sentences};
 
 /// How far a sentence of the terms goes, mildest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -17,7 +17,7 @@ use self::story::Story;
 use super::fixes::Fix;
 use super::review::Judgement;
 use super::{Assessment, Waived, flaky_first, percent, plain, score_figure, words};
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::grade::{RULE_SETS, RuleResult, Selected, Verdict, market, rules};
 use crate::trace::StoredRun;
 

@@ -6,12 +6,12 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Cause, EntryId, Found, Purpose, Stop, is_default};
-use crate::formats::api_error::{self, ApiError};
-use crate::formats::data::walk;
+use crate::formats::answer::api_error::{self, ApiError};
 use crate::formats::graphql;
+use crate::formats::text::data::walk;
 use crate::trace::{Body, Seq};
 
-/// The drive gets this back from the gate unscrubbed; graders read its scrubbed twin from the trace.
+/// The drive gets this back from the gate unscrubbed; graders read its scrubbed copy from the trace.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Exchange {
     /// The number of the event that holds it.

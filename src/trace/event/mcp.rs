@@ -5,12 +5,12 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Cause, Exchange, Failure, FailureKind, Stop, Why};
-use crate::formats::data::{plain_text, walk};
 use crate::formats::mcp::result::{ToolResult, written_texts};
 use crate::formats::mcp::rpc::{self, Response};
 use crate::formats::mcp::tool::Tool;
 use crate::formats::mcp::{CALL_TOOL, DISCOVER, INITIALIZE};
-use crate::formats::pattern::pattern;
+use crate::formats::text::data::{plain_text, walk};
+use crate::formats::text::pattern::pattern;
 use crate::trace::{Body, Seq};
 
 /// The server that the drive takes to be the product's own.
@@ -89,7 +89,7 @@ impl McpCall {
 
     /// The tool's name, for a tool call.
     pub fn tool(&self) -> Option<&str> {
-        self.params["name"].as_str().filter(|_| self.method == CALL_TOOL)
+        if self.method == CALL_TOOL { self.params["name"].as_str() } else { None }
     }
 
     pub fn arguments(&self) -> &Value {
@@ -141,7 +141,10 @@ impl McpCall {
     /// Whether this read brought back what a write had sent: a text that the read itself did not give away.
     /// Where nothing written can be known again, the thing's id has to do.
     pub fn shows(&self, sent: &Value, id: &Value) -> bool {
-        let Some(result) = self.tool_result().filter(|_| self.worked()) else { return false };
+        if !self.worked() {
+            return false;
+        }
+        let Some(result) = self.tool_result() else { return false };
         let asked = self.arguments().to_string();
         let texts: Vec<_> = written_texts(sent).filter(|text| !asked.contains(text)).collect();
         if texts.is_empty() {

@@ -1,6 +1,5 @@
 //! Everything that a trace can say. Graders find evidence by these types, never by a step's name.
 
-mod access;
 mod browser;
 mod driver;
 mod example;
@@ -15,11 +14,11 @@ mod program;
 mod purpose;
 mod run;
 mod stop;
+mod way_in;
 mod work;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::access::*;
 pub(crate) use self::browser::*;
 pub(crate) use self::driver::*;
 pub(crate) use self::example::*;
@@ -33,6 +32,7 @@ pub(crate) use self::program::*;
 pub(crate) use self::purpose::*;
 pub(crate) use self::run::*;
 pub(crate) use self::stop::*;
+pub(crate) use self::way_in::*;
 pub(crate) use self::work::*;
 use super::{Body, Seal, Seq};
 

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, Exchange, Stop};
-use crate::formats::pattern::pattern;
 use crate::formats::payment::{self, Money, Offer, Rail, Receipt};
+use crate::formats::text::pattern::pattern;
 use crate::lexicon::billing::{self, Purchase};
 use crate::trace::Seq;
 

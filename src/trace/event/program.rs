@@ -41,7 +41,7 @@ pub(crate) enum Role {
     /// A command that the CLI does not have.
     UnknownCommand,
     /// The `block`th code block of the document `page`.
-    Example { page: Seq, block: usize, language: crate::formats::snippet::Language },
+    Example { page: Seq, block: usize, language: crate::formats::docs::snippet::Language },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +69,10 @@ impl ProgramRun {
 
     /// Both streams, without colours.
     pub fn output(&self) -> String {
-        crate::formats::cli_help::without_escapes(&format!("{}\n{}", self.stdout.text(), self.stderr.text()))
+        crate::formats::docs::cli_help::without_escapes(&format!(
+            "{}\n{}",
+            self.stdout.text(),
+            self.stderr.text()
+        ))
     }
 }

@@ -137,7 +137,7 @@ pub(crate) enum Purpose {
     Sandboxed,
     /// A registry's entry for a package that the docs name.
     PackageEntry {
-        registry: crate::formats::packages::Registry,
+        registry: crate::formats::docs::packages::Registry,
         name: String,
     },
     /// The published files of the package whose entry is `control`.

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::Account;
 use super::own::Reading;
-use crate::formats::api_error;
+use crate::formats::answer::api_error;
 use crate::formats::mcp::{DISCOVER, INITIALIZE};
 use crate::formats::openapi::Version;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::trace::{Exchange, Kind, PageOutcome, Purpose, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,7 +22,7 @@ use self::own::Reading;
 use self::published::Published;
 use self::words::{WordMasks, replaced};
 use super::{Body, Event, Exchange, Kind, Purpose, Request, Seq};
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 
 /// How deep JSON inside a string inside JSON is followed. Below that it is masked as prose.
 const DEEPEST_EMBEDDING: usize = 3;

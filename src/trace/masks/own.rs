@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 use super::privacy;
 use super::words::WordMasks;
 use super::{DEEPEST_EMBEDDING, text};
-use crate::formats::data::plain_text;
-use crate::formats::pattern::pattern;
 use crate::formats::record::ends_in_id;
-use crate::formats::words::Words;
+use crate::formats::text::data::plain_text;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::trace::{Body, Request};
 
 /// How much of a part of an answer stays readable.

@@ -1,8 +1,8 @@
 //! Which parts of a private answer say nothing about anybody, so that masking may leave them.
 
 use crate::formats::paging;
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::lexicon::job::JobState;
 use crate::trace::secrets::guesses::{self as secrets, SecretName};
 

@@ -8,8 +8,8 @@ use regex::bytes::{RegexSet, RegexSetBuilder};
 use serde_json::Value;
 
 use super::words::WordMasks;
-use crate::formats::data;
-use crate::formats::pattern::pattern;
+use crate::formats::text::data;
+use crate::formats::text::pattern::pattern;
 
 const MOST_PATTERNS: usize = 500;
 

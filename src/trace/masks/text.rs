@@ -6,7 +6,7 @@ use serde_json::{Deserializer, Value};
 use super::privacy;
 use super::words::replaced;
 use super::{Account, DEEPEST_EMBEDDING, Knowledge};
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 
 /// The JSON values that a text consists of, or that its lines hold.
 pub(super) fn documents(text: &str) -> Vec<Value> {

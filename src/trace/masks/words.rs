@@ -13,7 +13,7 @@ use jiff::civil::Date;
 use regex::{Match, Regex};
 
 use super::privacy;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::trace::Placeholder;
 use crate::trace::secrets::guesses as secrets;
 

@@ -1,8 +1,8 @@
 //! What makes a value look like a secret: the name that it stands under, or its randomness.
 
 use crate::formats::paging;
-use crate::formats::pattern::{Pattern, pattern};
-use crate::formats::words::Words;
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::words::Words;
 
 /// The parts of a name that tell of a secret, as a regular expression.
 pub(crate) const TELLING_PARTS: &str = "secret|passw(?:or)?d|passphrase|token|key|credential|assertion|code|otp|jwt|\

@@ -81,7 +81,7 @@ impl Secrets {
     /// The same for what a tool returns, whose strings may hold text of any format.
     pub fn sniff_output(&self, output: &Value) {
         self.sniff(&output.to_string());
-        crate::formats::data::walk(output)
+        crate::formats::text::data::walk(output)
             .filter_map(|(_, value)| value.as_str())
             .for_each(|text| self.sniff(text));
     }

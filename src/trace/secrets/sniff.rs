@@ -8,7 +8,7 @@ use url::Url;
 
 use super::SecretKind;
 use super::guesses::{SecretName, TELLING_PARTS, is_random, is_uuid, random_parts};
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 
 /// A name and its value as JSON, YAML, XML, forms, addresses and scripts write them, also inside a JSON string.
 static NAMED_VALUE: LazyLock<Regex> = LazyLock::new(|| {

@@ -7,12 +7,15 @@ use serde_json::Value;
 use url::Url;
 
 use super::presence::{self, Presence};
+use crate::formats::answer::link_header;
+use crate::formats::discovery::sitemap::Sitemap;
+use crate::formats::discovery::{dns, llms};
+use crate::formats::docs::viewer;
 use crate::formats::openapi::Spec;
 use crate::formats::page::{self, Link, Page};
-use crate::formats::pattern::pattern;
-use crate::formats::prose::{runs, word_count};
-use crate::formats::sitemap::Sitemap;
-use crate::formats::{data, decode, dns, link_header, llms, pdf, viewer};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::{runs, word_count};
+use crate::formats::text::{data, decode, pdf};
 use crate::trace::{Cause, Exchange, Look, Seq, Sought, Stop};
 
 /// A page with fewer words than this before its scripts run may be hiding its content.
@@ -289,7 +292,7 @@ impl Document {
     }
 
     fn present(&self) -> Option<&Content> {
-        self.content.as_deref().filter(|_| self.is_present())
+        if self.is_present() { self.content.as_deref() } else { None }
     }
 }
 

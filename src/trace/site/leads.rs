@@ -3,11 +3,12 @@
 use url::Url;
 
 use super::{Document, Site};
-use crate::formats::a2a;
+use crate::formats::discovery::a2a;
+use crate::formats::discovery::ard;
+use crate::formats::discovery::server_card::{self, Card};
 use crate::formats::page::{addresses_in, resolve};
-use crate::formats::pattern::pattern;
-use crate::formats::server_card::{self, Card};
-use crate::formats::{ard, data};
+use crate::formats::text::data;
+use crate::formats::text::pattern::pattern;
 use crate::trace::Sought;
 
 impl Site {

@@ -20,12 +20,13 @@ pub(crate) use self::leads::is_mcp_address;
 pub(crate) use self::passages::Retrieved;
 pub(crate) use self::presence::Presence;
 use super::{DocsSample, Exchange, Found, Look, Rendered, Seq, Sought, Trace, events_of};
+use crate::formats::discovery::robots::Robots;
+use crate::formats::docs::prices::Prices;
+use crate::formats::docs::sketch;
 use crate::formats::openapi::{Operation, Spec};
 use crate::formats::page::{Link, Page};
-use crate::formats::prices::Prices;
-use crate::formats::prose::word_count;
-use crate::formats::robots::Robots;
-use crate::formats::{data, sketch};
+use crate::formats::text::data;
+use crate::formats::text::prose::word_count;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Site {
@@ -311,7 +312,7 @@ impl Site {
     ) -> impl Iterator<Item = (&'s Document, &'s Page)> {
         let mut seen = HashSet::new();
         let pages = documents.filter_map(|document| {
-            let rendered = self.rendering(document).filter(|_| document.is_shell());
+            let rendered = if document.is_shell() { self.rendering(document) } else { None };
             Some((document, rendered.map(|rendering| &rendering.page).or(document.page())?))
         });
         pages.filter(move |(document, _)| seen.insert(document.url()))

@@ -1,12 +1,12 @@
 //! What the site says of its own packages, its command line, its code examples and its retries.
 
 use super::{Document, Site};
+use crate::formats::docs::packages::{self, Mention};
+use crate::formats::docs::snippet::Snippet;
 use crate::formats::openapi::Operation;
-use crate::formats::packages::{self, Mention};
-use crate::formats::pattern::pattern;
-use crate::formats::prose::tokens;
-use crate::formats::snippet::Snippet;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::tokens;
+use crate::formats::text::words::Words;
 
 const MOST_PER_REGISTRY: usize = 2;
 const MOST_PER_LANGUAGE: usize = 6;

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 
 use super::{Document, Site};
 use crate::formats::page::{Form, Page};
-use crate::formats::pattern::pattern;
-use crate::formats::prose::{excerpt, tokens, word_count};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::{excerpt, tokens, word_count};
 use crate::lexicon::claims::{Claim, Setting, Support, sells_keys};
 use crate::lexicon::topic::Topic;
 use crate::trace::Sought;

@@ -1,9 +1,9 @@
 //! The one classifier: what an answer says about the document that was sought.
 
 use super::document::Content;
-use crate::formats::challenge;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::word_count;
+use crate::formats::answer::challenge;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::word_count;
 use crate::lexicon::topic::page_key;
 use crate::trace::{Cause, Exchange, Look, Sought, Stop};
 

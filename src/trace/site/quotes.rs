@@ -1,7 +1,7 @@
 //! Whether words that a model quotes stand in a recorded page.
 
 use super::Site;
-use crate::formats::prose::{tokens, word_count};
+use crate::formats::text::prose::{tokens, word_count};
 use crate::trace::Quote;
 
 /// Fewer words than this stand in almost any page.

@@ -2,7 +2,7 @@
 
 use super::{Document, Presence, Site};
 use crate::formats::page::Page;
-use crate::formats::prose::{is_running_text, word_count};
+use crate::formats::text::prose::{is_running_text, word_count};
 use crate::lexicon::terms::{self, Ban, Reach};
 use crate::trace::{Cause, Seq, Sought, Stop};
 

@@ -1,7 +1,7 @@
 //! One Chromium process, and the isolated contexts that live in it.
 //!
-//! A context normally has a process to itself. In a batch all share one, each with its own cookies, storage
-//! and proxy, and the engine tells whose request is whose.
+//! The contexts of a drive, or of all drives of a batch, share a process. Each has its own cookies, storage and
+//! proxy, and the engine tells whose request is whose.
 
 use std::collections::HashMap;
 use std::net::Ipv4Addr;
@@ -42,8 +42,9 @@ pub(crate) struct SharedBrowser {
 
 impl SharedBrowser {
     pub fn keep_alive() -> Self {
-        let slot = Arc::default();
-        *lock(&SHARED) = Arc::downgrade(&slot);
+        let mut shared = lock(&SHARED);
+        let slot = shared.upgrade().unwrap_or_default();
+        *shared = Arc::downgrade(&slot);
         Self { _slot: slot }
     }
 }

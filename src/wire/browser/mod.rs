@@ -35,9 +35,11 @@ pub(crate) use self::state::{BrowserState, Cookie};
 use self::tab::{Seen, Tab, text};
 pub(crate) use self::window::PersonsWindow;
 use super::{Effect, Gate};
-use crate::formats::prose::shorten;
+use crate::formats::text::prose::shorten;
 use crate::trace::{Body, Cause, Exchange, Kind, Purpose, Screenshot, Seq, Stop};
 
+const TIMERS: &str = include_str!("scripts/timers.js");
+const POLL: Duration = Duration::from_millis(80);
 const LONGEST_OUTLINE: usize = 100;
 /// A page has settled when it has loaded and sent nothing for this long.
 const QUIET: Duration = Duration::from_millis(400);
@@ -145,21 +147,39 @@ impl Browser {
 
     /// Waits until the page has loaded and gone quiet, or has had its time.
     pub async fn settle(&self) -> Result<(), Stop> {
+        self.settle_within(QUIET).await
+    }
+
+    /// The same for a page that may take `grace` to begin something. One that has put nothing off needs none.
+    async fn settle_within(&self, grace: Duration) -> Result<(), Stop> {
         let started = Instant::now();
         let mut loaded = None;
-        tokio::time::sleep(QUIET).await;
         while started.elapsed() < self.patience() && !self.seen.borrow().crashed {
+            tokio::time::sleep(POLL).await;
             if self.seen.borrow().loading {
                 loaded = None;
-            } else if self.relay.traffic().page.has_been_quiet_for(QUIET)
+                continue;
+            }
+            let is_quiet_for = |time| self.relay.traffic().page.has_been_quiet_for(time);
+            if (started.elapsed() >= grace && is_quiet_for(QUIET))
+                || (is_quiet_for(POLL) && self.is_idle().await? && is_quiet_for(POLL))
                 || loaded.get_or_insert_with(Instant::now).elapsed() > LONGEST_CHATTER
             {
                 break;
             }
-            tokio::time::sleep(Duration::from_millis(50)).await;
         }
         // A page that is stuck in a script looks quiet too.
         self.ask("url()").await.map(drop)
+    }
+
+    /// From the next page on, `scripts/timers.js` tells when a page has nothing left to do.
+    pub fn watch_timers(&mut self) {
+        self.preludes.insert(0, TIMERS.to_owned());
+    }
+
+    async fn is_idle(&self) -> Result<bool, Stop> {
+        let is_watched = self.preludes.iter().any(|prelude| prelude == TIMERS);
+        Ok(is_watched && self.ask("idle()").await? == true && !self.seen.borrow().loading)
     }
 
     /// Why the open page may not have shown all it has: it is still loading, or a script did not arrive.

@@ -14,7 +14,7 @@ use url::Url;
 
 use super::cdp::Cdp;
 use super::tab::text;
-use crate::formats::robots::AGENT_TOKEN;
+use crate::formats::discovery::robots::AGENT_TOKEN;
 use crate::lexicon::intent::{self, Intent};
 use crate::lexicon::sign_in_service;
 use crate::trace::{Cause, Exchange, HeldRequest, Purpose, Stop};

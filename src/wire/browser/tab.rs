@@ -16,6 +16,8 @@ use super::cdp::{Cdp, Event};
 use super::relay::Relay;
 use super::webmcp::Registry;
 
+/// The function by which a prelude tells the drive something.
+const REPORT: &str = "roadtestReport";
 const PAGE_SCRIPT: &str = include_str!("scripts/page.js");
 
 /// What is known of the open tab. It starts afresh with each one.
@@ -88,8 +90,8 @@ async fn prepare(cdp: &Cdp, preludes: &[String]) -> Result<(), BrowserError> {
     cdp.call(inspector::EnableParams::default()).await?;
     // Older browsers lack this domain, and are still good for reading pages.
     cdp.call_by_name("WebMCP.enable", json!({})).await.ok();
-    if !preludes.is_empty() {
-        cdp.call(runtime::AddBindingParams::new("roadtestReport")).await?;
+    if preludes.iter().any(|prelude| prelude.contains(REPORT)) {
+        cdp.call(runtime::AddBindingParams::new(REPORT)).await?;
     }
     for source in preludes {
         cdp.call(page::AddScriptToEvaluateOnNewDocumentParams::new(source)).await?;

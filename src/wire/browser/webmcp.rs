@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::cdp::describe_exception;
 use super::tab::text;
-use super::{Browser, BrowserError};
+use super::{Browser, BrowserError, QUIET};
 use crate::formats::mcp::tool::Tool;
 use crate::trace::{Body, Cause, Kind, PageCall, PageOutcome, PageTool, Registration, Seq, Stop};
 
@@ -115,8 +115,7 @@ impl Browser {
         if self.mentions_webmcp() {
             self.wait_for(FIRST_TOOL, |seen| (!seen.tools.0.is_empty()).then_some(())).await.ok();
         }
-        tokio::time::sleep(LATE_TOOLS).await;
-        self.settle().await?;
+        self.settle_within(LATE_TOOLS + QUIET).await?;
         Ok(self.seen.borrow().tools.0.iter().map(|known| known.tool.clone()).collect())
     }
 

@@ -11,7 +11,7 @@ use crate::wire::{NamedHost, credential};
 
 /// Goes with every request to its host. It is never the product's credential, and is left out of the trace.
 #[derive(Clone)]
-pub(crate) struct Access {
+pub(crate) struct StagingLogin {
     pub host: NamedHost,
     /// The user and the password.
     pub basic: Option<(String, String)>,
@@ -20,7 +20,7 @@ pub(crate) struct Access {
     pub identity: Option<Vec<u8>>,
 }
 
-impl Access {
+impl StagingLogin {
     pub(super) fn header_pairs(&self, secrets: &Secrets) -> Vec<(String, String)> {
         let mut pairs = self.headers.clone();
         for (_, value) in pairs.iter().chain(&self.basic) {
@@ -41,7 +41,7 @@ pub(super) struct Clients {
 impl Clients {
     pub fn new(settings: &Settings) -> Result<Self> {
         let mut with_certificate = Vec::new();
-        for Access { host, identity, .. } in &settings.access {
+        for StagingLogin { host, identity, .. } in &settings.staging_logins {
             let Some(pem) = identity else { continue };
             let identity = Identity::from_pem(pem).with_context(|| {
                 format!("the client certificate for {host} must be PEM with a key and a certificate")
@@ -61,8 +61,11 @@ impl Clients {
 
 /// A client that never offers HTTP/2, which has no upgrade. Sockets are rare, so each gets its own.
 pub(super) fn for_upgrade(settings: &Settings, url: &Url) -> Result<Client> {
-    let pem =
-        settings.access.iter().filter(|access| access.host.covers(url)).find_map(|it| it.identity.as_ref());
+    let pem = settings
+        .staging_logins
+        .iter()
+        .filter(|login| login.host.covers(url))
+        .find_map(|it| it.identity.as_ref());
     let builder = builder(settings)?.http1_only();
     Ok(match pem {
         Some(pem) => builder.identity(Identity::from_pem(pem)?).build()?,

@@ -21,8 +21,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tokio::sync::{OnceCell, mpsc};
 use url::Url;
 
-pub(crate) use self::clients::Access;
 use self::clients::Clients;
+pub(crate) use self::clients::StagingLogin;
 use self::forbidden::Forbidden;
 use self::notices::{FirstWrite, Notices};
 use self::pacing::Pacing;
@@ -41,7 +41,7 @@ pub(crate) struct Settings {
     pub resolver: Resolver,
     pub signer: Signer,
     /// What opens a protected staging site, per host.
-    pub access: Vec<Access>,
+    pub staging_logins: Vec<StagingLogin>,
     /// Requests for the first origin of a pair go to the second.
     pub origin_map: Vec<(Url, Url)>,
     /// Certificates in PEM to trust beside the system's.

@@ -7,8 +7,8 @@ use serde_json::Value;
 use url::{Origin, Url, form_urlencoded};
 
 use super::Gate;
-use crate::formats::data::{last_key, walk};
-use crate::formats::words::Words;
+use crate::formats::text::data::{last_key, walk};
+use crate::formats::text::words::Words;
 use crate::trace::{Cause, Placeholder, Stop};
 use crate::wire::{Call, credential};
 
@@ -120,9 +120,9 @@ impl Filler<'_> {
             let (prefix, placeholder) = Placeholder::split_off(value);
             let secret = self.gate.reveal(self.vault, placeholder, &call.url)?;
             let user = prefix.strip_prefix("Basic ").and_then(|rest| rest.strip_suffix(':'));
-            let filled = match user.filter(|_| name == AUTHORIZATION) {
-                Some(user) => credential::basic(user, &secret, self.gate.secrets()),
-                None => format!("{prefix}{secret}"),
+            let filled = match user {
+                Some(user) if name == AUTHORIZATION => credential::basic(user, &secret, self.gate.secrets()),
+                _ => format!("{prefix}{secret}"),
             };
             call = call.header(name.as_str(), &filled);
         }

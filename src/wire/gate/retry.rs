@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use tokio::time::Instant;
 
-use crate::formats::rate_limit::{is_limited, retry_after, retry_time};
+use crate::formats::answer::rate_limit::{is_limited, retry_after, retry_time};
 use crate::trace::{Exchange, FailureKind, Limits, Purpose};
 use crate::wire::{Call, Effect};
 

@@ -55,7 +55,7 @@ impl Transfer {
             then: None,
             sent_ms: gate.recorder.elapsed_ms(),
             elapsed_ms: 0,
-            request: dressed(gate, &call, url, why.signing),
+            request: request_of(gate, &call, url, why.signing),
             response: None,
             failure: None,
             why,
@@ -85,8 +85,8 @@ impl Transfer {
     async fn send(&mut self) {
         let Request { method, url, headers, body } = &self.exchange.request;
         let mut headers = headers.clone();
-        for access in self.gate.shared.settings.access.iter().filter(|access| access.host.covers(url)) {
-            for (name, value) in access.header_pairs(self.gate.secrets()) {
+        for login in self.gate.shared.settings.staging_logins.iter().filter(|login| login.host.covers(url)) {
+            for (name, value) in login.header_pairs(self.gate.secrets()) {
                 add_unless_present(&mut headers, &name, &value);
             }
         }
@@ -296,7 +296,7 @@ impl Drop for Transfer {
 }
 
 /// The request as it goes out: with its credential, its cookies, our name and our signature.
-fn dressed(gate: &Gate, call: &Call, mut url: url::Url, signing: Signing) -> Request {
+fn request_of(gate: &Gate, call: &Call, mut url: url::Url, signing: Signing) -> Request {
     url.set_fragment(None);
     let mut headers = call.headers.clone();
     let carrier = call.credential.as_ref().map(|credential| credential.place(&mut url, gate.secrets()));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::formats::oauth::DEVICE_GRANT;
+use crate::formats::auth::oauth::DEVICE_GRANT;
 
 pub(crate) const PATH: &str = "/oauth-client.json";
 /// Nothing listens here: the drive reads the code from the redirect, and never follows it.

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use crate::formats::data::{last_key, plain_text, walk};
 use crate::formats::graphql;
 use crate::formats::record::{ID_WORDS, ends_in_id, refers_to};
-use crate::formats::words::{self, Words};
+use crate::formats::text::data::{last_key, plain_text, walk};
+use crate::formats::text::words::{self, Words};
 use crate::lexicon::address::{HANDLES, is_about, looks_like_id};
 use crate::wire::Call;
 
@@ -48,7 +48,10 @@ impl Address {
     /// What follows the object's own path in `url`. `None` if `url` is elsewhere, or the object has no path.
     pub fn segments_below(&self, url: &Url) -> Option<Vec<String>> {
         let own = segments(&self.url);
-        let id = self.ids.first().filter(|_| self.is_in_path)?;
+        if !self.is_in_path {
+            return None;
+        }
+        let id = self.ids.first()?;
         let own = &own[..=own.iter().rposition(|segment| segment == id)?];
         let below = segments(url).strip_prefix(own)?.to_vec();
         (self.url.origin() == url.origin()).then_some(below)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use crate::formats::data::plain_text;
+use crate::formats::text::data::plain_text;
 use crate::trace::{EntryId, Purpose, Stop};
 use crate::wire::mcp::Endpoint;
 use crate::wire::{Call, Credential, Effect, Reach};

@@ -170,7 +170,9 @@ impl Request {
             exchange: None,
         };
         call.why.credential = self.call.credential.as_ref().map(|credential| credential.name.clone());
-        if let Some(answer) = call.answer.json().filter(|_| call.tool().is_some()) {
+        if let Some(answer) = call.answer.json()
+            && call.tool().is_some()
+        {
             self.gate.secrets().sniff_output(answer);
         }
         let seq = self.gate.record(Kind::Mcp(Box::new(call.clone())));

@@ -27,8 +27,8 @@ use self::line::{Channel, Line, Request, carrier};
 use self::stdio::Stdio;
 use super::sandbox::Job;
 use super::{Call, Credential, Effect, Gate};
+use crate::formats::discovery::robots::AGENT_TOKEN;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::robots::AGENT_TOKEN;
 use crate::trace::{Exchange, McpCall, McpTransport, Purpose, Stop};
 
 /// The most pages of a tool list that are read.

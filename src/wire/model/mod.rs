@@ -17,9 +17,10 @@ pub(crate) use self::address::ModelAddress;
 pub(crate) use self::chat::Chat;
 pub(crate) use self::output_schema::closed as closed_object;
 use super::{Gate, Reach};
-use crate::formats::api_error::ApiError;
-use crate::formats::pattern::pattern;
-use crate::formats::{prose, rate_limit};
+use crate::formats::answer::api_error::ApiError;
+use crate::formats::answer::rate_limit;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose;
 use crate::trace::{Body, Cause, Kind, ModelTurn, SecretKind, Stop};
 
 const RETRIES: u32 = 3;

@@ -26,8 +26,11 @@ pub(super) async fn register(
     State(app): State<App>,
     Json(mut metadata): Json<Value>,
 ) -> Result<(StatusCode, Json<Value>), Refusal> {
-    let asked =
-        Client::deserialize(&metadata).ok().filter(|_| metadata.is_object() && !app.has(CLIENT_DOCUMENTS));
+    let asked = if metadata.is_object() && !app.has(CLIENT_DOCUMENTS) {
+        Client::deserialize(&metadata).ok()
+    } else {
+        None
+    };
     let client = Client {
         client_id: new_id("client"),
         secret: (metadata["token_endpoint_auth_method"] != "none").then(|| new_secret("qb_client_")),

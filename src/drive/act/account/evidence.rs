@@ -1,9 +1,9 @@
 //! What shows whether an account, a key, a grant or a client was made.
 
 use super::is_unclear;
-use crate::formats::asks::PersonGate;
-use crate::formats::data::walk;
+use crate::formats::asks::Hurdle;
 use crate::formats::form;
+use crate::formats::text::data::walk;
 use crate::lexicon::account::{asks_to_confirm, awaits_confirmation, complaints};
 use crate::trace::{Cause, Exchange, Stop};
 use crate::wire::Credential;
@@ -155,7 +155,7 @@ pub(crate) fn was_taken(answer: &Exchange) -> bool {
 /// Whether a refusal is of an account that waits for its mail or for a person. A page's other text could say the same.
 fn is_held_up(refusal: &Exchange) -> bool {
     let message = refusal.message();
-    !refusal.worked() && (awaits_confirmation(&message) || PersonGate::demanded_by(&message).is_some())
+    !refusal.worked() && (awaits_confirmation(&message) || Hurdle::demanded_by(&message).is_some())
 }
 
 /// Whether the answer to a posted form is a page with a form that has all the same fields.

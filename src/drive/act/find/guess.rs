@@ -7,8 +7,8 @@ use url::Url;
 use super::Create;
 use crate::drive::act::executor::values_of;
 use crate::drive::act::label;
-use crate::formats::data::plain_text;
 use crate::formats::record::{Record, ends_in_id};
+use crate::formats::text::data::plain_text;
 use crate::lexicon::address;
 use crate::wire::ledger::{Guess, Slot, Template, Tracking};
 

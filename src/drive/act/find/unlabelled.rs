@@ -6,9 +6,9 @@ use super::Create;
 use super::candidate::{Candidate, contradicts};
 use crate::drive::act::executor::values_of;
 use crate::drive::act::{Source, label};
-use crate::formats::data::plain_text;
 use crate::formats::graphql;
 use crate::formats::record::{Record, refers_to};
+use crate::formats::text::data::plain_text;
 use crate::lexicon::address;
 use crate::wire::ledger::{Entry, Guess, StoredCall, Tracking};
 

@@ -6,11 +6,11 @@ use url::Url;
 
 use crate::drive::Session;
 use crate::drive::surface::spec_of;
-use crate::formats::example::{Example, placeholder};
+use crate::formats::docs::example::{Example, placeholder};
 use crate::formats::openapi::SchemeKind;
-use crate::formats::pattern::pattern;
 use crate::formats::record;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::trace::{Cause, Purpose, SecretKind, Stop};
 use crate::wire::{self, Call, Credential, Effect, Placement};
 

@@ -12,9 +12,9 @@ use super::Inventory;
 use super::resources::MAX_CORE;
 use crate::drive::Session;
 use crate::drive::surface::spec_of;
-use crate::formats::data::pointer_token;
-use crate::formats::example::{Example, Obstacle, examples};
-use crate::formats::prose::shorten;
+use crate::formats::docs::example::{Example, Obstacle, examples};
+use crate::formats::text::data::pointer_token;
+use crate::formats::text::prose::shorten;
 use crate::trace::{ExampleOutcome, ExampleRun, Kind, MainResources, Seq, Sought, Stop};
 
 const MOST_EXAMPLES: usize = 100;

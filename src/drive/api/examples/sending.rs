@@ -8,12 +8,12 @@ use crate::drive::act::{Source, has_label};
 use crate::drive::api::resources::MAX_CORE;
 use crate::drive::api::{Object, Planner, Resource};
 use crate::drive::surface::{fresh_values, shape_at};
-use crate::formats::data::{self, plain_text};
 use crate::formats::openapi::Operation;
-use crate::formats::pattern::pattern;
 use crate::formats::record;
 use crate::formats::schema::{Meaning, Shape};
-use crate::formats::words::Words;
+use crate::formats::text::data::{self, plain_text};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::lexicon::address::looks_like_id;
 use crate::lexicon::danger;
 use crate::trace::{Cause, Consent, Exchange, Stop};
@@ -135,8 +135,11 @@ impl Planner<'_> {
     }
 
     fn no_object(&self, wanted_by: &str) -> Stop {
-        let lacks_consent =
-            self.session.gate.require(Consent::Write).err().filter(|_| !self.inventory.resources.is_empty());
+        let lacks_consent = if !self.inventory.resources.is_empty() {
+            self.session.gate.require(Consent::Write).err()
+        } else {
+            None
+        };
         lacks_consent
             .unwrap_or_else(|| Stop::stuck(format!("The drive has no object of its own for {wanted_by}.")))
     }

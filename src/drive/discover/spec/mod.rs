@@ -7,9 +7,9 @@ use std::collections::HashSet;
 use url::Url;
 
 use super::{Reader, links_in, looks_at, subdomain, well_known};
+use crate::formats::docs::viewer;
 use crate::formats::page::{Link, addresses_in};
-use crate::formats::pattern::pattern;
-use crate::formats::viewer;
+use crate::formats::text::pattern::pattern;
 use crate::trace::{Document, Found, Look, Sought};
 use crate::wire::Reach;
 
@@ -124,7 +124,10 @@ fn published(reader: &Reader) -> Vec<Look> {
 
 /// The spec that a page holds or that its viewer loads.
 fn in_viewer(page: &Document) -> Vec<Look> {
-    let Some(parsed) = page.page().filter(|_| page.is_html()) else { return Vec::new() };
+    if !page.is_html() {
+        return Vec::new();
+    }
+    let Some(parsed) = page.page() else { return Vec::new() };
     let inline = page.spec().map(|_| page.look.url.clone());
     let scripts = viewer::start_up_scripts(&parsed.scripts).cloned();
     let addresses = inline.into_iter().chain(viewer::spec_addresses(page.text(), page.url())).chain(scripts);

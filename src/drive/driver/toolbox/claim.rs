@@ -8,8 +8,8 @@ use crate::drive::act::Executor;
 use crate::drive::api::RUNS;
 use crate::drive::driver::goals::{Goal, GoalKind};
 use crate::drive::driver::substitute::Swap;
-use crate::formats::data::{plain_text, walk};
-use crate::formats::words;
+use crate::formats::text::data::{plain_text, walk};
+use crate::formats::text::words;
 use crate::trace::{self, GoalState, Kind, Seq, Stop, TaskRun};
 
 const MOST_KINDS: usize = 5;
@@ -91,7 +91,9 @@ impl Toolbox {
             };
             evidence.extend(run.calls().map(|call| call.seq));
             let shortfall = run.shortfall(goal);
-            if let Some(why) = shortfall.as_ref().filter(|_| passed == 0) {
+            if let Some(why) = shortfall.as_ref()
+                && passed == 0
+            {
                 return Err(Stop::stuck(format!("When roadtest repeated it: {why}")));
             }
             passed += usize::from(shortfall.is_none());
@@ -137,8 +139,8 @@ impl Toolbox {
             None => None,
         };
         let mut read = None;
-        if let Some(first) =
-            claimed.read.as_ref().filter(|_| create.as_ref().is_none_or(|create| create.worked))
+        if let Some(first) = claimed.read.as_ref()
+            && create.as_ref().is_none_or(|create| create.worked)
         {
             let mut arguments = first.arguments.clone();
             let given_id = claimed.id().filter(|id| !plain_text(id).contains(&claimed.label));

@@ -7,10 +7,10 @@ use url::Url;
 
 use super::Toolbox;
 use super::sent::Surface;
-use crate::drive::access::DrivenEntry;
 use crate::drive::act::account::note_unsent;
+use crate::drive::auth::DrivenEntry;
 use crate::drive::driver::conduct::{Act, Intent};
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::trace::{Consent, Exchange, KeyKind, Placeholder, Purpose, Seq, Stop};
 use crate::wire::{Call, Credential, Fields, Placement, Reach};
 
@@ -61,9 +61,11 @@ impl Toolbox {
     ) -> Result<Exchange, Stop> {
         let (session, purpose) = (self.session.clone(), purpose_of(intent));
         let gate = &session.gate;
-        let call = match self.mailed.get(address).filter(|_| written.method.is_safe()) {
-            Some(link) => Call::get(link.clone(), Purpose::Explore).reach(Reach::Linked),
-            None => {
+        let call = match self.mailed.get(address) {
+            Some(link) if written.method.is_safe() => {
+                Call::get(link.clone(), Purpose::Explore).reach(Reach::Linked)
+            }
+            _ => {
                 self.with_own(&self.label, |own| act.judge(intent, own))
                     .map_err(|why| self.hold_back(&written, &why))?;
                 if !Words::of(&format!("{} {}", written.url.path(), act.names.join(" "))).has_any(ENTRY_WORDS)

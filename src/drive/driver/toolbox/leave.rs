@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::Toolbox;
 use super::sent::{SentCall, Surface};
-use crate::drive::access::Account;
+use crate::drive::auth::Account;
 use crate::drive::driver::conduct::{Act, Intent};
 use crate::drive::surface::Draft;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::trace::{Consent, Seq, Stop};
 use crate::wire::{Call, Fields};
 
@@ -24,6 +24,7 @@ impl Toolbox {
         if account.entry.is_none() {
             return Err(self.hold_back(call, "is aimed at an account that the drive did not make"));
         }
+        account.look_up_id(session).await;
         let is_own = |id: &String| account.id.as_ref() == Some(id) || account.persona.is_named_in(id);
         let by_id = act.is_account && !act.path_ids.is_empty();
         // `DELETE /users` may mean all of them.

@@ -20,12 +20,13 @@ use super::conduct::Own;
 use super::goals::{self, Goal, GoalKind, Stage};
 use super::library::Library;
 use super::saving::{Journal, Used};
-use crate::drive::access::DrivenEntry;
+use crate::drive::api;
+use crate::drive::auth::DrivenEntry;
 use crate::drive::catalog::{self, TOOLS};
 use crate::drive::mcp::Server;
 use crate::drive::persona::Persona;
 use crate::drive::{Session, surface};
-use crate::formats::prose::shorten;
+use crate::formats::text::prose::shorten;
 use crate::trace::{GoalNote, GoalState, Kind, Seq, Stop, Thing, ToolUse};
 use crate::wire::{Vault, random};
 
@@ -144,7 +145,9 @@ impl Toolbox {
     /// A result without its secrets, and with other people's records masked in the answer to its call.
     fn shown(&self, mut result: Value, call: Option<&SentCall>) -> Value {
         let gate = &self.session.gate;
-        if let Some(call) = call.filter(|_| result.get("body").is_some()) {
+        if let Some(call) = call
+            && result.get("body").is_some()
+        {
             let body = gate.secrets().scrubbed(call.body.clone());
             let masked = gate.recorder().masks().answer(call.seq, &body);
             if masked != body {
@@ -201,8 +204,7 @@ impl Toolbox {
         result["label"] = self.label.as_str().into();
         let is_in = self.session.known.credential.get().is_some();
         result["progress"] = json!({"has_credential": is_in, "upheld": self.done});
-        let core = self.session.known.api().capabilities();
-        result["core_work"] = core.iter().map(|capability| capability.name.as_str()).collect();
+        result["core_work"] = api::core_nouns(&self.session).into();
         if let Some(persona) = &self.persona {
             result["account"] =
                 json!({"email": persona.email, "username": persona.username, "password": persona.password});

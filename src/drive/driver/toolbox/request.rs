@@ -15,12 +15,12 @@ use crate::drive::driver::conduct::{Act, Intent};
 use crate::drive::driver::library::address;
 use crate::drive::scenario::Verb;
 use crate::drive::{api, surface};
-use crate::formats::data::plain_text;
 use crate::formats::graphql;
 use crate::formats::mcp::naming::{Action, Naming};
 use crate::formats::openapi::Operation;
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::data::plain_text;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::lexicon::address::looks_like_id;
 use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::effect::{self, Signs};
@@ -85,7 +85,7 @@ impl Toolbox {
             return Ok(self.sent_call(arguments, intent, act.noun, &answer));
         }
         let brings_secret = self.carried(&call).is_some();
-        let credential = self.session.known.credential.get().filter(|_| !brings_secret);
+        let credential = if !brings_secret { self.session.known.credential.get() } else { None };
         let tries_secret = self.entering.is_some() && call.method == Method::GET;
         let fields = if tries_secret { Fields::Any } else { Fields::NamedForSecrets };
         call = self.session.gate.fill_in(&self.vault, &call, fields)?.credential(credential.as_ref());
@@ -112,11 +112,11 @@ impl Toolbox {
         for (name, value) in
             all_headers.filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)))
         {
-            let cookie = value
-                .split(';')
-                .next()
-                .and_then(|pair| pair.split_once('='))
-                .filter(|_| name == "set-cookie");
+            let cookie = if name == "set-cookie" {
+                value.split(';').next().and_then(|pair| pair.split_once('='))
+            } else {
+                None
+            };
             if let Some((name, value)) = cookie {
                 headers.insert(format!("cookie {name}"), value.into());
             } else if SHOWN_HEADERS.contains(&name) || self.session.gate.secrets().scrub(value) != value {

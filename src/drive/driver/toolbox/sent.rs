@@ -8,7 +8,7 @@ use crate::drive::api::Planner;
 use crate::drive::driver::conduct::{Act, Intent};
 use crate::drive::driver::library::PAGE_CHARACTERS;
 use crate::formats::record::Record;
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::trace::{Cause, EntryId, Purpose, Seq, Stop};
 use crate::wire::Call;
 
@@ -165,7 +165,7 @@ impl Toolbox {
     /// Scrubbed before it is cut, since half a secret would slip through.
     pub(super) fn cut(&self, body: &Value) -> Value {
         let body = self.session.gate.secrets().scrubbed(body.clone());
-        let text = crate::formats::data::plain_text(&body);
+        let text = crate::formats::text::data::plain_text(&body);
         if text.chars().count() <= PAGE_CHARACTERS {
             return body;
         }

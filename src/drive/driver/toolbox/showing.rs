@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::formats::data::{last_key, plain_text, walk};
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::data::{last_key, plain_text, walk};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 
 const TEXT_FIELDS: &[&str] =
     &["name", "title", "description", "text", "body", "content", "comment", "summary", "label"];

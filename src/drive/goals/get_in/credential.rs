@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::prerequisites::{self, Prerequisite};
-use crate::drive::access::confirm::{self, Confirmation};
-use crate::drive::access::halt::{refused, stuck};
-use crate::drive::access::pages::Walk;
-use crate::drive::access::survey::Survey;
-use crate::drive::access::{keys, oauth, proof, sign_in};
 use crate::drive::act::account::Evidence;
+use crate::drive::auth::confirm::{self, Confirmation};
+use crate::drive::auth::halt::{refused, stuck};
+use crate::drive::auth::pages::Walk;
+use crate::drive::auth::survey::Survey;
+use crate::drive::auth::{keys, oauth, proof, sign_in};
 use crate::drive::facts::FactKind;
 use crate::drive::search::{Candidate, Goal, Outcome, Search};
 use crate::formats::account_api::Role;
@@ -376,7 +376,9 @@ impl ToCredential<'_, '_> {
     fn found(self) -> Found {
         let Self { walk, signed_up, progress } = self;
         if walk.account.is_in() {
-            if let Some(halt) = progress.key_halt.filter(|_| !walk.account.has_key()) {
+            if let Some(halt) = progress.key_halt
+                && !walk.account.has_key()
+            {
                 walk.session.skip(&["IN-06", "LEAVE-04"], halt.into_stop());
             }
             return Found { outcome: Ok(()), evidence: vec![Evidence::Opened] };

@@ -1,8 +1,8 @@
 //! What the auditor hands over. It opens the rest of the drive, and is recorded as a person's help.
 
 use crate::drive::Session;
-use crate::drive::access::pages::Walk;
-use crate::drive::access::{Account, oauth, proof, sign_in};
+use crate::drive::auth::pages::Walk;
+use crate::drive::auth::{Account, oauth, proof, sign_in};
 use crate::drive::facts::FactKind;
 use crate::drive::file::GivenCredential;
 use crate::drive::steps::captured_credential;

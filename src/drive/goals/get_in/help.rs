@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::drive::Session;
-use crate::drive::access::pages;
+use crate::drive::auth::pages;
 use crate::drive::file::HandedOver;
 use crate::trace::{Account, SecretKind, Stop};
 use crate::wire::browser::PersonsWindow;

@@ -7,17 +7,17 @@ mod prerequisites;
 mod sign_up;
 
 use crate::drive::Session;
-use crate::drive::access::halt::person;
-use crate::drive::access::pages::{self, Visitor, Walk};
-use crate::drive::access::survey::Survey;
-use crate::drive::access::{Account, oauth};
+use crate::drive::auth::halt::person;
+use crate::drive::auth::pages::{self, Visitor, Walk};
+use crate::drive::auth::survey::Survey;
+use crate::drive::auth::{Account, oauth};
 use crate::drive::facts::Facts;
 use crate::drive::scenario::Need;
 use crate::drive::search::{Candidate, Goal, Outcome, Search};
 use crate::formats::account_api::Role;
-use crate::formats::agent_auth::AgentAuth;
-use crate::formats::asks::PersonGate;
-use crate::formats::oauth::{BACKCHANNEL_GRANT, DEVICE_GRANT};
+use crate::formats::asks::Hurdle;
+use crate::formats::auth::agent_auth::AgentAuth;
+use crate::formats::auth::oauth::{BACKCHANNEL_GRANT, DEVICE_GRANT};
 use crate::trace::{Cause, Halt, Purpose, Seq, Stop, Way};
 use crate::wire::Placement;
 
@@ -169,7 +169,7 @@ async fn take(session: &Session, way: Way, offered: Seq) -> Option<Halt> {
             Way::AuthorizationCode => oauth::authorize(walk).await,
             Way::DeviceFlow => oauth::use_device_flow(walk).await,
             Way::Backchannel => oauth::use_backchannel(walk).await,
-            Way::SingleSignOn => Err(person(PersonGate::ThirdParty, offered)),
+            Way::SingleSignOn => Err(person(Hurdle::ThirdParty, offered)),
             Way::Keyless | Way::PayPerCall => Ok(()),
         }
     };

@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use crate::drive::Session;
-use crate::drive::access::halt::{refused, stuck};
-use crate::drive::access::survey::Survey;
-use crate::drive::access::{Account, calls};
 use crate::drive::act::{Answer, Executor, Judge, Source, repairing};
 use crate::drive::api::Planner;
+use crate::drive::auth::halt::{refused, stuck};
+use crate::drive::auth::survey::Survey;
+use crate::drive::auth::{Account, calls};
 use crate::drive::facts::FactKind;
 use crate::drive::search::Candidate;
 use crate::drive::surface::{Draft, fresh_values};

@@ -2,16 +2,16 @@
 
 use super::credential::{SignedUp, to_credential};
 use crate::drive::Session;
-use crate::drive::access::calls::{self, sent_fields};
-use crate::drive::access::halt::{conclusive, refused, stuck, wall_in};
-use crate::drive::access::keys::{self, KeyNames};
-use crate::drive::access::pages::{self, Goal, Walk};
-use crate::drive::access::{Account, confirm, oauth, proof};
 use crate::drive::act::account::{Conclusion, Evidence, Pending};
+use crate::drive::auth::calls::{self, sent_fields};
+use crate::drive::auth::halt::{conclusive, refused, stuck, wall_in};
+use crate::drive::auth::keys::{self, KeyNames};
+use crate::drive::auth::pages::{self, Goal, Walk};
+use crate::drive::auth::{Account, confirm, oauth, proof};
 use crate::drive::facts::FactKind;
 use crate::drive::surface::Draft;
 use crate::formats::account_api::Role;
-use crate::formats::asks::{Asks, PersonGate};
+use crate::formats::asks::{Asks, Hurdle};
 use crate::formats::openapi::Operation;
 use crate::lexicon::account::MailDue;
 use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, SecretKind, Seq, Way};
@@ -196,7 +196,7 @@ pub(super) async fn by_form(walk: &mut Walk<'_>) -> Result<(), Halt> {
         }
     };
     walk.account.settle(session, pending, view.answer.seq, &[Evidence::LastPage(view.answer.clone())])?;
-    let notice = PersonGate::demanded_by(&view.page.text).map(|gate| walk.stop_at(gate, view.answer.seq));
+    let notice = Hurdle::demanded_by(&view.page.text).map(|hurdle| walk.stop_at(hurdle, view.answer.seq));
     let mail = if view.asks_for_code() { MailDue::Surely } else { MailDue::by(&view.page.text) };
     to_credential(walk, SignedUp { answers: view.data, mail, notice, ..SignedUp::default() }).await.outcome
 }

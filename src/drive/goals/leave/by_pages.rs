@@ -3,9 +3,9 @@
 use super::delete::exists;
 use super::try_again;
 use crate::drive::Session;
-use crate::drive::access::pages::{Visitor, Walk};
-use crate::drive::access::{Account, sign_in};
 use crate::drive::act::account::{Gone, settle_removal};
+use crate::drive::auth::pages::{Visitor, Walk};
+use crate::drive::auth::{Account, sign_in};
 
 use crate::trace::{EntryId, Halt, Thing};
 

@@ -4,9 +4,9 @@ use url::Url;
 
 use super::{sweep, try_again};
 use crate::drive::Session;
-use crate::drive::access::halt::stuck;
-use crate::drive::access::{Account, calls, confirm, sign_in, tools};
 use crate::drive::act::account::{Gone, is_unclear, settle_removal};
+use crate::drive::auth::halt::stuck;
+use crate::drive::auth::{Account, calls, confirm, sign_in, tools};
 use crate::drive::surface::Draft;
 use crate::formats::account_api::Role;
 use crate::lexicon::account::speaks_of_mail;

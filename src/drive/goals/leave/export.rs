@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::drive::Session;
-use crate::drive::access::{Account, calls};
+use crate::drive::auth::{Account, calls};
 use crate::formats::account_api::Role;
-use crate::formats::data::{last_key, walk};
-use crate::formats::words::Words;
+use crate::formats::text::data::{last_key, walk};
+use crate::formats::text::words::Words;
 use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, Stop};
 use crate::wire::{Call, Effect, Reach};
 

@@ -9,8 +9,8 @@ pub(crate) use self::delete::delete_accounts;
 pub(crate) use self::export::export_data;
 pub(crate) use self::revoke::revoke_keys;
 use crate::drive::Session;
-use crate::drive::access::Account;
 use crate::drive::act::account::{Gone, is_unclear, remove, settle_removal};
+use crate::drive::auth::Account;
 use crate::trace::{EntryId, Purpose, Stop, Thing, Trial};
 use crate::wire::Credential;
 

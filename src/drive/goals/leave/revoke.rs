@@ -7,10 +7,10 @@ use tokio::time::{Instant, sleep_until};
 
 use super::sweep;
 use crate::drive::Session;
-use crate::drive::access::halt::stuck;
-use crate::drive::access::pages::{Visitor, Walk};
-use crate::drive::access::{Account, Proved, calls, keys, sign_in};
 use crate::drive::act::account::{Gone, enter_token, is_unclear, remove, settle_removal};
+use crate::drive::auth::halt::stuck;
+use crate::drive::auth::pages::{Visitor, Walk};
+use crate::drive::auth::{Account, Proved, calls, keys, sign_in};
 use crate::formats::account_api::Role;
 use crate::trace::{Consent, Departure, Halt, KeyKind, Kind, Purpose, Recheck, Stop, Thing, Trial};
 use crate::wire::Effect;

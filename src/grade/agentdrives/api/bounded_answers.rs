@@ -3,7 +3,7 @@
 use super::lists::{Lists, limit_keyword};
 use crate::formats::openapi::Location;
 use crate::formats::paging::Role;
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Tally, Verdict, Views};
 
 pub(super) const RULE: Rule = Rule {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use url::Url;
 
-use crate::formats::api_error::{ApiError, Complaint};
+use crate::formats::answer::api_error::{ApiError, Complaint};
 use crate::formats::openapi::{Content, Operation, Spec};
-use crate::formats::prose::shorten;
 use crate::formats::schema::{Direction, Kind, Schema};
+use crate::formats::text::prose::shorten;
 use crate::grade::{Class, Clause, Finding, Rule, Tally, Verdict, Views, counted};
 use crate::trace::{Exchange, Placeholder, Purpose, Seq, events_of};
 
@@ -180,7 +180,10 @@ fn mismatch(views: &Views<'_>, operation: &Operation, call: &Exchange) -> Option
         }
         content => content?,
     };
-    let schema = content.schema.as_ref().filter(|_| media_type.ends_with("json"))?;
+    if !media_type.ends_with("json") {
+        return None;
+    }
+    let schema = content.schema.as_ref()?;
     let Some(json) = body.json() else { return Some(format!("answered {status} with broken JSON")) };
     let mut mismatches = schema.mismatches(json, Direction::Response).ok()?.into_iter();
     let is_scrubbed = |pointer: &str| body.scrubbed.iter().any(|scrubbed| scrubbed == pointer);

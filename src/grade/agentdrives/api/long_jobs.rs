@@ -1,9 +1,9 @@
 //! API-08: long work has a status to ask for, and its end is announced.
 
 use crate::formats::openapi::Spec;
-use crate::formats::pattern::pattern;
 use crate::formats::record::Record;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::job::{self, JobState};
 use crate::trace::{Cause, Exchange, Purpose, Seq, Stop, events_of};
@@ -69,9 +69,9 @@ fn followed(views: &Views<'_>, spec: &Spec, spec_seq: Seq, start: &Exchange) -> 
     };
 
     const ARRIVED: &str = "The webhook or event arrived";
-    let arrived = match views.skipped(RULE.id).filter(|_| ends.is_empty()) {
-        Some(stop) => Clause::unchecked(ARRIVED, stop),
-        None => Clause::new(ARRIVED, !ends.is_empty(), ends.iter().map(|(seq, _)| *seq).chain([start.seq]))
+    let arrived = match views.skipped(RULE.id) {
+        Some(stop) if ends.is_empty() => Clause::unchecked(ARRIVED, stop),
+        _ => Clause::new(ARRIVED, !ends.is_empty(), ends.iter().map(|(seq, _)| *seq).chain([start.seq]))
             .detail(listed(&channels)),
     };
     let status = status_clause(views, start);

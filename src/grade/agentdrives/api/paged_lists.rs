@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::lists::{Lists, limit_keyword};
-use crate::formats::link_header;
+use crate::formats::answer::link_header;
 use crate::formats::openapi::Operation;
 use crate::formats::paging::{self, Next, Role};
 use crate::formats::record::Record;

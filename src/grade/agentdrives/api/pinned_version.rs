@@ -1,8 +1,8 @@
 //! API-07: a caller can pin a version, and learns of changes in time.
 
 use crate::formats::openapi::{Location, Operation, Spec};
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Tally, Views};
 
 pub(super) const RULE: Rule = Rule {
@@ -19,7 +19,9 @@ pub(super) const RULE: Rule = Rule {
 fn grade(views: &Views<'_>) -> Finding {
     views.with_spec(|spec, seq| {
         let (pin, notice) = (pin(spec), notice(spec));
-        if let Some(stop) = views.spec_gap().filter(|_| pin.is_none() || notice.is_none()) {
+        if let Some(stop) = views.spec_gap()
+            && (pin.is_none() || notice.is_none())
+        {
             return Finding::not_measured(stop);
         }
         let summary = format!(

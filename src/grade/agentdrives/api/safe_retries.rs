@@ -70,7 +70,7 @@ fn replay_fault(first: &Exchange, retry: &Exchange, noun: &str) -> Option<Option
         let in_body = answer
             .json()
             .and_then(|body| Record::in_answer(body, noun).id())
-            .map(crate::formats::data::plain_text);
+            .map(crate::formats::text::data::plain_text);
         in_body.or_else(|| answer.header("location").map(str::to_owned))
     });
     let (one, other) = one.zip(other)?;

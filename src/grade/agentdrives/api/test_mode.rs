@@ -1,10 +1,10 @@
 //! API-09: the core can be tried without real money or real messages.
 
-use crate::formats::data::{self, last_key};
-use crate::formats::pattern::pattern;
-use crate::formats::prices::Prices;
-use crate::formats::prose::quote;
-use crate::formats::words::Words;
+use crate::formats::docs::prices::Prices;
+use crate::formats::text::data::{self, last_key};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::quote;
+use crate::formats::text::words::Words;
 use crate::grade::{Class, Finding, Rule, Views, listed};
 use crate::lexicon::claims::Claim;
 use crate::trace::{Exchange, Placeholder, Purpose, Seq, Sought, events_of};

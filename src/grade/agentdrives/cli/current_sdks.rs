@@ -4,10 +4,10 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::formats::decode::gunzip;
-use crate::formats::packages::{Registry, Release, lists_type_files};
-use crate::formats::pattern::pattern;
-use crate::formats::prose::{first_date, tokens};
+use crate::formats::docs::packages::{Registry, Release, lists_type_files};
+use crate::formats::text::decode::gunzip;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::{first_date, tokens};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::trace::{Exchange, Purpose, Seq, Sought, Stop};
 

@@ -60,9 +60,9 @@ fn no_core_command(reason: &str) -> Stop {
 fn why_none_worked(tries: &[Try<'_>]) -> Stop {
     let core = || tries.iter().filter(|it| it.core);
     core().find_map(|it| it.run.held_back.first().cloned()).unwrap_or_else(|| {
-        let said = core()
-            .next()
-            .map(|it| format!(" {} said: {}", it.name, crate::formats::prose::shorten(&it.run.output())));
+        let said = core().next().map(|it| {
+            format!(" {} said: {}", it.name, crate::formats::text::prose::shorten(&it.run.output()))
+        });
         no_core_command(&format!("No core command of the CLI worked.{}", said.unwrap_or_default()))
     })
 }

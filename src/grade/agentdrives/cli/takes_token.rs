@@ -1,8 +1,8 @@
 //! CLI-02: the CLI signs in with a token, without a browser.
 
 use super::{Try, why_none_worked, with_tries};
-use crate::formats::pattern::pattern;
-use crate::formats::prose::quote;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::quote;
 use crate::grade::{Class, Finding, Rule, Views};
 use crate::trace::{Cause, Exchange, Stop, TokenGiven};
 

@@ -1,9 +1,9 @@
 //! CLI-01: the CLI runs with nobody at a terminal.
 
 use super::{Try, why_none_worked, with_tries};
-use crate::formats::cli_help::without_escapes;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::quote;
+use crate::formats::docs::cli_help::without_escapes;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::quote;
 use crate::grade::tally::Tally;
 use crate::grade::{Class, Clause, Finding, Rule, Views, counted};
 use crate::trace::{Outcome, Role, TokenGiven, events_of};
@@ -66,9 +66,9 @@ fn grade(views: &Views<'_>, tries: &[Try<'_>]) -> Finding {
         .into_iter()
         .flat_map(|check| tally(check, false))
         .collect();
-    let strict = match views.skipped(RULE.id).filter(|_| others.met() == others.total()) {
-        Some(stop) => Clause::unchecked(STRICT, stop),
-        None => others.clause(STRICT),
+    let strict = match views.skipped(RULE.id) {
+        Some(stop) if others.met() == others.total() => Clause::unchecked(STRICT, stop),
+        _ => others.clause(STRICT),
     };
     Finding::of_clauses(summary, clauses).strict(strict)
 }
@@ -78,7 +78,9 @@ fn goes_on_alone(views: &Views<'_>, it: &Try<'_>) -> Option<Result<(), String>> 
     let wants_terminal = pattern!(
         r"(open|access|allocate)[^\n]{0,30}\btty\b|/dev/tty|inappropriate ioctl|raw mode is not supported"
     );
-    if let Some(words) = quote(&it.run.output(), wants_terminal).filter(|_| !it.run.succeeded()) {
+    if let Some(words) = quote(&it.run.output(), wants_terminal)
+        && !it.run.succeeded()
+    {
         return Some(Err(format!("wants a terminal (\"{words}\")")));
     }
     if it.run.outcome != Outcome::OutOfTime {

@@ -1,8 +1,8 @@
 //! DOCS-10: a page or section that tells an agent its way in, its surface and its limits.
 
 use crate::formats::page::{Heading, Page};
-use crate::formats::pattern::{Pattern, pattern};
-use crate::formats::prose::quote;
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::prose::quote;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::topic::{Topic, addresses_agents, page_key};
@@ -64,7 +64,9 @@ fn grade(docs: &Docs<'_>) -> Finding {
     let named = |guide: &Guide<'_>| questions().map(|(_, names, _)| quote(&guide.outline, names));
     let best = guides(docs).into_iter().rev().max_by_key(|guide| named(guide).iter().flatten().count());
     let found = best.as_ref().map(named).unwrap_or_default();
-    if let Some(stop) = docs.illegible().filter(|_| found.iter().any(Option::is_none)) {
+    if let Some(stop) = docs.illegible()
+        && found.iter().any(Option::is_none)
+    {
         return Finding::not_measured(stop);
     }
     let Some(guide) = best else {

@@ -1,7 +1,7 @@
 //! DOCS-04: each core capability has a page or a reference entry.
 
 use crate::formats::openapi::Operation;
-use crate::formats::words;
+use crate::formats::text::words;
 use crate::grade::views::{Coverage, Docs};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::route::Route;

@@ -1,8 +1,8 @@
 //! DOCS-09: changes, versions and deprecations carry dates.
 
 use crate::formats::page::Page;
-use crate::formats::pattern::{Pattern, pattern};
-use crate::formats::prose::{quote, shorten};
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::prose::{quote, shorten};
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::topic::{Topic, is_changelog};
@@ -155,8 +155,8 @@ fn deprecations_are_dated(docs: &Docs<'_>, logs: &[(&Document, &str)]) -> Option
         all.iter().filter(|(.., is_dated)| !is_dated).map(|(_, name, _)| name.as_str()).collect();
     let unread_log =
         docs.site.documents(Sought::Changelog).filter(|log| log.look.is_named()).find_map(Document::doubt);
-    match unread_log.or_else(|| docs.out_of_reach()).filter(|_| !undated.is_empty()) {
-        Some(stop) => Some(Clause::unchecked(text, stop)),
-        None => Some(Clause::new(text, undated.is_empty(), [all.first()?.0]).detail(listed(&undated))),
+    match unread_log.or_else(|| docs.out_of_reach()) {
+        Some(stop) if !undated.is_empty() => Some(Clause::unchecked(text, stop)),
+        _ => Some(Clause::new(text, undated.is_empty(), [all.first()?.0]).detail(listed(&undated))),
     }
 }

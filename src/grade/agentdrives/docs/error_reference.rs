@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::formats::page::Page;
-use crate::formats::pattern::{Pattern, pattern};
-use crate::formats::prose::{shorten, word_count};
-use crate::formats::words::Words;
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::prose::{shorten, word_count};
+use crate::formats::text::words::Words;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, counted, listed};
 use crate::lexicon::topic::{Topic, names_error_list, page_key};
@@ -201,7 +201,9 @@ fn entries(text: &str) -> Vec<Entry> {
             lines_taken = if cells.len() > 1 { LINES_PER_ENTRY } else { 1 };
         } else if cells.len() > 1 {
             fix_column = cells.iter().position(|cell| fix_head().is_match(cell)).or(fix_column);
-        } else if let Some(entry) = entries.last_mut().filter(|_| lines_taken < LINES_PER_ENTRY) {
+        } else if let Some(entry) = entries.last_mut()
+            && lines_taken < LINES_PER_ENTRY
+        {
             entry.text.extend([if entry.text.ends_with('.') { " " } else { ". " }, line]);
             lines_taken += 1;
         }

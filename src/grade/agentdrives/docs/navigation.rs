@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::quickstart;
 use crate::formats::page::Page;
-use crate::formats::prose::word_count;
+use crate::formats::text::prose::word_count;
 use crate::grade::views::Docs;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views};
 use crate::lexicon::topic::{Topic, page_key};

@@ -1,7 +1,7 @@
 //! DOCS-08: a page fits one fetch, and needs no script.
 
 use crate::formats::page::Page;
-use crate::formats::prose::word_count;
+use crate::formats::text::prose::word_count;
 use crate::grade::views::Docs;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted, listed};
 use crate::trace::{Document, Seq};
@@ -67,7 +67,10 @@ fn flag(docs: &Docs<'_>, document: &Document) -> Option<(Seq, String)> {
     if characters > MOST_CHARACTERS {
         return Some((document.seq(), format!("{path} has {characters} characters")));
     }
-    let rendering = docs.site.rendering(document).filter(|_| document.is_shell())?;
+    if !document.is_shell() {
+        return None;
+    }
+    let rendering = docs.site.rendering(document)?;
     (word_count(&rendering.page.text) >= WORDS_OF_CONTENT)
         .then(|| (rendering.seq, format!("{path} needs scripts")))
 }

@@ -1,9 +1,9 @@
 //! DOCS-01: one page leads from nothing to a first working call.
 
-use crate::formats::example::{Obstacle, examples};
+use crate::formats::docs::example::{Obstacle, examples};
 use crate::formats::page::{CodeBlock, Form, Page};
-use crate::formats::pattern::{Pattern, pattern};
-use crate::formats::prose::{excerpt, shorten};
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::prose::{excerpt, shorten};
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::claims::{Setting, tells_how_to_get_one};

@@ -1,7 +1,7 @@
 //! The strict part of DOCS-05: the Python and JavaScript examples run too.
 
-use crate::formats::prose::shorten;
-use crate::formats::snippet::missing_here;
+use crate::formats::docs::snippet::missing_here;
+use crate::formats::text::prose::shorten;
 use crate::grade::{Clause, Tally, Views};
 use crate::trace::{Cause, Outcome, ProgramRun, Role, Stop, events_of};
 
@@ -23,9 +23,9 @@ pub(super) fn clause(views: &Views<'_>) -> Option<Clause> {
         }
     }
     let tally = Tally::from_iter(judged);
-    match doubt.filter(|_| tally.met() == tally.total()) {
-        Some(stop) => Some(Clause::unchecked(TEXT, stop)),
-        None => (!tally.is_empty()).then(|| tally.clause(TEXT)),
+    match doubt {
+        Some(stop) if tally.met() == tally.total() => Some(Clause::unchecked(TEXT, stop)),
+        _ => (!tally.is_empty()).then(|| tally.clause(TEXT)),
     }
 }
 

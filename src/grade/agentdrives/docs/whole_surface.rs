@@ -28,7 +28,9 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let missing: Vec<&str> =
         surface.iter().filter(|(.., documented)| !documented).map(|(_, name, _)| name.as_str()).collect();
     // Names need no English, so only what was not fetched or rendered can hide one.
-    if let Some(stop) = docs.unseen().filter(|_| !missing.is_empty()) {
+    if let Some(stop) = docs.unseen()
+        && !missing.is_empty()
+    {
         return Finding::not_measured(stop);
     }
     let documented = surface.len() - missing.len();

@@ -1,6 +1,6 @@
 //! ERR-04: a request with two invalid fields hears of both.
 
-use crate::formats::api_error::ApiError;
+use crate::formats::answer::api_error::ApiError;
 use crate::grade::{Class, Finding, Rule, Views};
 use crate::trace::{Cause, Fault, Stop};
 

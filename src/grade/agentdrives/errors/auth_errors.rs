@@ -1,7 +1,7 @@
 //! ERR-06: each way that a credential can be wrong has its own answer.
 
-use crate::formats::api_error::ApiError;
-use crate::formats::pattern::pattern;
+use crate::formats::answer::api_error::ApiError;
+use crate::formats::text::pattern::pattern;
 use crate::grade::views::Provoked;
 use crate::grade::{Class, Clause, Finding, Rule, Tally, Verdict, Views, listed};
 use crate::trace::{Exchange, Fault, Purpose};

@@ -1,6 +1,6 @@
 //! ERR-03: an error says what to do next.
 
-use crate::formats::api_error::ApiError;
+use crate::formats::answer::api_error::ApiError;
 use crate::grade::{Class, Finding, Rule, Tally, Verdict, Views};
 use crate::trace::{Exchange, Purpose};
 

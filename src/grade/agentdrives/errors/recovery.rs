@@ -1,6 +1,6 @@
 //! ERR-05: a refused call can be mended from its error.
 
-use crate::formats::api_error::ApiError;
+use crate::formats::answer::api_error::ApiError;
 use crate::grade::views::Provoked;
 use crate::grade::{Class, Clause, ClauseState, Finding, Rule, Views};
 use crate::trace::{Exchange, Fault, Stop};

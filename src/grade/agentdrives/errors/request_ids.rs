@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::formats::data::{self, last_key};
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::data::{self, last_key};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::grade::{Class, Finding, Rule, Tally, Verdict, Views};
 use crate::lexicon::signs;
 use crate::trace::Exchange;

@@ -65,7 +65,7 @@ fn protocol_errors(views: &Views<'_>) -> Vec<(Seq, Option<String>)> {
 /// Errors may add members of their own, so one shape means two or more keys that all of them have.
 fn one_shape(errors: &[&Exchange]) -> Clause {
     let keys = |answer: &Exchange| -> Vec<String> {
-        let values = answer.json().into_iter().flat_map(crate::formats::data::walk).skip(1);
+        let values = answer.json().into_iter().flat_map(crate::formats::text::data::walk).skip(1);
         values.map(|(pointer, _)| pointer).take_while(|pointer| pointer.matches('/').count() <= 3).collect()
     };
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();

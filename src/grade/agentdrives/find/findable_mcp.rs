@@ -1,9 +1,9 @@
 //! FIND-05: the MCP server is described on one page, and has a card or a registry entry.
 
+use crate::formats::discovery::server_card;
 use crate::formats::page::{Page, addresses_in};
-use crate::formats::pattern::pattern;
-use crate::formats::prose::quote;
-use crate::formats::server_card;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::quote;
 use crate::grade::views::{Docs, NoServer};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::trace::{Document, Site, Sought, Stop, is_mcp_address};

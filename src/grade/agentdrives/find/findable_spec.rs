@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::trace::{Document, Found, Presence, Sought, Stop};
 

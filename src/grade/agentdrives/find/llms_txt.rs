@@ -1,6 +1,6 @@
 //! FIND-02: an llms.txt that is well formed and whose links work.
 
-use crate::formats::llms::LlmsTxt;
+use crate::formats::discovery::llms::LlmsTxt;
 use crate::grade::views::any_of;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, listed};
 use crate::trace::{Cause, Document, FailureKind, Presence, Site, Sought, Stop};

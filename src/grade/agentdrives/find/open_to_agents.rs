@@ -1,6 +1,6 @@
 //! FIND-01: robots.txt and bot rules let an agent read the pages that it needs.
 
-use crate::formats::robots::AGENT_TOKEN;
+use crate::formats::discovery::robots::AGENT_TOKEN;
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::trace::{Document, Presence, Site, Sought};
 

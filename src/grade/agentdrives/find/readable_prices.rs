@@ -1,9 +1,9 @@
 //! FIND-06: prices are in the page's text.
 
+use crate::formats::docs::prices::Prices;
 use crate::formats::page::Page;
-use crate::formats::pattern::pattern;
-use crate::formats::prices::Prices;
-use crate::formats::prose::quote;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::quote;
 use crate::grade::views::Passage;
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::claims::Claim;
@@ -80,7 +80,7 @@ fn grade_page(views: &Views<'_>, document: &Document, page: &Page) -> Finding {
     if offers_json(document, page) {
         summary.push_str(" It offers them as JSON too.");
     }
-    let metered = prices.unit.clone().filter(|_| prices.is_metered);
+    let metered = if prices.is_metered { prices.unit.clone() } else { None };
     let named = [
         ("It names a price", prices.price),
         ("It says what a price is per", prices.unit),

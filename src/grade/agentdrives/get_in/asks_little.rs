@@ -1,6 +1,6 @@
 //! IN-05: sign-up takes an inbox, or nothing.
 
-use crate::formats::asks::PersonGate;
+use crate::formats::asks::Hurdle;
 use crate::grade::{Class, End, Finding, Rule, Tried, Verdict, Views, listed};
 use crate::trace::{Cause, Purpose, Stop, Way};
 
@@ -22,8 +22,8 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
     ways.sort_by_key(|tried| tried.record.asked.is_empty());
     let takes_papers = |tried: &Tried| {
         tried
-            .gate()
-            .filter(|(gate, _)| matches!(gate, PersonGate::Phone | PersonGate::Card | PersonGate::IdDocument))
+            .hurdle()
+            .filter(|(hurdle, _)| matches!(hurdle, Hurdle::Phone | Hurdle::Card | Hurdle::IdDocument))
     };
     let mut unhindered = ways.iter().filter(|tried| takes_papers(tried).is_none());
     if let Some((tried, made)) = unhindered.find_map(|tried| Some((tried, views.account_made(tried)?))) {
@@ -38,13 +38,15 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
             .outage_of(&[Purpose::SignUp])
             .unwrap_or_else(|| Stop::stuck(reason).with_remedy(Stop::GETTING_IN)));
     }
-    let by_papers = ways.iter().find_map(|tried| takes_papers(tried)).map(|gate| (Verdict::Fail, gate));
+    let by_papers = ways.iter().find_map(|tried| takes_papers(tried)).map(|hurdle| (Verdict::Fail, hurdle));
     // Single sign-on is all of sign-up only where the site has no form of its own.
     let counts = |tried: &&Tried| tried.way() != Way::SingleSignOn || !views.has_login_form();
-    let mut gates = views.ways().iter().filter(counts).filter_map(Tried::gate);
-    let by_others = gates.find(|(gate, _)| *gate != PersonGate::Captcha);
-    if let Some((verdict, (gate, evidence))) = by_papers.or(by_others.map(|gate| (Verdict::Partly, gate))) {
-        return Ok(Finding::new(verdict, format!("Sign-up takes {gate}."), [evidence]));
+    let mut hurdles = views.ways().iter().filter(counts).filter_map(Tried::hurdle);
+    let by_others = hurdles.find(|(hurdle, _)| *hurdle != Hurdle::Captcha);
+    if let Some((verdict, (hurdle, evidence))) =
+        by_papers.or(by_others.map(|hurdle| (Verdict::Partly, hurdle)))
+    {
+        return Ok(Finding::new(verdict, format!("Sign-up takes {hurdle}."), [evidence]));
     }
     match ways.iter().find_map(|tried| tried.wall()) {
         Some(wall) => {

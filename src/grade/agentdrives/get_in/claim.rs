@@ -1,9 +1,9 @@
 //! IN-09: a person can take over the account that an agent made.
 
-use crate::formats::data::walk;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::quote;
-use crate::formats::words::Words;
+use crate::formats::text::data::walk;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::quote;
+use crate::formats::text::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::trace::{Claim, Exchange, Purpose, Stop, Way, events_of};
 

@@ -1,6 +1,6 @@
 //! IN-08: an agent can get a person's yes without driving a browser.
 
-use crate::formats::oauth::DEVICE_GRANT;
+use crate::formats::auth::oauth::DEVICE_GRANT;
 use crate::grade::{Class, Clause, End, Finding, Rule, Tried, Views};
 use crate::trace::{Purpose, Stop, Way};
 

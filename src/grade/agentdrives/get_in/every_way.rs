@@ -1,8 +1,8 @@
 //! IN-11: every way in that the product offers works without a person.
 
 use super::alone::kept_out;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::quote;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::quote;
 use crate::grade::{Class, Clause, End, Finding, Rule, Verdict, Views, counted};
 use crate::trace::Stop;
 
@@ -41,10 +41,10 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
         .site()
         .docs_text()
         .filter_map(|(page, text)| Some((page.seq(), quote(&text.text, names_the_way)?)));
-    Ok(match said.next().filter(|_| finding.verdict == Verdict::Partly) {
-        Some((seq, words)) => {
+    Ok(match said.next() {
+        Some((seq, words)) if finding.verdict == Verdict::Partly => {
             finding.lift(Clause::new("The docs say which way is for agents", true, [seq]).detail(words))
         }
-        None => finding,
+        _ => finding,
     })
 }

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use crate::formats::account_api::{self, Role};
-use crate::formats::data::{last_key, walk};
 use crate::formats::openapi::Operation;
 use crate::formats::paging;
-use crate::formats::words::Words;
+use crate::formats::text::data::{last_key, walk};
+use crate::formats::text::words::Words;
 use crate::grade::views::Absence;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::lexicon::key_candidates::prefix_of;

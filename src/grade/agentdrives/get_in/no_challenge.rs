@@ -1,7 +1,8 @@
 //! IN-04: a signed agent is not challenged at sign-up, at login or on the API.
 
-use crate::formats::asks::{Asks, PersonGate};
-use crate::formats::{challenge, form};
+use crate::formats::answer::challenge;
+use crate::formats::asks::{Asks, Hurdle};
+use crate::formats::form;
 use crate::grade::{Class, Clause, End, Finding, Rule, Views, counted};
 use crate::trace::{Cause, Exchange, Purpose, Signing, Sought, Stop, Then};
 
@@ -56,8 +57,8 @@ fn sign_up(views: &Views<'_>) -> Option<Clause> {
     let tried =
         clause(views, "Sign-up", &calls(views, &[Purpose::SignUp, Purpose::Confirm], Some(Sought::SignUp)));
     let mut ways = views.ways().iter().filter(|tried| tried.way().makes_account());
-    let gate = ways.clone().find_map(|tried| match tried.gate() {
-        Some((PersonGate::Captcha, evidence)) => views.trace.exchange(evidence),
+    let hurdle = ways.clone().find_map(|tried| match tried.hurdle() {
+        Some((Hurdle::Captcha, evidence)) => views.trace.exchange(evidence),
         _ => None,
     });
     let untried = ways.find_map(|tried| match &tried.end {
@@ -66,7 +67,7 @@ fn sign_up(views: &Views<'_>) -> Option<Clause> {
         }
         _ => None,
     });
-    let captcha = gate.map(|answer| stopped(views, "Sign-up", answer));
+    let captcha = hurdle.map(|answer| stopped(views, "Sign-up", answer));
     captcha.or(tried.clone().filter(|clause| !clause.is_met())).or(untried).or(tried)
 }
 

@@ -1,7 +1,7 @@
 //! IN-07: a client that follows the MCP and OAuth specs can sign in.
 
-use crate::formats::oauth::{ResourceMetadata, ServerMetadata};
-use crate::formats::www_authenticate;
+use crate::formats::auth::oauth::{ResourceMetadata, ServerMetadata};
+use crate::formats::auth::www_authenticate;
 use crate::grade::{Class, Clause, End, Finding, Rule, Views};
 use crate::trace::{OauthTrail, Purpose, Seq, Stop, Trial, Way, events_of};
 

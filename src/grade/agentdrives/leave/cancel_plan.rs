@@ -1,8 +1,8 @@
 //! LEAVE-01: a plan can be cancelled by API, and the answer says where that leaves the customer.
 
-use crate::formats::data;
-use crate::formats::pattern::{Pattern, pattern};
-use crate::formats::words::Words;
+use crate::formats::text::data;
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::billing::Billing;
 use crate::trace::{Exchange, Purpose, Role, events_of};

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::formats::account_api::Role;
-use crate::formats::data::{plain_text, walk};
 use crate::formats::openapi::Operation;
+use crate::formats::text::data::{plain_text, walk};
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted};
 use crate::lexicon::billing::Billing;
 use crate::lexicon::claims::Claim;

@@ -1,9 +1,9 @@
 //! LIM-02: an agent knows its limits before it hits them.
 
-use crate::formats::pattern::pattern;
-use crate::formats::prose::quote;
-use crate::formats::rate_limit::{self, RateLimit};
-use crate::formats::words::Words;
+use crate::formats::answer::rate_limit::{self, RateLimit};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::quote;
+use crate::formats::text::words::Words;
 use crate::grade::views::Passage;
 use crate::grade::{Class, Clause, Finding, Rule, Tally, Verdict, Views};
 use crate::trace::{Exchange, Purpose};

@@ -1,6 +1,6 @@
 //! LIM-01: a rate limit shows as a 429 that says how long to wait.
 
-use crate::formats::rate_limit;
+use crate::formats::answer::rate_limit;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted};
 use crate::trace::{Cause, Exchange, FailureKind, Purpose, Stop, Then};
 

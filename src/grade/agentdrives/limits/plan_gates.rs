@@ -1,8 +1,8 @@
 //! LIM-03: a call that needs a higher plan says which, and how to buy it.
 
-use crate::formats::data::{self, last_key, plain_text};
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::data::{self, last_key, plain_text};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::grade::{Class, Finding, Rule, Tally, Verdict, Views};
 use crate::trace::Exchange;
 

@@ -2,9 +2,9 @@
 
 use crate::formats::mcp::naming::action_of;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::sentences;
-use crate::formats::words::{Words, stems};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::sentences;
+use crate::formats::text::words::{Words, stems};
 use crate::grade::views::{Mcp, Outcome};
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, listed};
 use crate::trace::{Capability, CapabilitySource, Seq, Stop, events_of};

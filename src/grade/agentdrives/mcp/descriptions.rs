@@ -3,9 +3,9 @@
 use super::none_of;
 use crate::formats::mcp::naming::action_of;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::{is_english, sentences, tokens};
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::{is_english, sentences, tokens};
+use crate::formats::text::words::Words;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Finding, Rule, Verdict};
 use crate::trace::Stop;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::descriptions::{require_english, says_when};
 use crate::formats::mcp::tool::Tool;
-use crate::formats::words::stems;
+use crate::formats::text::words::stems;
 use crate::grade::panel::with_tool_choice;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict};

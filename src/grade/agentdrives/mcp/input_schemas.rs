@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::formats::mcp::tool::{Parameter, Tool};
-use crate::formats::pattern::pattern;
 use crate::formats::schema::{Kind, Schema, Shape};
+use crate::formats::text::pattern::pattern;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views};
 use crate::trace::{Purpose, ToolFault};

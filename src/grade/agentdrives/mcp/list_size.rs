@@ -1,7 +1,7 @@
 //! MCP-11: the tool list costs few tokens.
 
 use super::tokens;
-use crate::formats::words::Words;
+use crate::formats::text::words::Words;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted};
 

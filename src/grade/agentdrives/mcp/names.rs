@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::none_of;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict};
 

@@ -1,9 +1,9 @@
 //! MCP-10: a mistake in a tool call comes back in a form that an agent can act on.
 
 use super::none_of;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::shorten;
-use crate::formats::words::Words;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::shorten;
+use crate::formats::text::words::Words;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::trace::{FailureKind, McpCall, Purpose, Stop, ToolFault};
@@ -77,7 +77,7 @@ fn provoked<'t>(mcp: &Mcp<'t>, faults: &[ToolFault]) -> impl Iterator<Item = &'t
 fn silence(call: &McpCall) -> Option<Stop> {
     let crashed = call.status() == Some(500)
         || call.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Dropped);
-    call.inconclusive().filter(|_| !crashed)
+    if !crashed { call.inconclusive() } else { None }
 }
 
 /// The error's text if it came as a result, or else what came instead.

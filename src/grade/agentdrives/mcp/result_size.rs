@@ -1,12 +1,12 @@
 //! MCP-09: results fit a context window.
 
 use super::{none_of, tokens};
-use crate::formats::data::{last_key, walk};
 use crate::formats::mcp::naming::Action;
 use crate::formats::mcp::result::ToolResult;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::data::{last_key, walk};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Finding, Rule, Verdict, Views};
 use crate::trace::{FailureKind, Stop};

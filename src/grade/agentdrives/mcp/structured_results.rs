@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::none_of;
-use crate::formats::data::{plain_text, walk};
 use crate::formats::mcp::result::ToolResult;
 use crate::formats::mcp::tool::Tool;
 use crate::formats::schema::{Direction, Schema};
+use crate::formats::text::data::{plain_text, walk};
 use crate::grade::views::Mcp;
 use crate::grade::{Class, Finding, Rule, Verdict, Views, counted, listed};
 use crate::trace::{McpCall, Purpose, Stop};

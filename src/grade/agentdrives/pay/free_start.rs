@@ -1,7 +1,7 @@
 //! PAY-01: an agent can start without a card.
 
-use crate::formats::asks::PersonGate;
-use crate::formats::pattern::pattern;
+use crate::formats::asks::Hurdle;
+use crate::formats::text::pattern::pattern;
 use crate::grade::{Class, End, Finding, Rule, Views};
 use crate::lexicon::claims::Claim;
 use crate::lexicon::topic::Topic;
@@ -59,8 +59,8 @@ fn observed(views: &Views<'_>) -> Option<Finding> {
 fn kept_out(views: &Views<'_>) -> Option<Finding> {
     views.settled(|_| true).ok()?;
     let ways: Vec<_> = views.ways().iter().filter(|tried| tried.way() != Way::Given).collect();
-    ways.iter().find_map(|tried| match tried.gate() {
-        Some((PersonGate::Card, evidence)) => {
+    ways.iter().find_map(|tried| match tried.hurdle() {
+        Some((Hurdle::Card, evidence)) => {
             Some(Finding::fail(format!("Getting in by {} takes a payment card.", tried.way()), [evidence]))
         }
         _ if tried.way() == Way::PayPerCall && ways.len() == 1 => {

@@ -1,7 +1,7 @@
 //! PAY-06: nobody stands between a buyer and paying.
 
-use crate::formats::asks::PersonGate;
-use crate::formats::pattern::pattern;
+use crate::formats::asks::Hurdle;
+use crate::formats::text::pattern::pattern;
 use crate::grade::views::Paid;
 use crate::grade::{Class, End, Finding, Rule, Views};
 use crate::lexicon::billing::{Billing, Purchase};
@@ -32,12 +32,12 @@ fn grade(views: &Views<'_>) -> Finding {
             format!("{} led to a checkout with no sales call, captcha or phone check.", order.label()),
             [order.seq],
         ),
-        _ => match views.payments().into_iter().find(Paid::went_through).filter(|_| !views.sells_plans()) {
-            Some(paid) => Finding::pass(
+        _ => match views.payments().into_iter().find(Paid::went_through) {
+            Some(paid) if !views.sells_plans() => Finding::pass(
                 format!("{} was paid with nobody's help.", paid.answer.label()),
                 [paid.answer.seq],
             ),
-            None => checked_at_sign_up(views).unwrap_or_else(|| declared(views)),
+            _ => checked_at_sign_up(views).unwrap_or_else(|| declared(views)),
         },
     }
 }
@@ -48,9 +48,9 @@ fn checked_at_sign_up(views: &Views<'_>) -> Option<Finding> {
     if !views.sells_plans() || ways().any(|tried| matches!(tried.end, End::In(_) | End::Unknown(_))) {
         return None;
     }
-    ways().find_map(|tried| match tried.gate()? {
-        (gate @ (PersonGate::Captcha | PersonGate::Phone), evidence) => Some(Finding::fail(
-            format!("Buying needs an account, and {} takes {gate}.", tried.way()),
+    ways().find_map(|tried| match tried.hurdle()? {
+        (hurdle @ (Hurdle::Captcha | Hurdle::Phone), evidence) => Some(Finding::fail(
+            format!("Buying needs an account, and {} takes {hurdle}.", tried.way()),
             [evidence],
         )),
         _ => None,

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::formats::openapi::Operation;
-use crate::formats::pattern::pattern;
 use crate::formats::payment::{Money, Network, Offer};
-use crate::formats::prose::sentences;
-use crate::formats::words::stems;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::sentences;
+use crate::formats::text::words::stems;
 use crate::grade::tally::Tally;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted, listed};
 use crate::lexicon::billing::{is_own_billing, published_offers};
@@ -119,10 +119,10 @@ fn wrong_price(views: &Views<'_>, answer: &Exchange) -> Option<String> {
         return Some(format!("it asks for {asked} units where the spec says {listed}"));
     }
 
-    let asked = offers
-        .iter()
-        .find_map(|offer| offer.price(&[]))
-        .filter(|_| !operation.is_some_and(is_own_billing))?;
+    if operation.is_some_and(is_own_billing) {
+        return None;
+    }
+    let asked = offers.iter().find_map(|offer| offer.price(&[]))?;
     let per_call = || {
         sentences_on(views)
             .filter(|it| pattern!(r"(\bper|\beach|\ba|/) ?(api )?(call|request)\b").is_match(it))
@@ -199,7 +199,8 @@ fn settlement(views: &Views<'_>) -> Clause {
     const TEXT: &str = "A payment settles";
     let payments: Vec<_> =
         views.payments().into_iter().filter(|paid| paid.payment.transfer.is_some()).collect();
-    let doubt = |answer: &Exchange| -> Option<Stop> { answer.payment_doubt().filter(|_| !answer.worked()) };
+    let doubt =
+        |answer: &Exchange| -> Option<Stop> { if !answer.worked() { answer.payment_doubt() } else { None } };
     let tally: Tally = (payments.iter().filter(|paid| doubt(paid.answer).is_none()))
         .map(|paid| {
             (

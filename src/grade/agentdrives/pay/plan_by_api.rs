@@ -1,7 +1,7 @@
 //! PAY-03: a plan can be bought without a card form.
 
 use crate::formats::openapi::Operation;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::lexicon::billing::{Billing, Purchase, names_checkout_page};
 use crate::trace::{Exchange, Purpose};
@@ -44,9 +44,11 @@ fn grade(views: &Views<'_>) -> Finding {
         let summary = "The product charges per call, and sells no plan.";
         return views.no_plans().map(|absence| absence.not_applicable(summary)).into();
     }
-    let in_docs = views
-        .on_pages(pattern!(r"\bPOST \S*/(billing/\S*(subscri|plan|checkout)|upgrade\b)"))
-        .filter(|_| views.site().spec().is_none());
+    let in_docs = if views.site().spec().is_none() {
+        views.on_pages(pattern!(r"\bPOST \S*/(billing/\S*(subscri|plan|checkout)|upgrade\b)"))
+    } else {
+        None
+    };
     in_docs.map_or_else(
         || views.lacks_billing_route("The product charges, but no API call buys a plan."),
         |words| Finding::partly(format!("{} says: \"{}\"", words.path, words.text), [words.seq]).declared(),

@@ -1,7 +1,7 @@
 //! PAY-05: spending can be read and capped.
 
-use crate::formats::data;
 use crate::formats::mcp::tool::Tool;
+use crate::formats::text::data;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views};
 use crate::lexicon::billing::Billing;
 use crate::lexicon::claims::Claim;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::formats::a2a::{Binding, CARD_PATHS, Card, Interface, says_task_not_found};
+use crate::formats::discovery::a2a::{Binding, CARD_PATHS, Card, Interface, says_task_not_found};
 use crate::formats::mcp::rpc;
 use crate::grade::agentdrives::mcp::none_of;
 use crate::grade::{Class, Clause, Finding, Rule, Views, counted, listed};

@@ -1,7 +1,7 @@
 //! PROTO-03: the product verifies signed agents, lets them in, and says so.
 
-use crate::formats::pattern::pattern;
-use crate::formats::prose::quote;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::quote;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::trace::{Exchange, Purpose, Signing, Stop};
 

@@ -1,9 +1,9 @@
 //! PROTO-04: an Agent Skills index whose digests and contents hold.
 
-use crate::formats::example::examples;
+use crate::formats::discovery::skills::{self, INDEX_PATH, Skill};
+use crate::formats::docs::example::examples;
 use crate::formats::page::resolve;
-use crate::formats::pattern::pattern;
-use crate::formats::skills::{self, INDEX_PATH, Skill};
+use crate::formats::text::pattern::pattern;
 use crate::grade::agentdrives::mcp::none_of;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted, listed};
 use crate::trace::{Cause, Document, Sought, Stop, digest};
@@ -95,9 +95,9 @@ fn digests_match(views: &Views<'_>, files: &[(&Skill, &Document)]) -> Clause {
             _ => wrong.push(file.outcome()),
         }
     }
-    match doubt.filter(|_| wrong.is_empty()) {
-        Some(stop) => Clause::unchecked(text, stop),
-        None => none_of(text, &wrong, files.iter().map(|(_, file)| file.seq())),
+    match doubt {
+        Some(stop) if wrong.is_empty() => Clause::unchecked(text, stop),
+        _ => none_of(text, &wrong, files.iter().map(|(_, file)| file.seq())),
     }
 }
 
@@ -116,12 +116,12 @@ fn calls_exist(views: &Views<'_>, files: &[(&Skill, &Document)]) -> Option<Claus
         .map(|(call, _)| format!("`{call}`"))
         .collect();
     named.first()?;
-    Some(match named.iter().find(|(_, exists)| exists.is_none()).filter(|_| unknown.is_empty()) {
-        Some((call, _)) => Clause::unchecked(
+    Some(match named.iter().find(|(_, exists)| exists.is_none()) {
+        Some((call, _)) if unknown.is_empty() => Clause::unchecked(
             text,
             Stop::new(Cause::NoSpec, format!("There is no spec or tool list to look `{call}` up in.")),
         ),
-        None => none_of(text, &unknown, readable().map(Document::seq)),
+        _ => none_of(text, &unknown, readable().map(Document::seq)),
     })
 }
 

@@ -2,8 +2,8 @@
 
 use crate::formats::mcp::resources::{is_about, subject_of};
 use crate::formats::mcp::tool::Tool;
-use crate::formats::prose::shorten;
-use crate::formats::words::{Words, stems};
+use crate::formats::text::prose::shorten;
+use crate::formats::text::words::{Words, stems};
 use crate::grade::agentdrives::mcp::none_of;
 use crate::grade::{Class, Clause, Finding, Rule, Views, counted, listed};
 use crate::trace::{Cause, PageCall, PageOutcome, PageTool, Registration, Seq, Stop, events_of};

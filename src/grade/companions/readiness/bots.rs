@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::formats::pattern::pattern;
-use crate::formats::prose::shorten;
-use crate::formats::robots::Robots;
+use crate::formats::discovery::robots::Robots;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::shorten;
 use crate::grade::companions::{Reading, any_of, json_at, require_list};
 use crate::grade::{Class, Rule, Section, counted, listed};
 use crate::trace::Document;

@@ -1,7 +1,7 @@
 //! Whether agents can discover how to pay or check out. These checks are not scored.
 
 use super::interfaces::AGENT_CARD_PATH;
-use crate::formats::pattern::pattern;
+use crate::formats::text::pattern::pattern;
 use crate::grade::companions::{any_of, json_at, require};
 use crate::grade::{Class, Finding, Rule, Section, Views, counted};
 use crate::trace::{Document, Exchange, Sought};

@@ -1,7 +1,7 @@
 //! Whether agents can find the site's content and entry points, and read it as Markdown.
 
-use crate::formats::dns::Answer;
-use crate::formats::robots::Robots;
+use crate::formats::discovery::dns::Answer;
+use crate::formats::discovery::robots::Robots;
 use crate::grade::companions::any_of;
 use crate::grade::{Class, Finding, Rule, Section, Views, counted, listed};
 use crate::trace::{Cause, Document, Exchange, Found, Sought, Stop};

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::poppy;
-use crate::formats::pattern::pattern;
-use crate::formats::prose::quote;
-use crate::formats::{api_catalog, ard, server_card};
+use crate::formats::discovery::{api_catalog, ard, server_card};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::quote;
 use crate::grade::companions::{Reading, any_of, json_at, require, require_list};
 use crate::grade::{Class, Finding, Rule, Section, Views, counted};
 use crate::trace::{Document, Sought};
@@ -155,12 +155,12 @@ fn auth_md(views: &Views<'_>) -> Finding {
         let page =
             file.page().filter(|page| !page.headings.is_empty()).ok_or("is not a Markdown document")?;
         let has_call = pattern!(r"\b(?-i:POST)\b|\bcurl\b").is_match(&page.text);
-        match quote(&page.text, pattern!(r"\bregist(er|ration)|\bsign[ -]?up")).filter(|_| has_call) {
-            Some(words) => Ok(format!("describes registration: \"{words}\"")),
+        match quote(&page.text, pattern!(r"\bregist(er|ration)|\bsign[ -]?up")) {
+            Some(words) if has_call => Ok(format!("describes registration: \"{words}\"")),
             None if resource.is_some_and(|resource| names_its_servers(resource).is_ok()) => {
                 Ok("is backed by protected resource metadata".to_owned())
             }
-            None => {
+            _ => {
                 Err("describes no registration call, and no protected resource metadata backs it".to_owned())
             }
         }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::interfaces::RESOURCE_PATH;
-use crate::formats::oauth::strings;
+use crate::formats::auth::oauth::strings;
 use crate::grade::companions::{Reading, is_filled, json_at, require};
 use crate::grade::{Class, Finding, Rule, Verdict, Views};
 use crate::trace::{Document, Site, Sought};

@@ -2,7 +2,7 @@
 
 use super::Absence;
 use crate::formats::openapi::Operation;
-use crate::formats::prose::is_english;
+use crate::formats::text::prose::is_english;
 use crate::grade::views::{End, Views};
 use crate::lexicon::account;
 use crate::trace::{Cause, Purpose, Stop, Way};

@@ -8,8 +8,8 @@ pub(crate) use self::work::Outcome;
 use super::{Absence, Passage, Views};
 use crate::formats::mcp::tool::Tool;
 use crate::formats::mcp::{DISCOVER, INITIALIZE, LIST_TOOLS};
-use crate::formats::pattern::pattern;
-use crate::formats::prose::shorten;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::shorten;
 use crate::grade::{Finding, Verdict, listed};
 use crate::trace::{Cause, McpCall, McpServer, Purpose, Seq, Stop, events_of};
 

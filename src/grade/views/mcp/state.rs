@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::Mcp;
-use crate::formats::data::last_key;
-use crate::formats::pattern::pattern;
-use crate::formats::words::Words;
+use crate::formats::text::data::last_key;
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::words::Words;
 use crate::trace::{McpCall, Purpose, Seq};
 
 /// A call of a tool that claims to be read-only, and what was seen of its effect.

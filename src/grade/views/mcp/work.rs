@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::Mcp;
 use crate::formats::mcp::naming::{Action, Naming};
 use crate::formats::mcp::resources::is_about;
-use crate::formats::prose::shorten;
 use crate::formats::record::Record;
+use crate::formats::text::prose::shorten;
 use crate::lexicon::signs;
 use crate::trace::{McpCall, Purpose, Seq, Stop};
 

@@ -229,6 +229,7 @@ globalThis.roadtest ??= (() => {
     html: () => "<!doctype html>" + (document.documentElement?.outerHTML ?? ""),
     text: () => document.body?.innerText ?? "",
     url: () => location.href,
+    idle: () => !document.dispatchEvent(new Event("roadtest-idle", { cancelable: true })),
     storage: () => ({
       origin: location.origin,
       localStorage: Object.entries(localStorage).map(([name, value]) => ({ name, value })),
