@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::DriveFile;
 use super::input::{InputError, Mistake, Source, nearest};
-use super::scenario::{Scenario, builtin, of_driver, of_panel};
+use super::scenario::{Scenario, builtin, of_any_model, of_driver, of_panel};
 use crate::trace::{Stop, StoredRun};
 
 pub(crate) struct Plan {
@@ -33,6 +33,9 @@ impl Plan {
         }
         if !drive.agent.panel.is_empty() {
             with_models.extend(of_panel());
+        }
+        if drive.agent.models().next().is_some() {
+            with_models.extend(of_any_model());
         }
         // Models have budgets of their own, which must not eat into the planner's time.
         let thinking = u64::from(drive.agent.budget.seconds) * with_models.len() as u64;

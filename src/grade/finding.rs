@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Panel;
-use crate::trace::{Seq, Stop};
+use crate::trace::{Question, Seq, Stop};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, strum::Display,
@@ -74,13 +74,16 @@ pub(crate) struct Clause {
     pub evidence: Vec<Seq>,
     #[serde(skip)]
     stop: Option<Stop>,
+    /// What a panel of models is asked about it.
+    #[serde(skip)]
+    pub question: Option<Question>,
 }
 
 impl Clause {
     pub fn new(text: impl Into<String>, met: bool, evidence: impl IntoIterator<Item = Seq>) -> Self {
         let state = if met { ClauseState::Met } else { ClauseState::Unmet };
         let evidence = evidence.into_iter().collect();
-        Self { text: text.into(), state, strict: false, detail: None, evidence, stop: None }
+        Self { text: text.into(), state, strict: false, detail: None, evidence, stop: None, question: None }
     }
 
     pub fn unchecked(text: impl Into<String>, stop: Stop) -> Self {
@@ -90,6 +93,10 @@ impl Clause {
 
     pub fn detail(self, detail: impl Into<String>) -> Self {
         Self { detail: Some(detail.into()).filter(|detail| !detail.is_empty()), ..self }
+    }
+
+    pub fn asking(self, question: Question) -> Self {
+        Self { question: Some(question), ..self }
     }
 
     pub fn is_met(&self) -> bool {

@@ -333,6 +333,7 @@ mod tests {
 
     use super::*;
     use crate::formats::openapi::Spec;
+    use crate::lexicon::labelled::{operation, sort};
 
     fn post(fields: Value, status: &str, gives: Value) -> Value {
         let required: Vec<_> = fields.as_object().unwrap().keys().collect();
@@ -385,5 +386,58 @@ mod tests {
     fn a_field_refers_to_a_kind_of_thing() {
         assert_eq!(referred_noun("workspaceId").unwrap(), "workspace");
         assert!(["id", "user_id", "key_id", "team"].into_iter().all(|name| referred_noun(name).is_none()));
+    }
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort(
+            "speaks_of_mail",
+            speaks_of_mail,
+            &["Check your inbox.", "We sent you a code."],
+            &["Welcome aboard.", "Mail is our product."],
+        );
+        sort(
+            "asks_to_confirm",
+            asks_to_confirm,
+            &["Please verify your email.", "email_confirmation_required"],
+            &["Confirm your password."],
+        );
+        sort(
+            "awaits_confirmation",
+            awaits_confirmation,
+            &["The account is not activated."],
+            &["Wrong password."],
+        );
+        sort(
+            "complaints",
+            |it| complaints(it) > 0,
+            &["That name is already taken.", "A city is required."],
+            &["Step 2 of 3"],
+        );
+        sort("is_admin_scope", is_admin_scope, &["write:admin", "sudo"], &["read:user"]);
+        sort(
+            "password_method",
+            |it| password_method(it).is_some(),
+            &["grant_type", "strategy"],
+            &["password"],
+        );
+        sort(
+            "replaces_key",
+            |it| replaces_key(&operation(it)),
+            &["POST /key/rotate", "POST /key Makes a key, which replaces the last"],
+            &["POST /keys Make a key"],
+        );
+        sort(
+            "is_about_caller",
+            |it| is_about_caller(&operation(it)),
+            &["GET /v1/me", "GET /who-am-i"],
+            &["GET /users", "GET /media"],
+        );
+        sort(
+            "is_always_open",
+            |it| is_always_open(&operation(it)),
+            &["GET /healthz", "GET /v1/plans"],
+            &["GET /orders"],
+        );
     }
 }

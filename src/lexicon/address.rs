@@ -118,6 +118,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::lexicon::labelled::sort;
 
     #[test]
     fn the_likeliest_value_comes_first() {
@@ -149,5 +150,22 @@ mod tests {
             assert_eq!(id_in_prose(text), Some(id.into()), "{text}");
         }
         assert_eq!(id_in_prose("Done."), None);
+    }
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort(
+            "looks_like_id",
+            looks_like_id,
+            &["42", "n_7f", "ann@example.com"],
+            &["notes", "v2", "2026-01-01"],
+        );
+        sort("is_about", |it| is_about(it, "pot"), &["delete_pot", "removePots", "delete"], &["delete_bed"]);
+        sort(
+            "noun_of_path",
+            |it| noun_of_path(it) == "pot",
+            &["/pots/7", "/beds/3/pots.json"],
+            &["/pots/7/seeds"],
+        );
     }
 }

@@ -261,10 +261,11 @@ mod tests {
     use super::Danger::{Money, Overwrite, People, Unread};
     use super::*;
     use crate::formats::schema::Schema;
+    use crate::lexicon::labelled::{operation, sort, tally};
 
     #[test]
     fn a_create_is_judged_by_its_noun_and_by_what_is_said_of_it() {
-        for (noun, about, danger) in [
+        let examples = [
             ("recipe", "Create a recipe. Send the steps in order.", None),
             ("workout", "Log a workout. It costs nothing, and you are not charged.", None),
             ("page", "Pages are the parts of a book.", None),
@@ -279,14 +280,33 @@ mod tests {
             ("theme", "Replaces the theme of the shop.", Some(Overwrite)),
             ("aviso", "Envía un aviso a los clientes.", Some(Unread)),
             ("avis", "Crée un avis. Le client est prévenu par courriel.", Some(Unread)),
-        ] {
-            assert_eq!(of_making(noun, about, &Shape::default()), danger, "{about}");
-        }
+        ];
+        tally(
+            "of_making",
+            examples.map(|(noun, about, danger)| (danger, of_making(noun, about, &Shape::default()), about)),
+        );
     }
 
     #[test]
     fn sending_is_harmless_where_the_drive_names_the_recipient() {
         let input = Schema::new(json!({"properties": {"to": {"type": "string", "format": "email"}}}));
         assert_eq!(of_making("letter", "Send a letter", &input.shape()), None);
+    }
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort("is_account_noun", is_account_noun, &["api key", "user"], &["recipe", "shelf"]);
+        sort(
+            "is_housekeeping",
+            |it| is_housekeeping(&operation(it)),
+            &["GET /health", "POST /auth/login"],
+            &["GET /recipes"],
+        );
+        sort(
+            "of_action",
+            |it| of_action(it, &operation("POST /a/{id}/b")).is_some(),
+            &["publish", "transfer"],
+            &["pin", "archive"],
+        );
     }
 }

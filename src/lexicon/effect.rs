@@ -329,10 +329,11 @@ mod tests {
     use super::Signs::{Acting, None, Reading};
     use super::*;
     use crate::formats::openapi::Spec;
+    use crate::lexicon::labelled::{operation, sort, tally};
 
     #[test]
     fn a_get_is_judged_by_its_path_and_its_words() {
-        for (path, summary, description, signs) in [
+        let examples = [
             ("/invoices", "", "", Reading),
             ("/invoices/{id}", "", "", Reading),
             ("/me", "", "Runs getMe.", Reading),
@@ -352,17 +353,21 @@ mod tests {
             ("/letters/{id}", "Get a letter", "Returns the letter and marks it as read.", Acting),
             ("/tickets", "Fetch and remove the next ticket", "", Acting),
             ("/admin/users", "List users", "", Acting),
-        ] {
-            let get = json!({"summary": summary, "description": description});
-            let document = json!({"openapi": "3.1.0", "paths": {path: {"get": get}}});
-            let spec = Spec::new("http://api.test/".parse().unwrap(), document).unwrap();
-            assert_eq!(of_operation(&spec.operations()[0]), signs, "{path} {summary} {description}");
-        }
+        ];
+        tally(
+            "of_operation",
+            examples.map(|(path, summary, description, signs)| {
+                let get = json!({"summary": summary, "description": description});
+                let document = json!({"openapi": "3.1.0", "paths": {path: {"get": get}}});
+                let spec = Spec::new("http://api.test/".parse().unwrap(), document).unwrap();
+                (signs, of_operation(&spec.operations()[0]), format!("{path} {summary} {description}"))
+            }),
+        );
     }
 
     #[test]
     fn an_address_can_act_through_its_query() {
-        for (address, signs) in [
+        let examples = [
             ("/v2/labels?page=3", Reading),
             ("/w.php?action=query&list=pages", None),
             ("/w.php?do=frobnicate", Acting),
@@ -370,14 +375,18 @@ mod tests {
             ("/labels?purge=1", Acting),
             ("/rpc/files.upload", Acting),
             ("/gql?query=mutation{a}", Acting),
-        ] {
-            assert_eq!(of_url(&format!("http://api.test{address}").parse().unwrap()), signs, "{address}");
-        }
+        ];
+        tally(
+            "of_url",
+            examples.map(|(address, signs)| {
+                (signs, of_url(&format!("http://api.test{address}").parse().unwrap()), address)
+            }),
+        );
     }
 
     #[test]
     fn a_read_only_hint_counts_only_while_nothing_contradicts_it() {
-        for (name, description, is_destructive, signs) in [
+        let examples = [
             ("list_deploys", "Lists the deploys.", false, Reading),
             ("get_build", "Use it when you want to get a build.", false, Reading),
             ("weather", "Today's forecast.", false, Reading),
@@ -387,10 +396,38 @@ mod tests {
             ("tidy", "Removes old branches.", false, Acting),
             ("get_report", "", true, Acting),
             ("get_api_key", "", false, Acting),
-        ] {
-            let hints = json!({"readOnlyHint": true, "destructiveHint": is_destructive});
-            let tool = Tool(json!({"name": name, "description": description, "annotations": hints}));
-            assert_eq!(of_tool(&tool), signs, "{name}");
-        }
+        ];
+        tally(
+            "of_tool",
+            examples.map(|(name, description, is_destructive, signs)| {
+                let hints = json!({"readOnlyHint": true, "destructiveHint": is_destructive});
+                let tool = Tool(json!({"name": name, "description": description, "annotations": hints}));
+                (signs, of_tool(&tool), name)
+            }),
+        );
+    }
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort("path_acts", path_acts, &["/cache/purge", "/admin/stats"], &["/invoices", "/settings/profile"]);
+        sort("harms", harms, &["delete", "wipe-all"], &["delete.md", "details"]);
+        sort(
+            "hands_out_secrets",
+            hands_out_secrets,
+            &["get_api_key", "show_password"],
+            &["list_notes", "keyboard_layout"],
+        );
+        sort(
+            "is_privileged",
+            is_privileged,
+            &["/admin/users", "/v1/internal/jobs"],
+            &["/users", "/badminton"],
+        );
+        sort(
+            "only_computes",
+            |it| only_computes(&operation(it)),
+            &["POST /translate Translate a text"],
+            &["POST /mail/send Send a mail", "GET /translate"],
+        );
     }
 }

@@ -98,10 +98,11 @@ fn of_name(name: &str) -> Option<Intent> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lexicon::labelled::tally;
 
     #[test]
     fn a_post_is_a_write_unless_its_words_say_otherwise() {
-        for (method, path, body, intent) in [
+        let examples = [
             (Method::GET, "/notes", "", Intent::Reads),
             (Method::GET, "/notes/7/delete", "", Intent::Unclear),
             (Method::POST, "/notes", "{}", Intent::Writes),
@@ -114,10 +115,14 @@ mod tests {
             (Method::POST, "/graphql", r#"{"id":"stored"}"#, Intent::Unclear),
             (Method::POST, "/", r#"{"jsonrpc":"2.0","method":"notes.list"}"#, Intent::Reads),
             (Method::POST, "/_insights/event", "{}", Intent::Measures),
-        ] {
-            let url = format!("https://shop.example{path}").parse().unwrap();
-            assert_eq!(of_request(&method, &url, body.as_bytes()), intent, "{method} {path} {body}");
-        }
+        ];
+        tally(
+            "of_request",
+            examples.map(|(method, path, body, intent)| {
+                let url = format!("https://shop.example{path}").parse().unwrap();
+                (intent, of_request(&method, &url, body.as_bytes()), format!("{method} {path} {body}"))
+            }),
+        );
     }
 
     #[test]

@@ -127,6 +127,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::lexicon::labelled::{operation, sort};
 
     #[test]
     fn states_are_read_from_answers_and_events() {
@@ -139,6 +140,22 @@ mod tests {
         assert_eq!(
             states.each_ref().map(JobState::of),
             [Some(JobState::Running), Some(JobState::Ended), Some(JobState::Running), None]
+        );
+    }
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort(
+            "named",
+            |it| JobState::named(it) == Some(JobState::Ended),
+            &["succeeded", "export.failed"],
+            &["IN_PROGRESS", "open"],
+        );
+        sort(
+            "names_job",
+            |it| names_job(&operation(it)),
+            &["POST /exports", "POST /video/renders"],
+            &["POST /notes", "POST /jobs/{id}/tags"],
         );
     }
 }

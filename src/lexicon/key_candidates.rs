@@ -162,6 +162,10 @@ pub(crate) fn prefix_of(key: &str) -> Option<&str> {
 }
 
 fn score(name: &Words, place: &Words, value: &str) -> Option<u8> {
+    // A token's id is no token, but an ID token is one. Beside an access token it comes second.
+    if name.is_any(&["id token"]) && is_opaque(value) {
+        return Some(2);
+    }
     if !is_opaque(value) || name.has_any(DECOYS) || place.has("refresh token token") {
         return None;
     }
@@ -207,6 +211,7 @@ fn ranked(mut scored: Vec<(u8, Candidate)>) -> Vec<Candidate> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lexicon::labelled::sort;
     use serde_json::json;
 
     #[test]
@@ -235,5 +240,21 @@ mod tests {
         for bare in ["8f3a9c2b7d1e4f60", "af3a9c2b-7d1e-4f60-a5b4-8f3a9c2b7d1e", "Zk3-Jd82hGq0"] {
             assert_eq!(prefix_of(bare), None, "{bare}");
         }
+    }
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        let is_taken = |name: &str| !in_json(&serde_json::json!({name: "Hc5Jp2Wq8Ys6Ke1Bv"})).is_empty();
+        sort("in_json", is_taken, &["idToken", "session_token"], &["token_id", "client_token"]);
+        sort("names_credential", names_credential, &["api_key", "accessToken"], &["name", "id"]);
+        sort("names_secret", names_secret, &["x-api-key", "x-auth-token"], &["x-request-id", "accept"]);
+        sort("names_no_secret", names_no_secret, &["x-tenant-id"], &["x-api-key"]);
+        sort("names_csrf", names_csrf, &["csrftoken", "XSRF-TOKEN"], &["sessionid"]);
+        sort(
+            "names_refresh_token",
+            names_refresh_token,
+            &["refresh_token", "refreshToken"],
+            &["access_token"],
+        );
     }
 }

@@ -74,3 +74,23 @@ fn expiry(field: &str, shape: &Shape, lifetime: SignedDuration, now: Timestamp) 
     };
     shape.accepts(&value).then_some(value)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::schema::Schema;
+    use crate::lexicon::labelled::sort;
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort(
+            "scopes",
+            |it| {
+                scopes(&Schema::new(json!({"type": "array", "items": {"enum": [it]}})).shape(), true)
+                    == Some(json!([it]))
+            },
+            &["notes:read", "readonly"],
+            &["notes:write", "read:admin"],
+        );
+    }
+}

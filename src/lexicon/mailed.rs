@@ -161,6 +161,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::lexicon::labelled::sort;
 
     fn assigned(names: &[&str], mailed: &Mailed, earlier: &Value) -> Value {
         let slots =
@@ -195,6 +196,18 @@ mod tests {
         assert_eq!(
             assigned(&["token", "code"], &code, &earlier),
             json!({"token": "session-77", "code": "482913"})
+        );
+    }
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort(
+            "of",
+            |it| {
+                Slot::of(None, vec![it.into()], &Shape::default(), true).is_some_and(|slot| slot.takes_secret)
+            },
+            &["token", "verification_code"],
+            &["email", "csrf_token"],
         );
     }
 }

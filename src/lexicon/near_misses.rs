@@ -81,29 +81,35 @@ fn removes(operation: &Operation) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
-    use crate::formats::openapi::Spec;
-
-    fn holds(guess: fn(&Operation) -> bool, label: &str) -> bool {
-        let (method, path) = label.split_once(' ').unwrap();
-        let document = json!({"openapi": "3.1.0", "paths": {path: {method.to_lowercase(): {}}}});
-        let spec = Spec::new("https://example.com/openapi.json".parse().unwrap(), document).unwrap();
-        guess(&spec.operations()[0])
-    }
+    use crate::lexicon::labelled::{operation, sort};
 
     #[test]
     fn unusual_shapes_count_and_other_subjects_do_not() {
-        assert!(holds(may_make_key, "PUT /teams/{team}/tokens/{name}"));
-        assert!(!holds(may_make_key, "POST /user/ssh-keys") && !holds(may_make_key, "POST /token/refresh"));
-        assert!(holds(may_revoke, "DELETE /sessions/current") && !holds(may_revoke, "DELETE /notes/{id}"));
-        assert!(
-            holds(may_delete_account, "POST /profile/erase")
-                && holds(may_delete_account, "DELETE /members/{id}")
+        sort(
+            "may_make_key",
+            |it| may_make_key(&operation(it)),
+            &["PUT /teams/{team}/tokens/{name}"],
+            &["POST /user/ssh-keys", "POST /token/refresh"],
         );
-        assert!(!holds(may_delete_account, "DELETE /admin/users/{id}"));
-        assert!(!holds(may_delete_account, "DELETE /teams/{team}/members/{id}"));
-        assert!(holds(may_let_in, "POST /trial") && !holds(may_let_in, "POST /notes"));
+        sort(
+            "may_list_keys",
+            |it| may_list_keys(&operation(it)),
+            &["GET /me/credentials"],
+            &["GET /user/gpg-keys"],
+        );
+        sort(
+            "may_revoke",
+            |it| may_revoke(&operation(it)),
+            &["DELETE /sessions/current"],
+            &["DELETE /notes/{id}"],
+        );
+        sort(
+            "may_delete_account",
+            |it| may_delete_account(&operation(it)),
+            &["POST /profile/erase", "DELETE /members/{id}"],
+            &["DELETE /admin/users/{id}", "DELETE /teams/{team}/members/{id}"],
+        );
+        sort("may_let_in", |it| may_let_in(&operation(it)), &["POST /trial"], &["POST /notes"]);
     }
 }

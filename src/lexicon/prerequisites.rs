@@ -99,6 +99,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::lexicon::labelled::{operation, sort};
 
     #[test]
     fn a_tenant_is_found_by_its_id_and_not_by_its_name() {
@@ -111,5 +112,22 @@ mod tests {
     fn a_path_variable_is_of_the_tenant_before_it() {
         assert_eq!(noun_in_path("/teams/{id}/keys/{key_id}", "id").unwrap(), "team");
         assert_eq!(noun_in_path("/teams/{id}/keys/{key_id}", "key_id"), None);
+    }
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort("is_tenant", is_tenant, &["team", "workspace"], &["note"]);
+        sort(
+            "accepts_terms",
+            |it| accepts_terms(&operation(it)),
+            &["POST /terms/accept", "PUT /me/eula Agree to it"],
+            &["GET /terms", "POST /invitations/accept"],
+        );
+        sort(
+            "is_asked_for",
+            |it| is_asked_for(&operation("POST /teams"), it),
+            &["Make a team first."],
+            &["The name is too long."],
+        );
     }
 }

@@ -199,3 +199,21 @@ impl<'s> IdPlace<'s> {
 pub(crate) fn is_number(shape: &Shape) -> Option<bool> {
     shape.kind().map(|kind| matches!(kind, Kind::Integer | Kind::Number))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lexicon::labelled::{operation, sort};
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort(
+            "of",
+            |it| {
+                Route::of(&operation(it)).is_some_and(|route| route.act == Act::Create && route.noun == "jar")
+            },
+            &["POST /jars", "POST /createJar", "POST /jars.add", "POST /v1/send Send a jar"],
+            &["POST /jars/{id}", "GET /jars", "POST /deleteJar"],
+        );
+    }
+}

@@ -11,18 +11,18 @@ pub(crate) fn is_likely(named: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lexicon::labelled::tally;
 
     #[test]
     fn sign_in_services_are_told_from_analytics() {
-        for (named, is_service) in [
+        let examples = [
             ("https://abc.backend.example/auth/v1/otp", true),
             ("https://toolkit.example/v1/accounts:lookup", true),
             ("https://idp.example/ IdentityProviderService.ConfirmSignUp", true),
             ("https://calm-fox.example/v1/client/sign_ups", true),
             ("https://api.metrics.example/v1/identify", false),
             ("https://forms.crm.example/collected-forms/submit", false),
-        ] {
-            assert_eq!(is_likely(named), is_service, "{named}");
-        }
+        ];
+        tally("is_likely", examples.map(|(named, is_service)| (is_service, is_likely(named), named)));
     }
 }

@@ -131,21 +131,18 @@ pub(crate) fn is_added_on_the_way(header: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[track_caller]
-    fn assert_sorts(guess: fn(&str) -> bool, yes: &[&str], no: &[&str]) {
-        yes.iter().for_each(|text| assert!(guess(text), "{text}"));
-        no.iter().for_each(|text| assert!(!guess(text), "{text}"));
-    }
+    use crate::lexicon::labelled::sort;
 
     #[test]
     fn a_sign_up_is_told_from_other_registering() {
-        assert_sorts(
+        sort(
+            "offers_sign_up",
             offers_sign_up,
             &["SIGN UP", "Register", "Create a free account"],
             &["Register a webhook"],
         );
-        assert_sorts(
+        sort(
+            "may_tell_a_way_in",
             may_tell_a_way_in,
             &["POST to /start, and the answer holds a key.", "Sign up at our console."],
             &["Contact sales to get a key.", "Send the key as a bearer token."],
@@ -154,7 +151,8 @@ mod tests {
 
     #[test]
     fn what_is_put_off_is_not_demanded() {
-        assert_sorts(
+        sort(
+            "demanded_hurdle",
             |message| demanded_hurdle(message).is_some(),
             &["Verify your phone number first.", "Thanks. Your account is pending approval."],
             &["Verify your phone later.", "You can verify a phone number to raise your limits."],
@@ -163,12 +161,14 @@ mod tests {
 
     #[test]
     fn a_call_about_the_server_is_told_from_one_about_its_data() {
-        assert_sorts(
+        sort(
+            "is_about_the_server",
             is_about_the_server,
             &["/", "/api/v1/", "/server/info", "/__heartbeat__", "/openapi.json", "get_server_info"],
             &["/v1/orders", "/flight-status", "/api/42", "get_weather_info"],
         );
-        assert_sorts(
+        sort(
+            "asks_only_for_the_schema",
             asks_only_for_the_schema,
             &["{ __typename }", "query Q { __schema { types { name } } }"],
             &["{ __typename orders { id } }"],
@@ -177,10 +177,42 @@ mod tests {
 
     #[test]
     fn an_id_from_the_way_is_told_from_the_products_own() {
-        assert_sorts(
+        sort(
+            "is_added_on_the_way",
             is_added_on_the_way,
             &["x-amzn-trace-id", "fly-request-id", "x-nf-request-id"],
             &["x-request-id", "request-id", "x-acme-trace-id"],
         );
+    }
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort(
+            "speaks_of_a_surface",
+            speaks_of_a_surface,
+            &["Read the API reference.", "Install our CLI."],
+            &["A rapid service."],
+        );
+        sort("offers_login", offers_login, &["Log in", "Sign-in"], &["Blog index"]);
+        sort(
+            "offers_third_party",
+            offers_third_party,
+            &["Continue with GitHub"],
+            &["Continue with your address"],
+        );
+        sort(
+            "says_confirmed",
+            says_confirmed,
+            &["Your address is confirmed."],
+            &["Please confirm your address."],
+        );
+        sort(
+            "blames_the_call",
+            blames_the_call,
+            &["CSRF check failed", "Enter your password again"],
+            &["Accounts cannot be deleted"],
+        );
+        sort("blames_a_value", blames_a_value, &["Must be one of red, blue"], &["Server is busy"]);
+        sort("is_static_file", is_static_file, &["/site.webmanifest"], &["/v1/notes"]);
     }
 }

@@ -104,3 +104,25 @@ fn each_spec_of_a_product_is_graded_with_all_of_its_files() {
     let summary = run.result("API-01")["summary"].as_str().unwrap();
     assert!(summary.contains("602 of 602") && summary.contains("/b/openapi.json"), "{summary}");
 }
+
+#[test]
+fn help_with_failures_is_no_error_reference_until_a_person_says_so() {
+    let page = |title| {
+        format!(
+            "<h1>{title}</h1><p>401: The key is wrong. Check it.</p><p>403: The shelf is locked. Try later.</p>"
+        )
+    };
+    let graded = |path, title| docs(&[(path, &page(title))]).drive(&["--only", "DOCS-03"]);
+    graded("errors", "Errors").assert_verdict("DOCS-03", "pass");
+    graded("troubleshooting", "Troubleshooting").assert_verdict("DOCS-03", "not_measured");
+}
+
+#[test]
+fn prices_in_the_docs_show_that_the_product_charges() {
+    let applies = |path, page| {
+        docs(&[(path, page)]).drive(&["--only", "PAY-05"]).result("PAY-05")["verdict"] != "not_applicable"
+    };
+    assert!(applies("shelves/pricing", "<h1>Pricing</h1><p>A shelf is $2 an hour.</p>"));
+    assert!(applies("wallet", "<h1>Billing</h1><p>Your wallet shows what is left.</p>"));
+    assert!(!applies("shelves", "<h1>Shelves</h1><p>A shelf holds books.</p>"));
+}

@@ -2,6 +2,7 @@
 
 use super::halt::stuck;
 use super::keys::{self, KeyNames};
+use super::pages::SignedInApp;
 use super::reads::{Target, TestRead};
 use super::survey::Survey;
 use super::{Account, Persona, Proved, proof};
@@ -156,6 +157,20 @@ impl DrivenEntry {
         }
     }
 
+    /// Takes the session of an app that the driver has signed in to, if that opens the API.
+    pub async fn take_session(&mut self, session: &Session, app: SignedInApp) -> Result<(), Stop> {
+        if !self.account.is_in() {
+            app.open(session, &mut self.account).await.map_err(Halt::into_stop)?;
+        }
+        Ok(())
+    }
+
+    /// That session, with the calls that proved it.
+    pub fn session(&self) -> Option<(Credential, Vec<Seq>)> {
+        let proved = self.account.proved.first()?;
+        Some((proved.credential.clone(), vec![proved.read.anonymous.seq, proved.proof]))
+    }
+
     /// Sends `read` without the credential and then with it. Gives both calls.
     pub async fn prove_on(
         &mut self,
@@ -187,7 +202,9 @@ impl DrivenEntry {
         let made = self.keys.iter().find(|(_, secrets, _)| secrets.contains(&proved.credential.secret));
         proved.entry = made.map(|(entry, ..)| *entry);
         // What made the key is often trusted with more, such as deleting the account.
-        if let Some((.., Some(owner))) = made {
+        if let Some((.., Some(owner))) = made
+            && !self.account.is_in()
+        {
             let owner = proof::credential(session, "session", &owner.secret, owner.placement.clone());
             let held =
                 proof::prove_on(session, std::slice::from_ref(&owner), std::slice::from_ref(&proved.read));

@@ -39,7 +39,11 @@ pub(crate) fn checked(tool: &Tool, arguments: &Value) -> Result<Value, Stop> {
     let faults: Vec<_> = mismatches
         .iter()
         .map(|mismatch| match mismatch.pointer.strip_prefix('/') {
-            Some(name) => format!("`{name}`: {}", mismatch.message),
+            Some(name) => match tool.input_schema()["properties"][name].get("enum") {
+                Some(choices) => format!("`{name}` must be one of {choices}"),
+                None => format!("`{name}`: {}", mismatch.message),
+            },
+
             None => mismatch.message.clone(),
         })
         .collect();
@@ -92,6 +96,9 @@ mod tests {
         let loose = json!({"url": "7", "json": "{\"a\": 1}", "form": null});
         assert_eq!(checked(tool, &loose).unwrap(), json!({"url": "7", "json": {"a": 1}}));
         let fault = checked(tool, &json!({"method": "BREW"})).unwrap_err().reason;
-        assert!(fault.contains("`method`") && fault.contains("\"url\" is a required"), "{fault}");
+        assert!(
+            fault.contains("`method` must be one of [\"GET\"") && fault.contains("\"url\" is a required"),
+            "{fault}"
+        );
     }
 }

@@ -164,6 +164,7 @@
       changed: {type: array, items: {type: string}}
       controls: {type: array, items: {type: object}}
       secrets: {type: array, items: {type: string}}
+      note: {type: string}
 
 - name: read_inbox
   description: >-

@@ -95,7 +95,10 @@ impl Reader {
         let is_docs_site = || self.site.first(Sought::DocPage).is_some_and(|page| is_generated(page.text()));
         let is_under =
             |root: &Url| url.as_str().starts_with(root.as_str()) && (root.path() != "/" || is_docs_site());
-        named_root(&url).is_some() || self.site.sample.as_ref().is_some_and(|docs| is_under(&docs.root))
+        let is_in_reference = pattern!(r"^/(api-?)?reference/").is_match(url.path());
+        is_in_reference
+            || named_root(&url).is_some()
+            || self.site.sample.as_ref().is_some_and(|docs| is_under(&docs.root))
     }
 
     /// Whether opening a linked address may do something. Docs and text files are named after what they explain,

@@ -215,8 +215,9 @@ fn signature(operation: &Operation, schemes: &[SecurityScheme]) -> String {
     let named: Vec<_> = operation.security.iter().flatten().flatten().collect();
     let credentials: Vec<_> =
         schemes.iter().filter(|it| named.contains(&&it.name)).map(how_to_send).collect();
+    let is_optional = operation.security.iter().flatten().any(|schemes| schemes.is_empty());
     let lists = [
-        ("Credential", credentials.join(" or ")),
+        (if is_optional { "Optional credential" } else { "Credential" }, credentials.join(" or ")),
         ("Parameters", parameters.join(", ")),
         ("Body", fields.join(", ")),
     ];

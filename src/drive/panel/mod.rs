@@ -15,13 +15,14 @@ use super::Session;
 use crate::trace::Stop;
 use crate::wire::model::Model;
 
-/// The first `most` models of the panel, each with a fresh budget. There is at least one.
+/// The first `most` models of the panel, or else the one that drives, each with a fresh budget. There is at least one.
 async fn convene(session: &Session, most: usize) -> Result<Vec<Model>, Stop> {
     let settings = &session.drive.agent;
     // Only public pages and tool lists are read, so no secret comes to light that events should wait for.
     session.gate.recorder().release();
+    let members = if settings.panel.is_empty() { settings.model.as_slice() } else { &settings.panel };
     let connected =
-        settings.panel.iter().take(most).map(|choice| Model::open(&session.gate, &choice.0, settings.budget));
+        members.iter().take(most).map(|choice| Model::open(&session.gate, &choice.0, settings.budget));
     let models: Vec<_> = join_all(connected).await.into_iter().collect::<Result<_, _>>()?;
     if models.is_empty() { Err(Stop::no_panel("This takes a panel of models.")) } else { Ok(models) }
 }

@@ -67,7 +67,8 @@ const FILES: Files = files! {
 const DRIVER_FIRST: Files = files!("optional/driver-gets-in-first", "optional/driver-works-first",);
 const DRIVER_WHEN_STUCK: Files =
     files!("optional/driver-gets-in-when-stuck", "optional/driver-works-when-stuck",);
-const PANEL: Files = files!("optional/reading-test", "optional/second-opinions", "optional/tool-choice",);
+const PANEL: Files = files!("optional/reading-test", "optional/tool-choice",);
+const OPINIONS: Files = files!("optional/second-opinions",);
 
 pub(crate) fn builtin() -> Vec<Scenario> {
     parsed(FILES)
@@ -80,6 +81,10 @@ pub(crate) fn of_driver(goes_first: bool) -> Vec<Scenario> {
 
 pub(crate) fn of_panel() -> Vec<Scenario> {
     parsed(PANEL)
+}
+
+pub(crate) fn of_any_model() -> Vec<Scenario> {
+    parsed(OPINIONS)
 }
 
 fn parsed(files: Files) -> Vec<Scenario> {

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) use self::action::Action;
-pub(crate) use self::builtin::{builtin, of_driver, of_panel};
+pub(crate) use self::builtin::{builtin, of_any_model, of_driver, of_panel};
 pub(crate) use self::step::*;
 use super::input::{InputError, Source};
 use crate::trace::{Cause, Consent, Stop};

@@ -1,5 +1,6 @@
 //! What the models of a panel said, as far as the recorded pages bear it out.
 
+mod hearing;
 mod reading;
 mod second_opinion;
 mod tool_choice;

@@ -7,6 +7,7 @@ use crate::formats::text::prose::quote;
 use crate::grade::Finding;
 use crate::lexicon::billing::{Billing, Purchase, published_offers, sends_to_sales};
 use crate::lexicon::claims::Claim;
+use crate::lexicon::topic::Topic;
 use crate::trace::{Exchange, Payment, Purpose, Seq, Sought, events_of};
 
 /// A call that carried a payment, or that ordered a plan.
@@ -75,6 +76,7 @@ impl<'t> Views<'t> {
         let mut pages = self.site().pages().filter(|(document, page)| match document.sought() {
             Sought::Pricing => true,
             Sought::Home => has_prices(page),
+            Sought::DocPage => Topic::Pricing.certainty(page.heading(), &page.url) > 2,
             _ => false,
         });
         pages.find_map(|(document, page)| Some(Passage::new(document, find(&page.text)?)))

@@ -18,6 +18,11 @@ pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     );
     let is_alone = pattern!(r"\bscopes\b").is_match(statement.text) && is_on_credentials(statement, setting);
     let is_on_networks = pattern!(r"\brestrict.*\b(ip|cidr|origins?|referr?ers?)\b").is_match(statement.text);
+    // What one call demands of a key does not say which scopes there are.
+    let of_one_call = pattern!(r"\b(must have|needs?|requires?)\b.*\bto (call|use|access)\b");
+    if of_one_call.is_match(statement.text) && of_credential.is_match(statement.text) {
+        return for_reader(statement, setting).min(Support::Doubtful);
+    }
     if of_person.is_match(statement.text)
         || is_on_networks
         || !(of_credential.is_match(statement.text) || is_alone)
@@ -56,13 +61,15 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     let is_no_instruction = pattern!(
         r"^(if|when|once|after|we)\b[^,]*\b(revok|delet|remov)|\bfrom (your (machine|code|repo)|(\S+ ){1,3}file\b)|\|.*\|"
     );
-    if !ends_one.is_match(statement.text)
-        || is_no_instruction.is_match(statement.text)
-        || denies(statement.text)
-    {
+    // What a revocation does or does not do, or what the vendor does by itself, is no way to revoke.
+    let is_of_effect =
+        pattern!(r"^(revoking|deleting)\b|\b(not|n.t|automatically|will) (revok|delet|invalidat)");
+    let text = statement.text;
+    if !ends_one.is_match(text) || is_no_instruction.is_match(text) || denies(text) {
         return Support::Unrelated;
     }
-    for_reader(statement, setting)
+    let most = if is_of_effect.is_match(text) { Support::Doubtful } else { Support::Shown };
+    for_reader(statement, setting).min(most)
 }
 
 pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
@@ -72,9 +79,11 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
             || is_answered_with_one(statement, setting)
             || commands_one(statement, setting)
             || pattern!(r"grant_type\W+client_credentials").is_match(text)
+    } else if statement.form == Form::Heading {
+        posts_for_one(text)
     } else {
         let by_program = pattern!(
-            r"(?x) \b(creat|generat|mint|issu|obtain|get)\w*\s([\w-]+,?\s){0,4}(keys?|tokens?)\s(programmatically|without\sa\sbrowser|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b)
+            r"(?x) \b(creat|generat|mint|issu|obtain|get)\w*\s([\w-]+,?\s){0,4}(keys?|tokens?)\s(programmatically|without\sa\sbrowser|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b(\s[^kt]|\s?\W|\sto\b|$))
               | \b(keys?|tokens?)\s(can\s(also\s)?be|are)\s(created|generated|minted|issued|obtained|made)\s(programmatically|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b)
               | \b(log|sign)\s?in\b.{0,40}\bwithout\s(an?\s)?browser | \bwithout\sa\sbrowser\b.{0,60}\b(log|sign)\s?in\b
               | \bclient\scredentials\s(grant|flow) | \bclient_credentials\b | \bdevice\s(code\s|authori[sz]ation\s)?(flow|grant)"
@@ -107,7 +116,8 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     match statement.form {
         Form::Prose if is_elsewhere || is_past || statement.text.ends_with('?') => false,
         Form::Prose => {
-            let as_means = pattern!(r"\b(calls?|requests?) (with|using) (\w+ ){0,3}(key|token)s?\b");
+            let as_means =
+                pattern!(r"\b(calls?|requests?) (with|using) (\w+ ){0,3}(key|token)s?\b|(?-i:\bGET\b)");
             obtains.is_match(&as_means.replace_all(statement.text, ""))
                 && owner_in(statement.text, setting) != Some(Owner::Other)
         }

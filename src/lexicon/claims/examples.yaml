@@ -58,12 +58,15 @@ credential_revocation:
     - To revoke an API key, open Settings.
     - "# Tokens\nFind it in the list and click Revoke."
     - Access tokens can be revoked in the console.
-  Doubtful: ["/docs/errors/refused\n# Refused\nAPI keys may be disabled by a colleague."]
+  Doubtful:
+    - "/docs/errors/refused\n# Refused\nAPI keys may be disabled by a colleague."
+    - "# API keys\nA new password does not revoke your keys."
   Unrelated:
     - Delete the primary key first.
     - "# Auth\nLogging out will remove your access token from the config file."
     - "# API keys\nThen revoke the key at the provider."
     - API keys cannot be revoked.
+    - "# API keys\nWe automatically revoke keys that leak."
     - "# Authentication\nWhen you delete a key, calls with it fail."
     - "# Example prompts\nRevoke my API key."
 data_export:
@@ -77,6 +80,7 @@ data_export:
     - "```\n# data export\n```"
     - Let your users export all their data.
     - Download the installer.
+    - "/docs/changelog/may\n# May\nYou can now export loans to CSV."
     - Bookbase's data export holds your old loans.
     - Large pages suit data exports.
     - "# Data processing addendum\nThe parties may agree on a data export solution."
@@ -96,6 +100,8 @@ self_serve_exit:
     - Click Delete service account.
     - You can delete an account member.
     - We may close your account.
+    - "# Bank accounts\nYou can delete an account that has no loans."
+    - Ask whoever hits the Cancel subscription button why.
     - "# Topics\nYou can delete a subscription to a topic."
 exit_through_support:
   Shown: ["To cancel your plan, write to us.", "To close your account, send a note to desk@acme.example."]

@@ -78,8 +78,8 @@ fn ends_account(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
         is_grammar(word) || pattern!(r"^(own|paid|pro|current|user|entire|whole|personal)$").is_match(word)
     };
     let is_own_kind = found["kind"].split_whitespace().all(is_plain) || setting.is_named_in(&found["kind"]);
-    let is_a_part =
-        pattern!(r"^ (member|user|key|token|invit|variable|role)").is_match(&text[found.get_match().end()..]);
+    let is_a_part = pattern!(r"^ (member|user|key|token|invit|variable|role|environment|setting)")
+        .is_match(&text[found.get_match().end()..]);
     if !is_own_kind || is_a_part || by_vendor.is_match(text) || denies(text) || speaks_of_customers(text) {
         return Support::Unrelated;
     }
@@ -89,10 +89,14 @@ fn ends_account(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
         pattern!(r"\b(billing|account|pricing|paying|settings|orgs?|organi[sz]ations?|workspaces?)\b");
     let is_in_place = titles.iter().any(|title| on_account.is_match(title));
     let is_button =
-        found.name("whose").is_none() && pattern!(r"\b(click|press|select|choose|button)\b").is_match(text);
+        found.name("whose").is_none() && pattern!(r"\b(click|press|select(ing)?|choose)\b").is_match(text);
+    // On a page about "payout accounts", an account is one of those.
+    let is_of_a_kind = pattern!(r"\b(\w+) accounts\b")
+        .captures(setting.page.heading())
+        .is_some_and(|title| !is_plain(&title[1]) && !setting.is_named_in(&title[1]));
     if is_readers {
         Support::Shown
-    } else if setting.is_about_customers() {
+    } else if setting.is_about_customers() || is_of_a_kind {
         Support::Unrelated
     } else if is_in_place || is_button {
         Support::Shown

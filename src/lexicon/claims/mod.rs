@@ -148,9 +148,9 @@ impl Claim {
     pub fn support(self, statement: &Statement<'_>, setting: &Setting<'_>) -> Option<Support> {
         let is_readable = match statement.form {
             Form::Prose => true,
-            // A call or a command is how one gets a key, and a pricing page names its plans in headings.
+            // A call or a command is how one gets a key. Headings name a reference's calls and a pricing page's plans.
             Form::Code => self == Self::CredentialWithoutBrowser,
-            Form::Heading => self == Self::FreeStart,
+            Form::Heading => matches!(self, Self::FreeStart | Self::CredentialWithoutBrowser),
         };
         if !is_readable || !self.cue().is_match(statement.text) {
             return None;

@@ -57,7 +57,7 @@ impl<'p> Setting<'p> {
 
     /// Whether the page is a guide to something that is built with the product, which ranks below its manual.
     pub fn is_guide(&self) -> bool {
-        pattern!(r"/(guides?|integrations?|frameworks?|changelog)/.").is_match(self.page.url.path())
+        pattern!(r"/(guides?|integrations?|frameworks?|best-practices)/.").is_match(self.page.url.path())
     }
 
     /// Whether the statement is no word of the vendor's on its own product: a question, a prompt, or on a rival.
@@ -66,7 +66,8 @@ impl<'p> Setting<'p> {
         let is_prompt = pattern!(r"\bprompts?\b|\b(example|sample) (output|response|conversation)")
             .is_match(statement.heading);
         // A changelog tells of one change, and not of how things are.
-        let is_history = pattern!(r"^(change ?log|release notes)$").is_match(self.page.heading());
+        let is_history = pattern!(r"^(change ?log|release notes)$").is_match(self.page.heading())
+            || pattern!(r"/(changelog|release-notes)(/|$)").is_match(self.page.url.path());
         // A contract covers what may not exist, and has its own sense of words such as "export".
         let is_contract = pattern!(r"^terms of (use|service)|\b(addendum|agreement|privacy policy)$")
             .is_match(self.page.heading());

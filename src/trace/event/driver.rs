@@ -114,7 +114,7 @@ pub(crate) struct Opinion {
     pub page: Seq,
     /// The words that make the answer yes. `None` is a no.
     pub quote: Option<String>,
-    /// The words of the rules' best passage, if the model finds that they do not show the claim.
+    /// Words of the page that may be taken for a yes, and that the model finds to be none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub struck: Option<String>,
 }
@@ -131,6 +131,13 @@ pub(crate) enum Question {
     GivesExpectedAnswer,
     GivesErrorMeanings,
     GivesErrorFixes,
+    DatesItsChanges,
+    ShowsApiVersion,
+    DatesItsDeprecations,
+    TellsAgentsWayIn,
+    TellsAgentsSurface,
+    TellsAgentsLimits,
+    DescribesMcpServer,
     #[serde(untagged)]
     #[strum(transparent)]
     Claim(Claim),

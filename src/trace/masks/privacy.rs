@@ -14,7 +14,8 @@ pub(crate) const COMMON_WORDS: &str = "true false null none http https www com a
     account profile settings security developer developers application applications app apps dashboard home \
     workspace team organization project key keys token tokens access personal secret scope scopes expires new \
     create generate add copy save submit continue cancel close back skip allow deny approve authorize \
-    sign log login logout signup signin register verify confirm name username email password phone number code";
+    sign log login logout signup signin register verify confirm name username email password phone number code \
+    my preferences delete remove revoke";
 
 /// Whether a value is the state or the kind of a record, such as `pending` or `export.completed`.
 pub(crate) fn is_state(key: &Words, value: &str) -> bool {

@@ -229,3 +229,49 @@ fn mistakes_in_the_settings_are_named_before_anything_is_sent() {
     }
     assert!(product.requests().is_empty());
 }
+
+#[test]
+fn a_browsers_session_serves_a_model_as_its_credential() {
+    use axum::response::{Html, IntoResponse};
+    use axum::routing::get;
+    use http::{HeaderMap, StatusCode};
+
+    let form =
+        "<form method=post><input name=email><input name=password type=password><button>Go</button></form>";
+    let enter =
+        async || (StatusCode::SEE_OTHER, [("location", "/"), ("set-cookie", "sid=Hc5Jp2Wq8Ys6Ke1Bv")]);
+    let pins = async |headers: HeaderMap| {
+        if headers.contains_key("cookie") {
+            axum::Json(json!([])).into_response()
+        } else {
+            StatusCode::UNAUTHORIZED.into_response()
+        }
+    };
+    let spec = json!({"openapi": "3.1.0", "paths": {"/pins": {"get": {}}}});
+    let product = Server::start(
+        axum::Router::new()
+            .route("/", get(Html("<h1>Pins</h1>")))
+            .route("/openapi.json", get(axum::Json(spec)))
+            .route("/pins", get(pins))
+            .route("/door", get(Html(form)).post(enter)),
+    );
+    let model = Scripted::following(|goal| {
+        let send = |intent| {
+            [
+                json!(["use_browser", {"action": "open", "url": "/door"}]),
+                json!(["use_browser", {"action": "fill", "fields": {"0": "<0/account/email>", "1": "<0/account/password>"}}]),
+                json!(["use_browser", {"action": "click", "control": 2, "intent": intent}]),
+            ]
+        };
+        let claim = [json!(["send_request", {"url": "/pins"}]), json!(["claim_goal", {"goal": "get-in"}])];
+        if goal == "get-in" {
+            json!([&send("sign_up")[..], &send("sign_in"), &claim].concat())
+        } else {
+            json!([])
+        }
+    });
+    let flags = ["--allow", "signup", "--model", &model.model(), "--from-start", "--only", "IN-01"];
+    let run = Roadtest::browse(&product.origin, &flags).run();
+    assert_reached(&run, &["get-in"]);
+    assert!(!run.everything_written().contains("Hc5Jp2Wq8Ys6Ke1Bv"));
+}

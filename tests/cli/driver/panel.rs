@@ -192,3 +192,45 @@ fn the_panel_supplies_and_strikes_evidence_but_only_with_the_pages_own_words() {
     assert_eq!(graded("data_export", "All of it can be exported"), ["partly", "declared"]);
     assert_eq!(graded("self_serve_exit_struck", "These words are not there"), ["partly", "declared"]);
 }
+
+#[test]
+fn a_model_alone_judges_the_clauses_of_pages_and_a_struck_ban_is_left_to_a_person() {
+    let (step, ban) =
+        ("Create a key for the storeroom door", "You may not register accounts by automated means");
+    let links = "<a href=/docs/quickstart>Quickstart</a> <a href=/docs/agents>For agents</a>";
+    let server = crate::support::Site::with_home("<a href=/docs/>Docs</a> <a href=/terms>Terms</a>")
+        .page("/terms", &format!("<h1>Terms</h1><p>{ban}.</p>"))
+        .page("/docs/", &format!("<h1>Docs</h1>{links}"))
+        .page(
+            "/docs/quickstart",
+            &format!(
+                "<h1>Quickstart</h1><p>{step}.</p><pre>curl https://example.com/v1/hats</pre><pre>[]</pre>"
+            ),
+        )
+        .page(
+            "/docs/agents",
+            "<h1>For agents</h1><h2>API keys</h2><h2>The REST API</h2><h2>How fast you may go</h2>",
+        )
+        .serve();
+    let graded = |answers: &'static [(&str, &str)]| {
+        let model = Scripted::start(move |turn| {
+            fill(turn, |_, asked| {
+                answers.iter().find(|(key, _)| *key == asked).map_or("", |it| it.1).to_owned()
+            })
+        });
+        let ids = ["DOCS-01", "DOCS-10", "IN-10"];
+        let run =
+            Roadtest::drive(&server.origin, &["--only", &ids.join(","), "--model", &model.model()]).run();
+        ids.map(|id| run.result(id)["verdict"].as_str().unwrap().to_owned())
+    };
+    assert_eq!(
+        graded(&[("gives_credential_step_struck", "curl https://example.com/v1/hats")]),
+        ["pass", "partly", "fail"]
+    );
+    let answers = &[
+        ("gives_credential_step_struck", "Create a key for the storeroom door"),
+        ("tells_agents_limits", "How fast you may go"),
+        ("bans_agent_accounts_struck", "register accounts by automated means"),
+    ];
+    assert_eq!(graded(answers), ["partly", "pass", "not_measured"]);
+}

@@ -71,6 +71,10 @@ impl Turn {
 
     pub fn follow(&self, plan: fn(&str) -> Value) -> Reply {
         let results = self.results();
+        // A model that drives is asked for its opinion of the docs too.
+        if results.first().is_none_or(|first| first.get("goals").is_none()) {
+            return Reply::Text("{}".into());
+        }
         let moves = plan(results[0]["goals"][0]["name"].as_str().unwrap());
         let (tool, arguments) = next_move(&moves, &results).unwrap_or(("finish_drive".into(), json!({})));
         Reply::Call(tool, arguments)

@@ -135,12 +135,12 @@ impl Evidence {
                 _ => Unknown,
             },
             Self::SignIn(answer) | Self::LoginShownAgain(answer)
-                if answer.inconclusive().is_some()
-                    || answer.bot_challenge().is_some()
-                    || answer.finds_no_route() =>
+                if answer.inconclusive().is_some() || answer.bot_challenge().is_some() =>
             {
                 Unknown
             }
+            Self::SignIn(answer) if answer.finds_no_route() && !shows_its_form_again(answer) => Unknown,
+
             Self::SignIn(answer) if was_taken(answer) && !shows_its_form_again(answer) => Made,
             Self::SignIn(answer) | Self::LoginShownAgain(answer) => Conclusion::made_if(is_held_up(answer)),
         }
@@ -177,18 +177,21 @@ mod tests {
 
     use super::Conclusion::{Made, NotMade, Unknown};
     use super::*;
+    use crate::trace::Body;
 
     const FORM: &str = "<form><input name=mail><input name=word type=password></form>";
 
     fn answer(status: u16, body: &str) -> Exchange {
         let media_type = if body.starts_with('<') { "text/html" } else { "application/json" };
-        let text = |text: &str| json!({"size": text.len(), "text": text});
-        serde_json::from_value(json!({
+        let mut answer: Exchange = serde_json::from_value(json!({
             "purpose": {"kind": "sign_up"}, "sent_ms": 0, "elapsed_ms": 0,
-            "request": {"method": "POST", "url": "https://shop.example/in", "headers": [], "body": text("mail=a&word=b")},
-            "response": {"status": status, "headers": [["content-type", media_type]], "body": text(body)},
+            "request": {"method": "POST", "url": "https://shop.example/in", "headers": []},
+            "response": {"status": status, "headers": [["content-type", media_type]]},
         }))
-        .unwrap()
+        .unwrap();
+        answer.request.body = Body::new("mail=a&word=b");
+        answer.response.as_mut().unwrap().body = Body::new(body.to_owned());
+        answer
     }
 
     fn form(status: u16, after: &str) -> SentForm {
@@ -222,6 +225,7 @@ mod tests {
             (400, r#"{"detail": "This account is not activated."}"#, Made),
             (401, r#"{"detail": "Wrong name or password."}"#, NotMade),
             (200, FORM, NotMade),
+            (200, "<p>Loading the app", Unknown),
             (405, "{}", Unknown),
             (429, "{}", Unknown),
             (503, "{}", Unknown),

@@ -1,5 +1,6 @@
 //! The pages that a way in leads through: sign-up, login and consent forms, and the settings that show a key.
 
+mod app;
 mod forms;
 mod leads;
 mod plain;
@@ -11,6 +12,7 @@ mod walk;
 
 use url::Url;
 
+pub(crate) use self::app::{SignedInApp, csrf_token_on};
 pub(crate) use self::visitor::{View, Visitor};
 pub(crate) use self::walk::{Goal, Walk};
 use crate::drive::Session;

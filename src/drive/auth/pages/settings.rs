@@ -5,14 +5,14 @@ use url::Url;
 use super::forms::{self, NAMES_KEYS};
 use super::leads::{Lead, route};
 use super::tour::Tour;
-use super::{Goal, View, Walk, plain};
+use super::{Goal, SignedInApp, View, Walk};
 use crate::drive::act::account::{Evidence, SentForm};
 use crate::drive::auth::keys::{self, KeyNames};
 use crate::drive::auth::{Proved, proof};
 use crate::formats::form::{Field, Form};
 use crate::formats::text::words::Words;
 use crate::lexicon::account::is_admin_scope;
-use crate::lexicon::key_candidates;
+
 use crate::trace::{Consent, Exchange, Halt, KeyKind, Purpose, SecretKind, Sought, Way};
 use crate::wire::Effect;
 use crate::wire::browser::Control;
@@ -37,7 +37,13 @@ impl Walk<'_> {
             return Ok(false);
         }
         let Some(view) = self.visitor.view.clone() else { return Ok(false) };
-        self.take_web_session(&view).await.map(|()| true)
+        let app = SignedInApp {
+            state: self.visitor.state().await,
+            url: view.page.url.clone(),
+            calls: [view.data, self.visitor.exchanges()].concat(),
+            csrf_token: view.csrf_token,
+        };
+        app.open(self.session, self.account).await.map(|_| true)
     }
 
     pub(crate) async fn log_in(&mut self) -> Result<bool, Halt> {
@@ -59,34 +65,6 @@ impl Walk<'_> {
         let view = self.open(address, &Purpose::SignIn, Effect::Needs(Consent::Signup)).await?;
         self.seek_sign_in(view).await?;
         self.go_on(&Goal::approve(Purpose::SignIn, None)).await
-    }
-
-    /// Tries what the app itself calls its API with: a token that it was given or has stored, or its cookies.
-    async fn take_web_session(&mut self, view: &View) -> Result<(), Halt> {
-        let state = self.visitor.state().await;
-        let mut tokens: Vec<String> = view.data.iter().flat_map(Exchange::tokens).collect();
-        tokens.extend(self.visitor.tokens_sent(self.session));
-        for item in state.origins.iter().flat_map(|origin| &origin.local_storage) {
-            let value = serde_json::from_str(&item.value)
-                .unwrap_or_else(|_| serde_json::Value::from(item.value.as_str()));
-            let found = key_candidates::in_json(&serde_json::json!({ &item.name: value }));
-            tokens.extend(found.into_iter().map(|candidate| candidate.value));
-        }
-        let mut trials = proof::placed(self.session, "session", &tokens);
-        let read = self.session.survey().guarded.first().map(|read| read.anonymous.url.clone());
-        let cookies = plain::cookies_for(&state, read.as_ref().unwrap_or(&view.page.url));
-        // A cookie for it says which header repeats it, as a token on the page does not.
-        let has_cookie = cookies
-            .iter()
-            .flat_map(|all| all.split("; "))
-            .any(|pair| key_candidates::names_csrf(pair.split('=').next().unwrap_or_default()));
-        let stated =
-            view.csrf_token.as_ref().filter(|_| !has_cookie).map(|token| serde_json::json!({"csrf": token}));
-        trials.extend(cookies.map(|cookies| proof::of_cookies(self.session, &cookies, stated.as_ref())));
-        if let Some(proved) = proof::prove(self.session, &trials).await? {
-            self.account.hold(proved);
-        }
-        Ok(())
     }
 
     /// Follows what leads toward keys, the most telling first. On a person's account it presses nothing.

@@ -1,11 +1,11 @@
 //! Someone who opens pages and sends forms: over plain HTTP, or in Chromium once a page calls for it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use http::Method;
 use url::Url;
 
-use super::{forms, has_frame, plain};
+use super::{csrf_token_on, forms, has_frame, plain};
 use crate::drive::act::account::SentForm;
 use crate::drive::{Session, surface};
 use crate::formats::answer::challenge;
@@ -57,11 +57,7 @@ impl View {
         let (page, forms, has_captcha) =
             (Page::from_html(html, url), form::read(html), challenge::captcha(html).is_some());
         let has_frame = has_frame(html);
-        let stated =
-            pattern!(r#"<meta\s[^>]*name="[\w-]*csrf(?:[-_]token)?"[^>]*content="([^"]+)""#).captures(html);
-        let in_form =
-            || forms.iter().flat_map(|form| &form.fields).find(|it| key_candidates::names_csrf(&it.name));
-        let csrf_token = stated.map(|found| found[1].to_owned()).or_else(|| Some(in_form()?.value.clone()));
+        let csrf_token = csrf_token_on(html);
         Self {
             answer,
             page,
@@ -186,15 +182,9 @@ impl Visitor {
         self.look(session, last, earlier).await
     }
 
-    /// The tokens with which the app has called its own API.
-    pub(super) fn tokens_sent(&self, session: &Session) -> Vec<String> {
-        let calls = self.browser.iter().flat_map(Browser::exchanges);
-        let token = |call: Exchange| {
-            let (_, token) = call.request.headers.get("authorization")?.to_str().ok()?.split_once(' ')?;
-            Some(token.to_owned())
-        };
-        let own = calls.filter(|call| call.worked() && session.gate.scope().holds(&call.request.url));
-        own.filter_map(token).collect::<BTreeSet<_>>().into_iter().collect()
+    /// What the browser has sent since it last opened a page.
+    pub(super) fn exchanges(&self) -> Vec<Exchange> {
+        self.browser.iter().flat_map(Browser::exchanges).collect()
     }
 
     /// Sends `filled`, which is a form of the open page with other values, by pressing `button`.

@@ -9,6 +9,7 @@ use super::Toolbox;
 use super::entry::purpose_of;
 use crate::drive::Session;
 use crate::drive::act::account::note_unsent;
+use crate::drive::auth::pages::{SignedInApp, csrf_token_on};
 use crate::drive::catalog::typed;
 use crate::drive::driver::conduct::{Act, Intent};
 use crate::drive::driver::library::address;
@@ -23,6 +24,8 @@ use crate::wire::browser::{Browser, Control};
 const MOST_OPTIONS: usize = 12;
 const MOST_CHANGES: usize = 12;
 const MOST_CONTROLS: usize = 60;
+const SESSION_OPENS_API: &str = "The browser's session opens the API, and send_request now carries it. Make a key if \
+    there are keys, or else claim get-in with no other argument.";
 
 pub(super) struct Window {
     browser: Browser,
@@ -198,9 +201,19 @@ impl Toolbox {
             .filter(|sent| sent.why.purpose == purpose);
         match sent.next_back() {
             Some(answer) => self.entering()?.by_form().note_answer(&session, &purpose, &answer, None)?,
-            None => note_unsent(&session.gate, effect),
+            None => {
+                note_unsent(&session.gate, effect);
+                return clicked;
+            }
         }
-        clicked
+        clicked?;
+        if intent != Intent::SignIn {
+            return Ok(());
+        }
+        let (state, url) = (window.browser.save_state().await?, window.browser.url().await?);
+        let csrf_token = csrf_token_on(&window.browser.html().await?);
+        let app = SignedInApp { state, url, calls: window.browser.exchanges(), csrf_token };
+        self.entering()?.take_session(&session, app).await
     }
 
     async fn look(&mut self, window: &mut Window) -> Result<Value, Stop> {
@@ -252,6 +265,11 @@ impl Toolbox {
         let changed: Vec<_> =
             added.take(if before.is_empty() { 0 } else { MOST_CHANGES }).map(shorten).collect();
         let text = self.cut(&text.into());
-        Ok(json!({"url": url, "text": text, "changed": changed, "controls": controls, "secrets": secrets}))
+        let mut seen =
+            json!({"url": url, "text": text, "changed": changed, "controls": controls, "secrets": secrets});
+        if self.web_session().is_some() {
+            seen["note"] = SESSION_OPENS_API.into();
+        }
+        Ok(seen)
     }
 }

@@ -9,8 +9,9 @@ use crate::drive::api::RUNS;
 use crate::drive::driver::goals::{Goal, GoalKind};
 use crate::drive::driver::substitute::Swap;
 use crate::formats::text::data::{plain_text, walk};
+use crate::formats::text::prose::shorten;
 use crate::formats::text::words;
-use crate::trace::{self, GoalState, Kind, Seq, Stop, TaskRun};
+use crate::trace::{self, GoalState, Kind, Secrets, Seq, Stop, TaskRun};
 
 const MOST_KINDS: usize = 5;
 
@@ -77,7 +78,7 @@ impl Toolbox {
         };
         let capability = self.capability_of(goal, &claimed)?;
         // What the driver's own calls do not show is its mistake, and must not be repeated into the product's.
-        claimed.shortfall(goal).map_or(Ok(()), |why| Err(Stop::stuck(why)))?;
+        claimed.shortfall(goal, self.session.gate.secrets()).map_or(Ok(()), |why| Err(Stop::stuck(why)))?;
 
         let made = claimed.create.as_ref().and_then(|create| create.made.as_ref());
         let is_tidy = made.is_none_or(|(entry, _)| Executor::http(&self.session).is_removable(*entry));
@@ -90,7 +91,7 @@ impl Toolbox {
                 self.read_again(goal, &claimed).await?
             };
             evidence.extend(run.calls().map(|call| call.seq));
-            let shortfall = run.shortfall(goal);
+            let shortfall = run.shortfall(goal, self.session.gate.secrets());
             if let Some(why) = shortfall.as_ref()
                 && passed == 0
             {
@@ -192,12 +193,13 @@ impl Run {
     }
 
     /// A sentence on why the read does not show the result.
-    fn shortfall(&self, goal: &Goal) -> Option<String> {
+    fn shortfall(&self, goal: &Goal, secrets: &Secrets) -> Option<String> {
         let Some(read) = self.read.as_ref().filter(|read| read.worked) else {
-            return Some(format!(
-                "The {} did not work.",
-                if self.read.is_some() { "read" } else { "create" }
-            ));
+            let (role, call) =
+                self.read.as_ref().map_or(("create", self.create.as_ref()), |read| ("read", Some(read)));
+            let answer =
+                call.map(|call| shorten(&secrets.scrub(&plain_text(&call.body)))).unwrap_or_default();
+            return Some(format!("The {role} did not work. It answered: {answer}"));
         };
         let (shown, asked) = (plain_text(&read.body), read.arguments.to_string());
         if let GoalKind::Task { shows: Some(wanted), .. } = &goal.kind

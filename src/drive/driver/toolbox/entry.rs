@@ -52,6 +52,11 @@ impl Toolbox {
             .ok_or_else(|| Stop::stuck("Getting in is no open goal, so accounts and keys are left alone."))
     }
 
+    /// The browser's session, while the driver is getting in.
+    pub(super) fn web_session(&self) -> Option<Credential> {
+        Some(self.entering.as_ref()?.session()?.0)
+    }
+
     pub(super) async fn enter_by_request(
         &mut self,
         written: Call,
@@ -61,7 +66,7 @@ impl Toolbox {
     ) -> Result<Exchange, Stop> {
         let (session, purpose) = (self.session.clone(), purpose_of(intent));
         let gate = &session.gate;
-        let call = match self.mailed.get(address) {
+        let mut call = match self.mailed.get(address) {
             Some(link) if written.method.is_safe() => {
                 Call::get(link.clone(), Purpose::Explore).reach(Reach::Linked)
             }
@@ -75,7 +80,11 @@ impl Toolbox {
                 gate.fill_in(&self.vault, &written, Fields::Any)?
             }
         };
-        let owner = self.carried(&written);
+        let mut owner = self.carried(&written);
+        if owner.is_none() && intent == Intent::MakeKey {
+            owner = self.web_session();
+            call = call.credential(&owner);
+        }
         let effect = async { self.entering()?.effect_of(&session, &purpose).await };
         let effect = effect.await.map_err(|stop| gate.refuse(&written, stop))?;
         let call = call.effect(effect).purpose(purpose.clone());
@@ -134,6 +143,9 @@ impl Toolbox {
                     .carried(&written)
                     .ok_or_else(|| Stop::stuck("The read carried no credential's placeholder."))?;
                 self.entering()?.prove_on(&session, &without_secrets(written), credential).await?
+            }
+            None if arguments["secret"].is_null() && self.web_session().is_some() => {
+                self.entering()?.session().map(|(_, evidence)| evidence).unwrap_or_default()
             }
             None => {
                 let placeholder = arguments["secret"].as_str().filter(|secret| Placeholder::is_in(secret));

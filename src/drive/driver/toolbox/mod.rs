@@ -4,6 +4,7 @@ mod browse;
 mod claim;
 mod entry;
 mod leave;
+mod masked_ids;
 mod request;
 mod sent;
 mod showing;
@@ -15,6 +16,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use self::browse::Window;
+use self::masked_ids::MaskedIds;
 use self::sent::{SentCall, Surface};
 use super::conduct::Own;
 use super::goals::{self, Goal, GoalKind, Stage};
@@ -51,6 +53,7 @@ pub(in crate::drive) struct Toolbox {
     persona: Option<Persona>,
     /// One-time links, by the form in which the driver saw them.
     mailed: HashMap<String, Url>,
+    masked_ids: MaskedIds,
     window: Option<Window>,
     journal: Journal,
 }
@@ -79,6 +82,7 @@ impl Toolbox {
                 .or(session.known.slot::<Persona>().get()),
             entering,
             mailed: HashMap::new(),
+            masked_ids: MaskedIds::default(),
             window: None,
             journal: Journal::default(),
             session,
@@ -114,8 +118,8 @@ impl Toolbox {
             Ok(arguments) => Box::pin(self.dispatch(tool, arguments)).await,
             Err(stop) => Err(stop.clone()),
         };
+        let outcome = outcome.map(|result| self.shown(result, calls_before));
         let gate = &self.session.gate;
-        let outcome = outcome.map(|result| self.shown(result, self.sent_calls.get(calls_before)));
         let outcome = outcome.map_err(|stop| Stop { reason: gate.secrets().scrub(&stop.reason), ..stop });
         let error = outcome.as_ref().err().map(|stop| stop.reason.clone());
         let (driver, arguments) = (self.driver.clone(), checked.unwrap_or_else(|_| arguments.clone()));
@@ -143,15 +147,17 @@ impl Toolbox {
     }
 
     /// A result without its secrets, and with other people's records masked in the answer to its call.
-    fn shown(&self, mut result: Value, call: Option<&SentCall>) -> Value {
+    fn shown(&mut self, mut result: Value, call: usize) -> Value {
         let gate = &self.session.gate;
-        if let Some(call) = call
+        if let Some(call) = self.sent_calls.get(call)
             && result.get("body").is_some()
         {
             let body = gate.secrets().scrubbed(call.body.clone());
             let masked = gate.recorder().masks().answer(call.seq, &body);
             if masked != body {
-                result["masked"] = "Values that are not the drive's own are made up. Ids are real.".into();
+                result["masked"] =
+                    "Values that are not the drive's own are made up. Ids work as shown.".into();
+                self.masked_ids.note(&body, &masked);
                 result["body"] = self.cut(&masked);
             }
         }
@@ -163,9 +169,9 @@ impl Toolbox {
             "list_goals" => self.list_goals(arguments),
             "search_docs" => self.library.search(arguments),
             "read_page" => self.library.read(arguments).await,
-            "send_request" => self.explore(Surface::Http, arguments).await,
+            "send_request" => self.explore(Surface::Http, &self.masked_ids.restore(arguments)).await,
             "list_tools" => self.list_tools(arguments).await,
-            "call_tool" => self.explore(Surface::Mcp, arguments).await,
+            "call_tool" => self.explore(Surface::Mcp, &self.masked_ids.restore(arguments)).await,
             "use_browser" => self.use_browser(arguments).await,
             "read_inbox" => self.read_inbox(arguments).await,
             "claim_goal" => self.claim(arguments).await,

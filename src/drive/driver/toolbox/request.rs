@@ -85,7 +85,11 @@ impl Toolbox {
             return Ok(self.sent_call(arguments, intent, act.noun, &answer));
         }
         let brings_secret = self.carried(&call).is_some();
-        let credential = if !brings_secret { self.session.known.credential.get() } else { None };
+        let credential = if brings_secret {
+            None
+        } else {
+            self.session.known.credential.get().or_else(|| self.web_session())
+        };
         let tries_secret = self.entering.is_some() && call.method == Method::GET;
         let fields = if tries_secret { Fields::Any } else { Fields::NamedForSecrets };
         call = self.session.gate.fill_in(&self.vault, &call, fields)?.credential(credential.as_ref());

@@ -6,7 +6,7 @@ use crate::formats::text::prose::quote;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::topic::{Topic, addresses_agents, page_key};
-use crate::trace::{Document, Sought};
+use crate::trace::{Document, Question, Sought};
 
 pub(super) const RULE: Rule = Rule {
     id: "DOCS-10",
@@ -92,6 +92,8 @@ fn grade(docs: &Docs<'_>) -> Finding {
         .into_iter()
         .zip(found)
         .map(|((name, ..), words)| clause(format!("A heading names {name}"), words));
+    let asked = [Question::TellsAgentsWayIn, Question::TellsAgentsSurface, Question::TellsAgentsLimits];
+    let headed = headed.zip(asked).map(|(clause, question)| clause.asking(question));
     let body: Vec<&str> =
         guide.text.lines().filter(|line| !guide.outline.lines().any(|heading| heading == *line)).collect();
     let answered = questions()

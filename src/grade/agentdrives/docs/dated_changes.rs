@@ -6,7 +6,7 @@ use crate::formats::text::prose::{quote, shorten};
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::topic::{Topic, is_changelog};
-use crate::trace::{Document, Sought};
+use crate::trace::{Document, Question, Sought};
 
 pub(super) const RULE: Rule = Rule {
     id: "DOCS-09",
@@ -29,9 +29,12 @@ fn date() -> &'static Pattern {
 fn grade(docs: &Docs<'_>) -> Finding {
     let logs = changelogs(docs);
     let parts = [
-        ("a dated changelog", Some(is_dated(docs, &logs))),
-        ("the API version on reference pages", Some(shows_version(docs))),
-        ("dates for deprecations", deprecations_are_dated(docs, &logs)),
+        ("a dated changelog", Some(is_dated(docs, &logs).asking(Question::DatesItsChanges))),
+        ("the API version on reference pages", Some(shows_version(docs).asking(Question::ShowsApiVersion))),
+        (
+            "dates for deprecations",
+            deprecations_are_dated(docs, &logs).map(|it| it.asking(Question::DatesItsDeprecations)),
+        ),
     ];
     let names = |wanted: fn(&Clause) -> bool| {
         let chosen = parts.iter().filter(|(_, clause)| clause.as_ref().is_some_and(wanted));

@@ -9,7 +9,7 @@ use crate::formats::text::words::Words;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, counted, listed};
 use crate::lexicon::topic::{Topic, names_error_list, page_key};
-use crate::trace::{Document, Seq, Sought, Stop};
+use crate::trace::{Document, Question, Seq, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
     id: "DOCS-03",
@@ -37,6 +37,8 @@ struct List<'v> {
     document: &'v Document,
     page: &'v Page,
     entries: Vec<Entry>,
+    /// Such a page is as often about a build, a deployment or somebody else's tool.
+    is_troubleshooting: bool,
 }
 
 impl Entry {
@@ -59,17 +61,25 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         .chain(pages_per_code(docs))
         .filter(|list| list.entries.len() >= 2 && !are_the_readers(&list.entries))
         .rev()
-        .max_by_key(|List { document, entries, .. }| {
+        .max_by_key(|List { document, entries, is_troubleshooting, .. }| {
             let most = |has: fn(&&Entry) -> bool| entries.iter().filter(has).count() * 2 > entries.len();
             let is_whole = entries.len() >= LONG_LIST && most(|entry| entry.fix().is_some());
             let names_codes = most(|entry| !is_status(&entry.text));
-            (is_whole, names_codes, entries.len(), document.sought() != Sought::LlmsFull)
+            (!is_troubleshooting, is_whole, names_codes, entries.len(), document.sought() != Sought::LlmsFull)
         });
-    let Some(List { document, page, entries }) = best else {
+    let Some(List { document, page, entries, is_troubleshooting }) = best else {
         return uncoded_list(docs)
             .map_or_else(|| docs.missing("No page or section lists the errors."), Finding::not_measured);
     };
     let path = page.url.path();
+    if is_troubleshooting {
+        let reason = format!(
+            "{path} helps with some failures, but the rules cannot tell whether those are the API's errors."
+        );
+        return Finding::not_measured(
+            Stop::stuck(reason).with_remedy("Read that page, and judge it yourself."),
+        );
+    }
     let most_have = |text: &str, part: fn(&Entry) -> Option<String>| {
         let count = entries.iter().filter_map(part).count();
         match (entries.iter().find_map(part).filter(|_| count * 2 > entries.len()), docs.illegible()) {
@@ -81,8 +91,9 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         }
     };
     let lists = Clause::new("The docs list error codes", true, [document.seq()]);
-    let meanings = most_have("The entries give a meaning", Entry::meaning);
-    let fixes = most_have("The entries give a fix", Entry::fix);
+    let meanings =
+        most_have("The entries give a meaning", Entry::meaning).asking(Question::GivesErrorMeanings);
+    let fixes = most_have("The entries give a fix", Entry::fix).asking(Question::GivesErrorFixes);
     let met = holds_codes_met(views, docs);
 
     let mut lacks: Vec<String> = [(&meanings, "meanings"), (&fixes, "fixes")]
@@ -104,19 +115,23 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
 fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
     let general =
         pattern!(r"\b(api|reference|docs|documentation|intro\w*|overview|start\w*|quickstart|guide)\b");
+    let names_errors = |title: &str| Words::of(title).has_any(&["error", "code"]);
     let mut lists = Vec::new();
     for (index, &(document, page)) in docs.texts.iter().enumerate() {
         if names_error_list(page.heading()) || Topic::Errors.certainty("", &page.url) == 2 {
-            lists.push(List { document, page, entries: entries(&page.text) });
+            let is_troubleshooting = !names_errors(page.heading()) && !names_errors(page.url.path());
+            lists.push(List { document, page, entries: entries(&page.text), is_troubleshooting });
         }
         let sections = page.sections().filter(|section| names_error_list(&section.heading.text));
         // A few errors on the page of one call or command are that call's, and no reference.
         let is_general = index == 0
             || (general.is_match(page.heading()) && !pattern!(r"\bwebhook").is_match(page.heading()));
-        let parts = sections
-            .map(|section| entries(section.text))
-            .filter(|it| is_general || it.iter().filter_map(Entry::meaning).count() >= LONG_LIST);
-        lists.extend(parts.map(|entries| List { document, page, entries }));
+        for section in sections {
+            let (entries, is_troubleshooting) = (entries(section.text), !names_errors(&section.heading.text));
+            if is_general || entries.iter().filter_map(Entry::meaning).count() >= LONG_LIST {
+                lists.push(List { document, page, entries, is_troubleshooting });
+            }
+        }
     }
     lists
 }
@@ -154,7 +169,12 @@ fn pages_per_code<'v>(docs: &Docs<'v>) -> Option<List<'v>> {
     // The quotes are from the first page.
     pages.sort_by_cached_key(|(_, page)| entry(page).remedy.is_none());
     let &&(document, page) = pages.first()?;
-    Some(List { document, page, entries: pages.iter().map(|(_, page)| entry(page)).collect() })
+    Some(List {
+        document,
+        page,
+        entries: pages.iter().map(|(_, page)| entry(page)).collect(),
+        is_troubleshooting: false,
+    })
 }
 
 /// Whether the errors are those of the reader's own server, as on a page about webhooks.

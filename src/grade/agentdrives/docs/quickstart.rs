@@ -8,7 +8,7 @@ use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::claims::{Setting, tells_how_to_get_one};
 use crate::lexicon::topic::Topic;
-use crate::trace::{Cause, Document, Sought, Stop};
+use crate::trace::{Cause, Document, Question, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
     id: "DOCS-01",
@@ -51,6 +51,9 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
             (None, None) => Clause::new(*text, false, [document.seq()]),
         }
     });
+    let questions =
+        [Question::GivesCredentialStep, Question::GivesWholeRequest, Question::GivesExpectedAnswer];
+    let clauses = clauses.zip(questions).map(|(clause, question)| clause.asking(question));
     Finding::of_clauses(summary, clauses).declared().strict(request_works(views, document))
 }
 
@@ -63,8 +66,13 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
             .is_match(page.heading())
     };
     let pages = docs.pages.iter().copied().enumerate();
+    // Where there is a quickstart, the set-up of an MCP client is a guide to one way of using the product.
+    let has_named = docs.on(Topic::Quickstart).next().is_some();
+    let is_side_guide = |page: &Page| has_named && Topic::Mcp.fits(page.heading(), &page.url);
     let others = pages.filter(|(index, (_, page))| {
-        (has_section(page) || introduces(page) || *index == 0) && !requests(page).is_empty()
+        (has_section(page) || introduces(page) || *index == 0)
+            && !is_side_guide(page)
+            && !requests(page).is_empty()
     });
     let bundled =
         docs.site.bundled_pages().filter(|(_, page)| Topic::Quickstart.fits(page.heading(), &page.url));

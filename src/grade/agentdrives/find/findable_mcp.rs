@@ -6,7 +6,7 @@ use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::quote;
 use crate::grade::views::{Docs, NoServer};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
-use crate::trace::{Document, Site, Sought, Stop, is_mcp_address};
+use crate::trace::{Document, Question, Site, Sought, Stop, is_mcp_address};
 
 pub(super) const RULE: Rule = Rule {
     id: "FIND-05",
@@ -38,7 +38,7 @@ fn grade(views: &Views<'_>) -> Finding {
         if on_page.is_met() { "One" } else { "No" },
         if announced.is_met() { "a" } else { "no" },
     );
-    Finding::of_clauses(summary, [on_page, announced])
+    Finding::of_clauses(summary, [on_page.asking(Question::DescribesMcpServer), announced])
 }
 
 fn without_server(views: &Views<'_>) -> Option<Finding> {

@@ -1,6 +1,7 @@
 //! Proof that a site has no prices, no plans or no terms.
 
 use super::Absence;
+use crate::formats::text::words::Words;
 use crate::grade::views::Views;
 use crate::trace::{Document, Sought, Stop};
 
@@ -16,9 +17,15 @@ impl Views<'_> {
         };
         // Without a pricing page, any doc page may be the one that tells of paid plans.
         let in_docs = || if site.pricing_page().is_some() { None } else { site.unread_docs() };
+        let on_billing = || {
+            let (page, _) =
+                site.docs_text().find(|(_, page)| Words::of(page.heading()).is_any(&["billing"]))?;
+            Some(Stop::stuck(format!("{} is about billing, but the rules found no price.", page.path())))
+        };
         let doubt = (site.documents(Sought::Pricing).find_map(unread))
             .or_else(|| self.site_doubt())
             .or_else(in_docs)
+            .or_else(on_billing)
             .or_else(|| self.lost_look(&[Sought::Home, Sought::Spec, Sought::Paywall]));
         doubt.map_or_else(|| Ok(self.pages_searched(Sought::Pricing)), Err)
     }

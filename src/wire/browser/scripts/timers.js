@@ -1,7 +1,7 @@
 // Keeps track of the work that a page has put off, so that the drive need not wait for a page that has none.
 (() => {
   // The drive does not wait for a longer timer in any case.
-  const LONGEST = 2500;
+  const LONGEST = 7500;
   const MARGIN = 50;
   let busyUntil = 0;
 
