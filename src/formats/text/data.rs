@@ -101,6 +101,14 @@ mod tests {
     }
 
     #[test]
+    fn yaml_may_end_anywhere_and_a_comma_may_touch_a_tag() {
+        assert_eq!(parse("a: |-\n  last line").unwrap(), json!({"a": "last line"}));
+        assert!(parse("a: \"cut off\\").is_err());
+        assert_eq!(parse("a: [!x, !<y,z>, 1]").unwrap(), json!({"a": [null, null, 1]}));
+        assert_eq!(parse("a: =,!=,<\nb: 'Hi!, you'").unwrap(), json!({"a": "=,!=,<", "b": "Hi!, you"}));
+    }
+
+    #[test]
     fn merge_keys_yield_to_own_keys() {
         let value = parse("a: &a {x: 1, y: 1}\nb: {y: 2, <<: *a}\nc: {<<: [*a], x: 3}").unwrap();
         assert_eq!((&value["b"], &value["c"]), (&json!({"x": 1, "y": 2}), &json!({"x": 3, "y": 1})));

@@ -4,6 +4,7 @@
 //! budget end it before the rest of the text is scanned.
 
 use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Read};
 
 use libyaml_safer::{EventData, Parser, ScalarStyle};
 use serde_json::{Map, Value};
@@ -19,6 +20,8 @@ const MAX_GROWTH: usize = 20;
 const MIN_BUDGET: usize = 1 << 20;
 /// What a value counts for, beside its text.
 const VALUE_SIZE: usize = 8;
+/// Blanks that nobody types, so that they can be taken out of a scalar again.
+const PADDED_COMMA: &str = "\t \t ,";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum YamlError {
@@ -31,8 +34,11 @@ pub(crate) enum YamlError {
 }
 
 pub(super) fn parse(text: &str) -> Result<Value, YamlError> {
+    // The parser panics where a text ends within a scalar, and where a comma touches a tag.
+    let padded =
+        pattern!(r"(!(?:<[^\s>]*>|[^\s,<][^\s,]*)?),").replace_all(text, format!("${{1}}{PADDED_COMMA}"));
     let mut parser = Parser::new();
-    parser.set_input(text.as_bytes());
+    parser.set_input(BufReader::new(padded.as_bytes().chain(&b"\n"[..])));
     let budget = text.len().saturating_mul(MAX_GROWTH).max(MIN_BUDGET);
     let mut reader = Reader { parser, anchors: HashMap::new(), budget, deepest: 0 };
     let document = reader.value(0)?;
@@ -42,8 +48,8 @@ pub(super) fn parse(text: &str) -> Result<Value, YamlError> {
     Ok(document.unwrap_or_default())
 }
 
-struct Reader<'t> {
-    parser: Parser<&'t [u8]>,
+struct Reader<R> {
+    parser: Parser<R>,
     anchors: HashMap<String, Anchored>,
     /// The bytes that may still be built.
     budget: usize,
@@ -58,7 +64,7 @@ struct Anchored {
     height: usize,
 }
 
-impl Reader<'_> {
+impl<R: BufRead> Reader<R> {
     /// The next value, or `None` at the end of what holds it.
     fn value(&mut self, depth: usize) -> Result<Option<Value>, YamlError> {
         let (budget, deepest_before) = (self.budget, std::mem::take(&mut self.deepest));
@@ -66,6 +72,7 @@ impl Reader<'_> {
         let (value, anchor) = match self.event()? {
             EventData::Scalar { anchor, tag, value, style, .. } => {
                 self.take(value.len(), depth)?;
+                let value = value.replace(PADDED_COMMA, ",");
                 let is_text = style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.ends_with(":str"));
                 (Some(if is_text { value.into() } else { typed(value) }), anchor)
             }

@@ -1,6 +1,5 @@
 //! What stopped a way in, read from the exchanges themselves. What the drive concluded there counts for nothing.
 
-use serde_json::Value;
 use url::Url;
 
 use super::Views;
@@ -12,7 +11,7 @@ use crate::formats::auth::www_authenticate;
 use crate::formats::form::{self, Form};
 use crate::formats::openapi::Operation;
 use crate::formats::page::Page;
-use crate::formats::text::data::walk;
+
 use crate::lexicon::signs;
 use crate::trace::{Exchange, Placeholder, Purpose, Seq, Way, WayIn, events_of};
 
@@ -96,7 +95,7 @@ impl<'v, 't> LastSteps<'v, 't> {
             let mut missing =
                 error.problems.iter().filter(|problem| problem.complaint() == Complaint::Missing);
             let hurdle = missing.find_map(|problem| Asks::of(problem.path.last()?).hurdle());
-            let hurdle = hurdle.or_else(|| signs::demanded_hurdle(&message_of(answer)))?;
+            let hurdle = hurdle.or_else(|| hurdle_in(answer))?;
             Some(Wall { kind: WallKind::Person(hurdle), evidence: answer.seq })
         })
     }
@@ -138,7 +137,7 @@ impl<'v, 't> LastSteps<'v, 't> {
         if is_page(self.cited) || !self.cited.worked() {
             return None;
         }
-        let hurdle = signs::demanded_hurdle(&message_of(self.cited))?;
+        let hurdle = hurdle_in(self.cited)?;
         let gave_a_secret =
             Placeholder::is_in(&self.cited.text()) || self.cited.header("set-cookie").is_some();
         (self.was_refused_later() || (hurdle == Hurdle::Approval && !gave_a_secret)).then_some(hurdle)
@@ -274,12 +273,10 @@ fn required_hurdle(operation: &Operation) -> Option<Hurdle> {
     body.required().into_iter().chain(inner).find_map(|name| Asks::of(name).hurdle())
 }
 
-/// An answer's sentences. Validators echo the request under `input`, and those words are the drive's.
-fn message_of(answer: &Exchange) -> String {
-    let Some(json) = answer.json() else { return answer.text().into_owned() };
-    let told = walk(json).filter(|(pointer, _)| !pointer.split('/').any(|key| key == "input"));
-    let texts = told.filter_map(|(_, value)| Value::as_str(value));
-    texts.filter(|text| !answer.worked() || text.contains(' ')).collect::<Vec<_>>().join("\n")
+fn hurdle_in(answer: &Exchange) -> Option<Hurdle> {
+    let said =
+        answer.sentences().map_or_else(|| answer.text().into_owned(), |sentences| sentences.join("\n"));
+    signs::demanded_hurdle(&said)
 }
 
 fn parameter(url: &Url, wanted: &str) -> Option<String> {

@@ -200,14 +200,21 @@ impl Exchange {
 
     /// The sentences of the answer, without its field names and flags.
     pub fn message(&self) -> String {
-        let Some(json) = self.json() else {
-            return ApiError::read(self.status().unwrap_or_default(), &self.text()).message;
-        };
+        match self.sentences() {
+            Some(sentences) => sentences.join(" "),
+            None => ApiError::read(self.status().unwrap_or_default(), &self.text()).message,
+        }
+    }
+
+    /// What a JSON answer says in words. Validators echo the request under `input`, and those words are the drive's.
+    pub fn sentences(&self) -> Option<Vec<&str>> {
         let worked = self.worked();
-        let texts = walk(json).filter_map(|(pointer, value)| Some((pointer, value.as_str()?)));
-        let said = texts
-            .filter(|(pointer, text)| if worked { text.contains(' ') } else { !pointer.ends_with("/input") });
-        said.map(|(_, text)| text).collect::<Vec<_>>().join(" ")
+        let told = walk(self.json()?).filter(|(pointer, _)| !pointer.split('/').any(|key| key == "input"));
+        Some(
+            told.filter_map(|(_, value)| value.as_str())
+                .filter(|text| !worked || text.contains(' '))
+                .collect(),
+        )
     }
 
     /// `GET /v1/notes`, for summaries.

@@ -150,3 +150,21 @@ fn confirmation<'v>(before: &View, after: &'v View) -> Option<(&'v Form, &'v Fie
     let mut found = after.forms.iter().filter_map(|form| Some((form, form.buttons.iter().rfind(agrees)?)));
     found.next().filter(|_| found.next().is_none())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_button_without_a_subject_is_known_by_where_its_form_goes() {
+        for (label, action, expected) in [
+            ("Confirm removal", "/me/account/delete", true),
+            ("Confirm removal", "/teams/4/account/delete", false),
+            ("Confirm removal", "/account/keys/delete", false),
+            ("Download my data", "/me/account/delete", false),
+        ] {
+            let button = Control { label: label.into(), action: action.into(), ..Control::default() };
+            assert_eq!(is_sent_to_end_it(&button), expected, "{label} {action}");
+        }
+    }
+}
