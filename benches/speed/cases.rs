@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use crate::gitea;
 use crate::measure::{self, Measurement, OUTPUT_FILE};
 use crate::product::{Products, STANDING_KEY, Size, heavy};
 use crate::table::Table;
@@ -30,6 +31,8 @@ pub enum Case {
     Growth,
     /// Ten times the products
     Batch,
+    /// A whole drive of a large real product, with the browser
+    Gitea,
 }
 
 pub struct Bench {
@@ -48,6 +51,7 @@ impl Bench {
             Case::Memory => self.large_answers(),
             Case::Growth => self.growth(),
             Case::Batch => self.batch(),
+            Case::Gitea => gitea::reach(&self.roadtest),
         }
     }
 

@@ -2,6 +2,7 @@
 //! Prints Markdown, and exits with 1 if a target is missed.
 
 mod cases;
+mod gitea;
 mod measure;
 mod product;
 mod table;

@@ -37,8 +37,13 @@ pub fn median(command: &[&str], products: &Products, runs: usize) -> Result<Meas
     all.into_iter().nth(runs / 2).context("there must be at least one run")
 }
 
-/// A child's peak memory starts at its parent's, so a fresh, small copy of this program starts the command.
 fn once(command: &[&str], products: &Products) -> Result<Measurement> {
+    let (usage, folder) = run(command)?;
+    Ok(Measurement { usage, load: products.take_load(), folder })
+}
+
+/// A child's peak memory starts at its parent's, so a fresh, small copy of this program starts the command.
+pub fn run(command: &[&str]) -> Result<(Usage, TempDir)> {
     let folder = tempfile::tempdir()?;
     let mut starter = Command::new(std::env::current_exe()?);
     starter.args(["measure", "--"]).args(command).current_dir(&folder).stderr(Stdio::inherit());
@@ -46,7 +51,7 @@ fn once(command: &[&str], products: &Products) -> Result<Measurement> {
     starter.env_clear().env("HOME", folder.path()).envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
     let output = starter.output()?;
     ensure!(output.status.success(), "cannot measure {}", command[0]);
-    Ok(Measurement { usage: serde_json::from_slice(&output.stdout)?, load: products.take_load(), folder })
+    Ok((serde_json::from_slice(&output.stdout)?, folder))
 }
 
 /// The starter's whole job: runs the command, and prints its usage as JSON.

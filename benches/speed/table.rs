@@ -43,11 +43,13 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "### {}\n", self.title)?;
-        writeln!(
-            out,
-            "| Run | CPU s | Wall s | Peak MiB | Requests | Most in flight |\n|---|--:|--:|--:|--:|--:|"
-        )?;
+        writeln!(out, "### {}", self.title)?;
+        if !self.rows.is_empty() {
+            writeln!(
+                out,
+                "\n| Run | CPU s | Wall s | Peak MiB | Requests | Most in flight |\n|---|--:|--:|--:|--:|--:|"
+            )?;
+        }
         for (name, Usage { cpu_seconds, wall_seconds, peak_mib }, Load { requests, most_in_flight }) in
             &self.rows
         {

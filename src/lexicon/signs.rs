@@ -4,6 +4,7 @@ use url::Url;
 
 use crate::formats::asks::Hurdle;
 use crate::formats::text::pattern::pattern;
+use crate::formats::text::public_suffix::registrable;
 use crate::formats::text::words::Words;
 
 pub(super) const ABOUT_SERVER: &[&str] = &[
@@ -50,7 +51,7 @@ pub(crate) fn offers_third_party(text: &str) -> bool {
 
 /// Whether an address is that of a company whose accounts other products sign in with.
 pub(crate) fn is_identity_provider(url: &Url) -> bool {
-    let site = url.domain().and_then(psl::domain_str);
+    let site = url.domain().and_then(registrable);
     site.is_some_and(|site| {
         pattern!(r"^(google|github|gitlab|microsoftonline|live|apple|facebook|okta)\.").is_match(site)
     })

@@ -7,6 +7,7 @@ use cookie_store::{CookieDomain, CookieStore};
 use url::Url;
 
 use super::browser::Cookie;
+use crate::formats::text::public_suffix::registrable;
 
 /// Its clones share their cookies.
 #[derive(Clone, Default)]
@@ -52,7 +53,7 @@ impl Jar {
     pub fn keep(&self, url: &Url, header: &str) {
         let Ok(cookie) = cookie_store::Cookie::parse(header.to_owned(), url) else { return };
         let is_for_public_suffix = matches!(&cookie.domain, CookieDomain::Suffix(domain)
-            if psl::domain_str(domain).is_none() && url.host_str() != Some(domain.as_str()));
+            if registrable(domain).is_none() && url.host_str() != Some(domain.as_str()));
         if !is_for_public_suffix {
             self.store().insert(cookie, url).ok();
         }

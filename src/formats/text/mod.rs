@@ -5,5 +5,6 @@ pub(crate) mod decode;
 pub(crate) mod pattern;
 pub(crate) mod pdf;
 pub(crate) mod prose;
+pub(crate) mod public_suffix;
 pub(crate) mod words;
 mod yaml;

@@ -6,6 +6,7 @@ use crate::formats::docs::snippet::Snippet;
 use crate::formats::openapi::Operation;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::tokens;
+use crate::formats::text::public_suffix::{registrable, site_of};
 use crate::formats::text::words::Words;
 
 const MOST_PER_REGISTRY: usize = 2;
@@ -69,8 +70,7 @@ impl Site {
     /// The code blocks of the docs that are whole programs for this product, each with its place on its page.
     pub fn code_examples(&self) -> Vec<(&Document, usize, Snippet)> {
         let servers = self.spec().into_iter().flat_map(|found| found.spec.servers()).chain(self.origin());
-        let hosts = servers
-            .filter_map(|url| Some(url.domain().and_then(psl::domain_str).or(url.host_str())?.to_owned()));
+        let hosts = servers.filter_map(|url| Some(site_of(&url)?.to_owned()));
         let marks: Vec<String> =
             hosts.chain(self.own_packages().into_iter().map(|(_, package)| package.name)).collect();
         let mut found: Vec<(&Document, usize, Snippet)> = Vec::new();
@@ -106,7 +106,7 @@ impl Site {
     /// In lower case: the site's own label in its domain, and the first word of the spec's title.
     pub(super) fn product_names(&self) -> Vec<String> {
         let origin = self.origin();
-        let domain = origin.as_ref().and_then(|origin| psl::domain_str(origin.domain()?));
+        let domain = origin.as_ref().and_then(|origin| registrable(origin.domain()?));
         let title = self.spec().and_then(|found| found.spec.document()["info"]["title"].as_str());
         let first_words = [domain, title].into_iter().flatten().filter_map(|text| tokens(text).next());
         first_words

@@ -1,5 +1,7 @@
 //! Which names belong together: one owner's site, and one deployment within it.
 
+use crate::formats::text::public_suffix::{ends_in_known_suffix, registrable};
+
 use url::Url;
 
 /// Platforms that give each customer a subdomain, and that the public suffix list lacks.
@@ -21,7 +23,7 @@ const PARTS: [&str; 7] = ["www", "app", "api", "mcp", "docs", "developer", "deve
 /// The domain that one owner holds: the registrable domain, or a customer's subdomain of a platform.
 pub(crate) fn site(url: &Url) -> Option<&str> {
     let name = name(url)?;
-    let registrable = psl::domain_str(name)?;
+    let registrable = registrable(name)?;
     if !PLATFORMS.contains(&registrable) {
         return Some(registrable);
     }
@@ -42,7 +44,7 @@ pub(super) fn is_within(url: &Url, domain: &str) -> bool {
 }
 
 pub(super) fn has_public_suffix(url: &Url) -> bool {
-    name(url).and_then(|name| psl::suffix(name.as_bytes())).is_some_and(|suffix| suffix.is_known())
+    name(url).is_some_and(ends_in_known_suffix)
 }
 
 fn name(url: &Url) -> Option<&str> {

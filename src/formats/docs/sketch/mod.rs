@@ -15,6 +15,7 @@ use crate::formats::openapi::{Source, Spec};
 use crate::formats::page::Page;
 use crate::formats::text::data::{self, last_key, plain_text};
 use crate::formats::text::pattern::pattern;
+use crate::formats::text::public_suffix::site_of;
 
 const MOST_OPERATIONS: usize = 300;
 
@@ -188,8 +189,6 @@ impl Sketch {
     }
 
     fn is_own(&self, url: &Url) -> bool {
-        let site_of =
-            |url: &Url| url.domain().and_then(psl::domain_str).or(url.host_str()).map(str::to_owned);
         site_of(url) == site_of(&self.base)
     }
 }

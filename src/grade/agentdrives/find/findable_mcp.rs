@@ -4,6 +4,7 @@ use crate::formats::discovery::server_card;
 use crate::formats::page::{Page, addresses_in};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::quote;
+use crate::formats::text::public_suffix::registrable;
 use crate::grade::views::{Docs, NoServer};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::trace::{Document, Question, Site, Sought, Stop, is_mcp_address};
@@ -117,9 +118,9 @@ fn is_announced(views: &Views<'_>) -> Clause {
 /// The registry searches names by substring, so an entry counts only if its namespace or an address is the product's.
 fn registered(site: &Site) -> Option<(&Document, String)> {
     let start = site.documents(Sought::Start).next()?.url();
-    let domain = psl::domain_str(start.domain()?)?;
+    let domain = registrable(start.domain()?)?;
     let namespace = domain.rsplit('.').collect::<Vec<_>>().join(".");
-    let is_own = |url: &url::Url| url.domain().and_then(psl::domain_str) == Some(domain);
+    let is_own = |url: &url::Url| url.domain().and_then(registrable) == Some(domain);
     site.documents(Sought::Registry).find_map(|answer| {
         let own = server_card::cards(answer.json()?, answer.url()).into_iter().find(|card| {
             let in_namespace =
