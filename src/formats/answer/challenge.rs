@@ -1,7 +1,9 @@
 //! Bot management and captchas, recognised by each vendor's markers.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use http::HeaderMap;
 use scraper::ElementRef;
 
@@ -111,8 +113,7 @@ pub(crate) fn detect(status: u16, headers: &HeaderMap, body: &str) -> Option<Cha
     if !refused && !page::is_html(body) {
         return None;
     }
-    let lower = body.to_ascii_lowercase();
-    let vendor = VENDORS.iter().find(|vendor| vendor.markers.iter().any(|marker| lower.contains(marker)));
+    let vendor = marked_by(body);
     let wording = pattern!(
         "checking your browser|verify(ing)? (that )?you are (a )?human|are you a (robot|human)|not a (ro)?bot\\b\
          |enable javascript and cookies|unusual traffic|bots? (are not allowed|detected)|automated (access|traffic)"
@@ -130,6 +131,19 @@ pub(crate) fn detect(status: u16, headers: &HeaderMap, body: &str) -> Option<Cha
     };
     let unnamed = worded.then_some(Challenge { vendor: "bot management", requires_registration: false });
     if word_count(&page.full_text) <= MOST_WORDS { vendor.map(challenge).or(unnamed) } else { None }
+}
+
+/// Every page is searched, so all markers are sought in one pass.
+fn marked_by(body: &str) -> Option<&'static Vendor> {
+    static MARKERS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let markers = VENDORS.iter().flat_map(|vendor| vendor.markers);
+        AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .build(markers)
+            .expect("the markers are few and short")
+    });
+    let first = MARKERS.find_iter(body).map(|found| found.pattern().as_usize()).min()?;
+    VENDORS.iter().flat_map(|vendor| vendor.markers.iter().map(move |_| vendor)).nth(first)
 }
 
 /// The CDN or firewall whose plain block this is. Such an answer offers nothing to solve.
