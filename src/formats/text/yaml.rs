@@ -37,8 +37,9 @@ pub(super) fn parse(text: &str) -> Result<Value, YamlError> {
     // The parser panics where a text ends within a scalar, and where a comma touches a tag.
     let padded =
         pattern!(r"(!(?:<[^\s>]*>|[^\s,<][^\s,]*)?),").replace_all(text, format!("${{1}}{PADDED_COMMA}"));
+    let end = if text.ends_with('\n') { "" } else { "\n" };
     let mut parser = Parser::new();
-    parser.set_input(BufReader::new(padded.as_bytes().chain(&b"\n"[..])));
+    parser.set_input(BufReader::new(padded.as_bytes().chain(end.as_bytes())));
     let budget = text.len().saturating_mul(MAX_GROWTH).max(MIN_BUDGET);
     let mut reader = Reader { parser, anchors: HashMap::new(), budget, deepest: 0 };
     let document = reader.value(0)?;
