@@ -13,7 +13,7 @@ use crate::report::{self, Assessment, Comparison, Ruling, Shift, Waived};
 use crate::trace::{Cause, Ending, StoredRun};
 
 #[derive(Clone, Default, clap::Args)]
-#[command(next_help_heading = "ExitGate")]
+#[command(next_help_heading = "Gate")]
 pub(super) struct ExitGateFlags {
     /// Which results make the exit code 1
     #[arg(long, value_name = "WHAT", default_value = "core")]
@@ -33,7 +33,7 @@ pub(super) struct ExitGateFlags {
     /// A YAML list of results to let through, each with an id, a reason and an expiry date
     #[arg(long, value_name = "FILE")]
     waivers: Option<PathBuf>,
-    /// ExitGate and compare by the strict verdicts
+    /// Gate and compare by the strict verdicts
     #[arg(long)]
     pub strict: bool,
 }
