@@ -5,6 +5,7 @@ use percent_encoding::percent_decode_str;
 use scraper::Html;
 use url::Url;
 
+use crate::formats::form::Form;
 use crate::formats::page::parse_html;
 use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::words::Words;
@@ -103,6 +104,16 @@ pub(crate) fn tokens_in(link: &Url) -> Vec<String> {
         .chain(fragment)
         .map(|part| percent_decode_str(part).decode_utf8_lossy().into());
     query.chain(path).filter(|value| is_token(value)).collect()
+}
+
+/// The same for the page at `url` that a link leads to: in its address, its forms' addresses and their hidden fields.
+pub(crate) fn tokens_on_page(url: &Url, forms: &[Form]) -> Vec<String> {
+    let actions = forms.iter().filter_map(|form| url.join(&form.action).ok());
+    let hidden = forms.iter().flat_map(|form| &form.fields).filter(|field| field.kind == "hidden");
+    let values = hidden.map(|field| field.value.clone());
+    // A short value is an id, and one with a slash in front is where to go next.
+    let values = values.filter(|value| value.len() >= 16 && !value.starts_with('/') && is_token(value));
+    actions.chain([url.clone()]).flat_map(|url| tokens_in(&url)).chain(values).collect()
 }
 
 fn is_token(value: &str) -> bool {

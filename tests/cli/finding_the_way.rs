@@ -383,3 +383,56 @@ fn a_tool_of_the_mcp_server_signs_up() {
     assert_eq!((accounts(&run), product.state.lock().unwrap().issued), (vec!["made".to_owned()], 1));
     assert!(!run.everything_written().contains(TOKEN));
 }
+
+#[test]
+fn a_renewed_session_cookie_does_not_prove_the_key_beside_it() {
+    let product = Product::start(spec(&[("/keys", taking(&["name"]))]), |state, asked| {
+        let with_cookie = |token: String, body: Value| {
+            Some(([("set-cookie", format!("sid={token}"))], Json(body)).into_response())
+        };
+        match asked.line.as_str() {
+            "POST /login" if !state.logins.is_empty() => with_cookie(state.issue(), json!({})),
+            "POST /keys" => with_cookie(state.issue(), json!({"id": 3, "key": "ky_Dud4Zr9LxV8bN3sWdQm4"})),
+            _ => Some(state.answer(asked, asked.header("cookie").strip_prefix("sid=")?)),
+        }
+    });
+    let run = product.drive(ALL);
+    run.assert_in_by("api_sign_up");
+    let calls = run.events("http");
+    let after_key = calls.iter().skip_while(|call| call["purpose"]["kind"] != "make_key");
+    let proofs: Vec<_> = after_key.filter(|call| call["purpose"]["kind"] == "proof").collect();
+    assert!(
+        !proofs.is_empty() && proofs.iter().all(|proof| proof["response"]["status"] == 401),
+        "{proofs:#?}"
+    );
+}
+
+#[test]
+fn a_token_that_the_page_behind_a_mailed_link_signs_anew_is_not_written() {
+    const SIGNED_ANEW: &str = "MQ:1vXk2b:Hc5Jp2Wq8Ys6Ke1BvZr9";
+    let product = Product::start(spec(&[]), |state, asked| match asked.line.as_str() {
+        "GET /api/v1/search" => Some(reply(200, json!({"messages": [{"ID": "1"}]}))),
+        "GET /api/v1/message/1/raw" => {
+            let link = format!("http://{}/confirm/Ab3dEf6hIj9kLm2nOp/", asked.header("host"));
+            Some(format!("Subject: Confirm\r\n\r\nConfirm your address: {link}\r\n").into_response())
+        }
+        "GET /confirm/Ab3dEf6hIj9kLm2nOp/" => Some(
+            Html(format!(
+                "<form method=post action='/confirm/{SIGNED_ANEW}/'><button>Confirm</button></form>"
+            ))
+            .into_response(),
+        ),
+        line if line.starts_with("POST /confirm/") => {
+            state.done.push("confirmed");
+            Some(Html("Confirmed.").into_response())
+        }
+        "POST /login" if state.done.is_empty() => {
+            Some(reply(403, json!({"error": "Confirm your email first."})))
+        }
+        _ => None,
+    });
+    let origin = &product.server.origin;
+    let run = Roadtest::drive(origin, &["--allow", "signup", "--only", "IN-01", "--mailpit", origin]).run();
+    run.assert_in_by("api_sign_up");
+    assert!(!run.everything_written().contains("Hc5Jp2Wq8Ys6Ke1BvZr9"));
+}

@@ -131,7 +131,7 @@ impl Club {
             ("GET /login", _) => page(&form("Log in")),
             ("POST /login", _) => page(&format!("Wrong password. {}", form("Log in"))),
             ("GET /home", Some(_)) => page(
-                "<a href=/keys>API keys</a> <a href=/accounts/new>Another</a> <a href=/account>Account</a> <a href=/out>Log out</a>",
+                "<button onclick=\"location='/boards/new'\">API keys in a board</button> <a href=/keys>API keys</a> <a href=/accounts/new>Another</a> <a href=/account>Account</a> <a href=/out>Log out</a>",
             ),
             ("GET /keys", Some(_)) => {
                 let row = |name: &str, id| {
@@ -189,7 +189,8 @@ fn an_account_that_no_api_deletes_is_deleted_on_its_page_for_no_credit() {
     let (run, requests) = visit_club(true);
     assert_eq!(states(&run), ["account removed", "key removed"], "{requests:#?}");
     assert_ne!(run.result("LEAVE-02")["verdict"], "pass");
-    assert!(!requests.contains(&"GET /accounts/new".to_owned()), "{requests:#?}");
+    assert!(!requests.iter().any(|line| line.starts_with("GET") && line.ends_with("/new")), "{requests:#?}");
+    assert!(run.everything_written().contains("/boards/new might write"), "the button was pressed");
     let outlines: Vec<_> = run.events("screenshot").iter().map(|it| it["outline"].to_string()).collect();
     assert!(outlines.iter().any(|outline| outline.contains("password password")), "{outlines:#?}");
 }

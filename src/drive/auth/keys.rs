@@ -89,7 +89,10 @@ impl Issue {
 
     pub async fn prove(&self, session: &Session) -> Result<Proved, Halt> {
         let entry = Some(self.entry()?);
-        let proved = proof::prove(session, &proof::in_answer(session, "key", &self.answer)).await?;
+        let mut trials = proof::in_answer(session, "key", &self.answer);
+        // The answer may renew the session's cookie, which works whether or not the key does.
+        trials.retain(|trial| !trial.is_cookie_session());
+        let proved = proof::prove(session, &trials).await?;
         Ok(Proved { entry, ..proved.ok_or_else(|| proof::unproved(session, &self.answer))? })
     }
 }

@@ -237,14 +237,19 @@ impl Browser {
     pub fn allow_writes(&self, purpose: Purpose, effect: Effect) {
         self.seen.send_modify(|seen| seen.confirms = matches!(effect, Effect::Remove(_)));
         let mut traffic = self.relay.traffic();
-        (traffic.writes, traffic.private) = (Some((purpose, effect)), true);
+        (traffic.writes, traffic.private, traffic.acts) = (Some((purpose, effect)), true, None);
     }
 
     /// For pages that may be signed in, and that may only read.
     pub fn read_privately(&self) {
         self.seen.send_modify(|seen| seen.confirms = false);
         let mut traffic = self.relay.traffic();
-        (traffic.writes, traffic.private) = (None, true);
+        (traffic.writes, traffic.private, traffic.acts) = (None, true, None);
+    }
+
+    /// Until the next of the two above, to open a page at an address that `acts` counts as writing.
+    pub fn hold_pages(&self, acts: fn(&Url) -> bool) {
+        self.relay.traffic().acts = Some(acts);
     }
 
     pub fn hold_writes(&self) {

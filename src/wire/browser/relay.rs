@@ -40,6 +40,8 @@ pub(super) struct Relay {
 pub(super) struct Traffic {
     /// What the page's writing requests are. Without it they are held back.
     pub writes: Option<(Purpose, Effect)>,
+    /// Tells the addresses at which opening a page may write.
+    pub acts: Option<fn(&Url) -> bool>,
     /// The browser may hold an account, so what it is shown may be secret.
     pub private: bool,
     /// A navigation to this address is noted in `caught` and not sent.
@@ -120,6 +122,10 @@ impl Relay {
         self.spawn(async move {
             match relay.answer(&paused).await.and_then(|answer| fulfilment(&paused, &answer)) {
                 Some(fulfilment) => cdp.tell(fulfilment).await,
+                // Chromium stays on the open page only if a navigation is aborted.
+                None if relay.opens_acting_page(&paused) => {
+                    cdp.tell(FailRequestParams::new(text(&paused["requestId"]), ErrorReason::Aborted)).await;
+                }
                 None => cdp.tell(refusal_of(&paused)).await,
             }
             if !listens {
@@ -140,6 +146,7 @@ impl Relay {
         let may_send_form = call.method != Method::GET;
         let intent = match intent::of_request(&call.method, &call.url, &call.body) {
             _ if matches!(kind, "CSPViolationReport") => Intent::Measures,
+            _ if self.opens_acting_page(paused) => Intent::Writes,
             _ if kind == "Document" && call.method.is_safe() => Intent::Reads,
             Intent::Writes | Intent::Unclear if !self.is_first_party(&call) && kind != "Document" => {
                 Intent::Measures
@@ -172,6 +179,12 @@ impl Relay {
             _ => {}
         }
         outcome.ok()
+    }
+
+    fn opens_acting_page(&self, paused: &Value) -> bool {
+        let url = paused["request"]["url"].as_str().and_then(|url| url.parse::<Url>().ok());
+        paused["resourceType"] == "Document"
+            && self.traffic().acts.zip(url).is_some_and(|(acts, url)| acts(&url))
     }
 
     /// Readies a call for the gate, or holds it back if it would write and nothing allows that.

@@ -21,7 +21,7 @@ const CONSENTS: &[&str] = &["allow", "authorize", "authorise", "approve", "grant
 pub(super) const MAKES: &[&str] = &["create", "generate", "new", "add"];
 pub(super) const NAMES_KEYS: &[&str] = &["api key", "key", "token", "credential"];
 /// A form whose address has one of these words is never sent.
-const ENDS: &[&str] = &[
+pub(super) const ENDS: &[&str] = &[
     "delete",
     "remove",
     "revoke",

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::forms::{self, MAKES, SIGNS_IN, SIGNS_UP};
+use super::forms::{self, ENDS, MAKES, NAMES_KEYS, SIGNS_IN, SIGNS_UP};
 use super::{View, Walk};
 use crate::formats::form::Form;
 use crate::formats::page::Link;
@@ -80,6 +80,12 @@ pub(super) fn route(url: &Url) -> String {
     format!("{} {}", url.path(), url.fragment().unwrap_or_default())
 }
 
+/// Whether an address names the ending of something, or the making of anything but a key.
+pub(super) fn acts_when_opened(url: &Url) -> bool {
+    let words = Words::of(url.path());
+    words.has_any(ENDS) || (words.has_any(MAKES) && !words.has_any(NAMES_KEYS))
+}
+
 impl View {
     /// What a person could click, and then the links that are folded away.
     pub(super) fn leads(&self) -> Vec<Lead> {
@@ -105,7 +111,13 @@ impl Walk<'_> {
             |url: &Url| self.visitor.view.as_ref().is_some_and(|view| view.page.url.origin() == url.origin());
         match (&lead.control, &lead.url) {
             (Some(control), url) if url.as_ref().is_none_or(is_here) => {
-                let view = self.visitor.press(self.session, control).await?;
+                // A button does not show where it leads, so the address is judged when its script goes there.
+                let is_announced = url.is_some()
+                    || lead.may_make()
+                    || forms::may_harm(&lead.words())
+                    || matches!(purpose, Purpose::SignUp | Purpose::SignIn);
+                let may_act = if is_announced { |_: &Url| false } else { acts_when_opened };
+                let view = self.visitor.press(self.session, control, may_act).await?;
                 self.arrive(view)
             }
             (_, url) => self.open(url.as_ref().unwrap_or(self.session.target()), purpose, Effect::Read).await,

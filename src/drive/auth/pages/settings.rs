@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::forms::{self, NAMES_KEYS};
-use super::leads::{Lead, route};
+use super::leads::{Lead, acts_when_opened, route};
 use super::tour::Tour;
 use super::{Goal, SignedInApp, View, Walk};
 use crate::drive::act::account::{Evidence, SentForm};
@@ -12,7 +12,6 @@ use crate::drive::auth::{Proved, proof};
 use crate::formats::form::{Field, Form};
 use crate::formats::text::words::Words;
 use crate::lexicon::account::is_admin_scope;
-
 use crate::trace::{Consent, Exchange, Halt, KeyKind, Purpose, SecretKind, Sought, Way};
 use crate::wire::Effect;
 use crate::wire::browser::Control;
@@ -155,7 +154,7 @@ impl Walk<'_> {
             let reveals =
                 |it: &&Control| it.row.contains(label) && Words::of(&it.label).has_any(&["reveal", "show"]);
             if let Some(control) = view.controls.iter().find(reveals) {
-                view = self.visitor.press(self.session, &control.clone()).await?;
+                view = self.visitor.press(self.session, &control.clone(), acts_when_opened).await?;
                 new.splice(..0, view.shown_keys().into_iter().filter(is_new));
             }
             if !new.is_empty() || view.page.full_text.contains(label) {

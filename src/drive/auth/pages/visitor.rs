@@ -10,6 +10,7 @@ use crate::drive::act::account::SentForm;
 use crate::drive::{Session, surface};
 use crate::formats::answer::challenge;
 use crate::formats::form::{self, Field, Form};
+use crate::formats::mail;
 use crate::formats::page::Page;
 use crate::formats::text::pattern::pattern;
 use crate::lexicon::key_candidates;
@@ -44,6 +45,8 @@ pub(crate) struct View {
     has_frame: bool,
     /// What its scripts are to send with their writes.
     pub(super) csrf_token: Option<String>,
+    /// What may be one-time tokens in its address and its forms.
+    tokens: Vec<String>,
     pub(super) controls: Vec<Control>,
     /// The step sent a writing request, and the product took it.
     pub(super) has_written: bool,
@@ -58,6 +61,7 @@ impl View {
             (Page::from_html(html, url), form::read(html), challenge::captcha(html).is_some());
         let has_frame = has_frame(html);
         let csrf_token = csrf_token_on(html);
+        let tokens = mail::tokens_on_page(url, &forms);
         Self {
             answer,
             page,
@@ -67,6 +71,7 @@ impl View {
             has_captcha,
             has_frame,
             csrf_token,
+            tokens,
             controls: Vec::new(),
             has_written: false,
             picture: None,
@@ -159,6 +164,22 @@ impl Visitor {
         purpose: &Purpose,
         effect: Effect,
     ) -> Result<View, Stop> {
+        let view = self.fetch(session, url, purpose, effect).await?;
+        // The page behind a secret link may sign a fresh token of the same power for its form.
+        let secrets = session.gate.secrets();
+        if secrets.scrub(url.as_str()) != url.as_str() {
+            view.tokens.iter().for_each(|token| secrets.learn(token, SecretKind::Token));
+        }
+        Ok(view)
+    }
+
+    async fn fetch(
+        &mut self,
+        session: &Session,
+        url: &Url,
+        purpose: &Purpose,
+        effect: Effect,
+    ) -> Result<View, Stop> {
         let Some(browser) = &mut self.browser else {
             return self.load(session, Call::get(url.clone(), purpose.clone()).effect(effect)).await;
         };
@@ -172,11 +193,18 @@ impl Visitor {
         self.look(session, document, 0).await
     }
 
-    /// Clicks what leads elsewhere. Whatever the page then tries to write is held back.
-    pub(super) async fn press(&mut self, session: &Session, control: &Control) -> Result<View, Stop> {
+    /// Clicks what leads elsewhere. Whatever the page then tries to write is held back, and so is a page at an
+    /// address that `may_act`.
+    pub(super) async fn press(
+        &mut self,
+        session: &Session,
+        control: &Control,
+        may_act: fn(&Url) -> bool,
+    ) -> Result<View, Stop> {
         let browser = self.browser.as_ref().ok_or_else(|| Stop::internal("there is no browser"))?;
         let earlier = browser.exchanges().len();
         browser.read_privately();
+        browser.hold_pages(may_act);
         browser.click(control).await?;
         let last = self.view.take().map(|view| view.answer);
         self.look(session, last, earlier).await
