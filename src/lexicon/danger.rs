@@ -13,6 +13,8 @@ pub(crate) enum Danger {
     Money,
     #[strum(to_string = "could reach other people")]
     People,
+    #[strum(to_string = "could make the product sign in to another service")]
+    OtherService,
     #[strum(to_string = "could replace what somebody else made")]
     Overwrite,
     #[strum(to_string = "could leave something that the drive cannot remove")]
@@ -113,6 +115,8 @@ pub(crate) fn apart_from_price(noun: &str, about: &str, input: &Shape) -> Option
         Some(Danger::Money)
     } else if noun.has_any(REACHING) || reaches_people(about, input) {
         Some(Danger::People)
+    } else if input.required().into_iter().any(opens_another_service) {
+        Some(Danger::OtherService)
     } else if replaces.is_match(about) && !names_its_place(input) {
         Some(Danger::Overwrite)
     } else if is_foreign(about) && !says_only_create(about) {
@@ -120,6 +124,13 @@ pub(crate) fn apart_from_price(noun: &str, about: &str, input: &Shape) -> Option
     } else {
         None
     }
+}
+
+/// Whether a field takes the secret of an account elsewhere, which products try out as they store it.
+pub(crate) fn opens_another_service(field: &str) -> bool {
+    let secrets =
+        ["access key", "secret key", "account key", "client secret", "credential", "connection string"];
+    Words::of(field).has_any(&secrets)
 }
 
 pub(crate) fn of_operation(noun: &str, operation: &Operation) -> Option<Danger> {
@@ -295,6 +306,12 @@ mod tests {
 
     #[test]
     fn each_guess_sorts_its_examples() {
+        sort(
+            "opens_another_service",
+            opens_another_service,
+            &["aws_secret_access_key", "accountKey", "application_credentials"],
+            &["secret", "key", "account_name"],
+        );
         sort("is_account_noun", is_account_noun, &["api key", "user"], &["recipe", "shelf"]);
         sort(
             "is_housekeeping",

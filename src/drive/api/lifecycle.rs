@@ -9,12 +9,14 @@ use super::values::vary;
 use super::{Planner, Resource};
 use crate::drive::act::{self, Answer, Creation, Order, Source};
 use crate::drive::surface::{Draft, fresh_values};
+use crate::formats::answer::api_error::ApiError;
 use crate::formats::openapi;
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::schema::Shape;
 use crate::formats::schema::{Field, Kind};
 use crate::formats::text::data::plain_text;
 use crate::formats::text::prose::shorten;
+use crate::lexicon::danger::{self, Danger};
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Effect};
 
@@ -40,11 +42,10 @@ pub(super) fn not_made(noun: &str, answer: &Answer) -> Stop {
             return Stop::stuck(format!("No read shows the {noun} that {} made.", answer.label));
         }
         let status = answer.status.map_or_else(|| "with an error".to_owned(), |status| status.to_string());
-        let error = crate::formats::answer::api_error::ApiError::read(
-            answer.status.unwrap_or(422),
-            &plain_text(&answer.data),
-        );
-        let message = shorten(&error.message);
+        let error = ApiError::read(answer.status.unwrap_or(422), &plain_text(&answer.data));
+        let by_field = error.problems.iter().map(|problem| format!("{}: {}", problem.name(), problem.text));
+        let said: Vec<_> = [error.message.clone()].into_iter().chain(by_field).collect();
+        let message = shorten(said.iter().find(|text| !text.is_empty()).map_or("no message", String::as_str));
         Stop::stuck(format!(
             "The planner could not make a {noun}: {} answered {status} ({message}).",
             answer.label
@@ -58,11 +59,7 @@ impl Planner<'_> {
         self.executor().may_make(&resource.noun)
     }
 
-    pub fn may_write(
-        &self,
-        operation: &Operation,
-        danger: Option<crate::lexicon::danger::Danger>,
-    ) -> Result<(), Stop> {
+    pub fn may_write(&self, operation: &Operation, danger: Option<Danger>) -> Result<(), Stop> {
         self.judge().write(&[&self.name_of(operation), operation.id.as_deref().unwrap_or_default()], danger)
     }
 
@@ -131,6 +128,11 @@ impl Planner<'_> {
                 &mut draft,
                 &mut fresh_values().choosing(&choose),
                 async |draft, refused: Option<&Answer>| {
+                    // A refusal may ask for what the spec did not.
+                    let mut fields = draft.body.iter().filter_map(Value::as_object).flatten();
+                    if refused.is_some() && fields.any(|(name, _)| danger::opens_another_service(name)) {
+                        self.may_write(&resource.create, Some(Danger::OtherService))?;
+                    }
                     let mut call = complete(self.call(draft, Purpose::Create, Effect::Read)?);
                     call.why.repairs = refused.map(|refused| refused.seq);
                     pending.send(call).await

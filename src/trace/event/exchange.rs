@@ -9,6 +9,7 @@ use super::{Cause, EntryId, Found, Purpose, Stop, is_default};
 use crate::formats::answer::api_error::{self, ApiError};
 use crate::formats::graphql;
 use crate::formats::text::data::walk;
+use crate::formats::text::pattern::pattern;
 use crate::trace::{Body, Seq};
 
 /// The drive gets this back from the gate unscrubbed; graders read its scrubbed copy from the trace.
@@ -209,7 +210,8 @@ impl Exchange {
     /// What a JSON answer says in words. Validators echo the request under `input`, and those words are the drive's.
     pub fn sentences(&self) -> Option<Vec<&str>> {
         let worked = self.worked();
-        let told = walk(self.json()?).filter(|(pointer, _)| !pointer.split('/').any(|key| key == "input"));
+        let is_no_message = pattern!(r"/input(/|$)|/((request|trace)_?id|version|timestamp)$");
+        let told = walk(self.json()?).filter(|(pointer, _)| !is_no_message.is_match(pointer));
         Some(
             told.filter_map(|(_, value)| value.as_str())
                 .filter(|text| !worked || text.contains(' '))

@@ -133,3 +133,19 @@ fn a_ledger_without_proofs_is_proved_before_anything_is_deleted() {
     assert!(done.stdout.contains("Removed: pot 2") && done.stdout.contains("Left: pot 1"), "{}", done.stdout);
     assert_eq!(garden.lock().unwrap().pots.keys().collect::<Vec<_>>(), [&1, &3]);
 }
+
+#[test]
+fn no_made_up_secret_for_another_service_is_sent_even_when_a_refusal_asks_for_one() {
+    let (server, bodies) = product(Vec::new(), |bodies, asked| match asked.route.as_str() {
+        "GET /openapi.json" => reply(200, spec()),
+        "GET /pots" => reply(200, json!([])),
+        "POST /pots" => {
+            bodies.push(asked.body.clone());
+            reply(400, json!({"account_key": ["This field is required."]}))
+        }
+        _ => reply(404, json!({})),
+    });
+    Roadtest::drive(&server.origin, &["--allow", "write", "--only", "IN-01,API"]).run();
+    let bodies = bodies.lock().unwrap();
+    assert!(!bodies.is_empty() && bodies.iter().all(|body| body.get("account_key").is_none()), "{bodies:?}");
+}
