@@ -12,6 +12,7 @@ use crate::drive::Session;
 use crate::drive::scenario::Need;
 use crate::formats::docs::viewer;
 use crate::formats::openapi::{Source, Spec};
+use crate::formats::text::pattern::pattern;
 use crate::trace::{Document, Exchange, Found, Kind, Look, Presence, Purpose, Site, Sought, Stop};
 use crate::wire::{ACCEPT_DATA, Call, Credential};
 
@@ -44,7 +45,12 @@ pub(crate) async fn reread_descriptions(session: &Session, credential: &Credenti
     for url in session.known.part::<DocsLinks>().0.take() {
         pending.push_front(Look::new(Sought::Spec, url, Found::Link));
     }
-    while let Some(look) = pending.pop_front().filter(|_| seen.len() < MOST_ASKED_AGAIN) {
+    if site.spec().is_none() {
+        pending.extend(beside_app_calls(&site));
+    }
+    while seen.len() < MOST_ASKED_AGAIN
+        && let Some(look) = pending.pop_front()
+    {
         if !credential.is_for(&look.url) || !seen.insert(look.url.clone()) {
             continue;
         }
@@ -75,6 +81,17 @@ fn spec_leads(site: &Site) -> VecDeque<Look> {
         .collect();
     leads.sort_by_key(|document| (!is_in_use(document), *document.presence() != Presence::Protected));
     leads.into_iter().map(|document| Look::clone(&document.look)).collect()
+}
+
+/// The usual names of a spec, under the base that the app's own calls show, such as `/app/api/v3/`.
+fn beside_app_calls(site: &Site) -> Vec<Look> {
+    let base_of = |call: &Document| {
+        let base = pattern!(r"^.*?/(api/v\d+|api|v\d+)/").find(call.path())?;
+        call.url().join(base.as_str()).ok()
+    };
+    let bases: BTreeSet<Url> = site.documents(Sought::AppCall).filter_map(base_of).collect();
+    let under = |base: &Url| ["openapi.json", "swagger.json", "schema/"].map(|name| base.join(name));
+    bases.iter().flat_map(under).flatten().map(|url| Look::new(Sought::Spec, url, Found::Guess)).collect()
 }
 
 /// Records `answer` as what came of `look`, for the rest of the drive and for grading.

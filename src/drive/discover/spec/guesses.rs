@@ -9,6 +9,7 @@ pub(super) const CHOSEN_FILES: &[&str] = &[
     "/api/openapi.json",
     "/v1/openapi.json",
     "/api/v1/openapi.json",
+    "/api/v2/openapi.json",
     "/api/swagger.json",
     "/api/spec.yaml",
 ];
@@ -26,6 +27,7 @@ pub(super) const STOCK_FILES: &[&str] = &[
     "/api-docs/v1/swagger.yaml", // rswag
     "/swagger/doc.json",         // swaggo
     "/schema/openapi.json",      // Litestar
+    "/api/v1/_openapi",          // Flask-AppBuilder
 ];
 
 /// Addresses at which any page is the API's reference.
