@@ -78,3 +78,12 @@ fn no_account_is_made_under_doubtful_or_unread_terms() {
         assert!(!signed_up(&run));
     }
 }
+
+#[test]
+fn a_dead_link_to_terms_in_a_reference_viewer_is_no_terms() {
+    let viewer = "<redoc spec-url=/openapi.json></redoc><a href=/YOUR_TERMS_URL>Terms of service</a>";
+    let site = Site::with_home("<a href=/docs/>Docs</a>").page("/docs/", viewer);
+    let run = graded(site);
+    assert!(run.events("look").iter().any(|look| look.to_string().contains("YOUR_TERMS_URL")));
+    run.assert_verdict("IN-10", "not_applicable");
+}

@@ -8,7 +8,7 @@ use crate::formats::asks::Asks;
 use crate::formats::form::{self, Form};
 use crate::formats::text::prose::{sentences, shorten};
 use crate::lexicon::{near_misses, signs};
-use crate::trace::{Document, Exchange, Halt, Presence, Purpose, Sought, Way, WayIn, events_of};
+use crate::trace::{Document, Exchange, Halt, Purpose, Sought, Way, WayIn, events_of};
 
 /// The pages on which a site meets a visitor.
 const FRONT: [Sought; 4] = [Sought::Start, Sought::Home, Sought::LogIn, Sought::SignUp];
@@ -28,7 +28,7 @@ impl<'t> Views<'t> {
                 || self.trace.answers().any(is_graphql)
                 || self.page_call().is_some()
                 || site.first(Sought::Start).is_some_and(|start| start.json().is_some())
-                || site.documents(Sought::Spec).any(|look| *look.presence() == Presence::Protected)
+                || site.documents(Sought::Spec).any(Document::is_locked_spec)
                 || site.docs_text().any(|(_, page)| signs::speaks_of_a_surface(&page.text))
         })
     }

@@ -169,6 +169,12 @@ impl Document {
         }
     }
 
+    /// Whether a spec was refused for want of a credential. A guess that names none may be any guarded route.
+    pub fn is_locked_spec(&self) -> bool {
+        let names_one = pattern!(r"open-?api|swagger|api-?docs|schema|\bspec\b").is_match(self.path());
+        self.presence == Presence::Protected && (self.look.is_named() || names_one)
+    }
+
     /// Whether the address lies where the drive may not go, which says nothing against the product.
     pub fn is_out_of_scope(&self) -> bool {
         self.doubt().is_some_and(|stop| stop.cause == Cause::OutOfScope)

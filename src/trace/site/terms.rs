@@ -43,6 +43,11 @@ impl Site {
         Some(Stop::new(Cause::NoConsent, reason).with_remedy(remedy))
     }
 
+    /// A viewer links to the `termsOfService` of its spec, which generators fill with a placeholder.
+    fn is_linked_by_viewer(&self, terms: &Document) -> bool {
+        self.documents.iter().any(|page| Some(page.seq()) == terms.look.via && page.is_viewer())
+    }
+
     fn why_unread(&self, document: &Document) -> Option<Stop> {
         let unread = |cause, why: &str| Stop::new(cause, format!("The terms at {} {why}.", document.path()));
         let for_a_person = |why: &str| Some(unread(Cause::Stuck, why).with_remedy("Read them yourself."));
@@ -55,7 +60,9 @@ impl Site {
                     ..stop
                 }),
                 None if *document.presence() == Presence::Protected => for_a_person("want a credential"),
-                None if self.terms().next().is_none() => for_a_person("are linked, but are not there"),
+                None if self.terms().next().is_none() && !self.is_linked_by_viewer(document) => {
+                    for_a_person("are linked, but are not there")
+                }
                 None => None,
             };
         }

@@ -103,6 +103,16 @@ fn a_spec_behind_a_401_exists() {
     let mut trace = brochure("<a href=/docs/>Docs</a>");
     trace.look("spec", "guess", Call::get("/openapi.json").json(401, json!({})));
     trace.grade().assert("FIND-04", "partly").assert("API-01 API-03", "not_measured");
+
+    let mut any_route = brochure("<a href=/docs/>Docs</a>");
+    any_route.look("spec", "guess", Call::get("/documentation/json").json(401, json!({})));
+    any_route.grade().assert("FIND-04", "not_measured");
+}
+
+#[test]
+fn an_export_of_one_kind_of_thing_leaves_the_data_export_open() {
+    locked(json!({})).grade().assert("LEAVE-03", "fail");
+    locked(json!({"/notes/{id}/export": {"get": {}}})).grade().assert("LEAVE-03", "not_measured");
 }
 
 #[test]
@@ -118,6 +128,9 @@ fn an_address_that_fails_or_is_locked_may_hide_an_mcp_server() {
 #[test]
 fn docs_are_missing_only_from_a_plain_site() {
     Trace::of_site(PROSE).grade().assert("DOCS-01 FIND-03", "fail");
+    let greeting =
+        "<h1>It works</h1><p>Your server is running. Meet <a href=https://maker.example>its makers</a>.</p>";
+    Trace::of_site(greeting).grade().assert("DOCS-01", "not_measured");
     Trace::of_site("<a href=/in>Log in</a>")
         .grade()
         .assert("DOCS-01", "not_measured")

@@ -4,7 +4,7 @@ use url::Url;
 
 use crate::formats::text::pattern::pattern;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
-use crate::trace::{Document, Found, Presence, Sought, Stop};
+use crate::trace::{Document, Found, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
     id: "FIND-04",
@@ -39,7 +39,7 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
         let summary = format!("Nothing links to the OpenAPI document: {} was {how}.", document.path());
         return Ok(Finding::partly(summary, [document.seq()]));
     }
-    let protected = || site.documents(Sought::Spec).find(|look| *look.presence() == Presence::Protected);
+    let protected = || site.documents(Sought::Spec).find(|look| look.is_locked_spec());
     if let Some(locked) = specs().next().or_else(protected) {
         let summary = format!("The OpenAPI document at {} wants a credential.", locked.path());
         return Ok(Finding::partly(summary, [locked.seq()]));

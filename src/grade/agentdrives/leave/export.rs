@@ -5,10 +5,12 @@ use serde_json::Value;
 use crate::formats::account_api::Role;
 use crate::formats::openapi::Operation;
 use crate::formats::text::data::{plain_text, walk};
+use crate::formats::text::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted};
 use crate::lexicon::billing::Billing;
 use crate::lexicon::claims::Claim;
-use crate::trace::{EntryState, Exchange, LedgerNote, Purpose, Seq, Thing, events_of};
+use crate::lexicon::effect;
+use crate::trace::{EntryState, Exchange, LedgerNote, Purpose, Seq, Stop, Thing, events_of};
 
 pub(super) const RULE: Rule = Rule {
     id: "LEAVE-03",
@@ -34,7 +36,14 @@ fn grade(views: &Views<'_>) -> Finding {
     let cancels =
         views.billing_routes(Billing::Cancel).into_iter().find(|(route, _)| !views.saw_missing(route));
     let cancels = cancels.map(|(route, spec)| (spec, route));
-    let export = clause("A data export is documented", views.route(Role::Export), Claim::DataExport);
+    let text = "A data export is documented";
+    let mut export = clause(text, views.route(Role::Export), Claim::DataExport);
+    if let Some(partial) = partial_export(views)
+        && !export.is_met()
+    {
+        let reason = format!("{} exports something, and may cover the account's data.", partial.label());
+        export = Clause::unchecked(text, Stop::stuck(reason).with_remedy("Judge that operation yourself."));
+    }
     let exit = clause(
         "A self-serve way out is documented",
         views.account_deletion().or(cancels),
@@ -56,6 +65,15 @@ fn grade(views: &Views<'_>) -> Finding {
         }
     };
     if finding.verdict.is_graded() { finding.declared().strict(holds_the_objects(views)) } else { finding }
+}
+
+/// An export of one kind of thing. Whether that is the account's data takes knowing the product.
+fn partial_export<'v>(views: &'v Views<'_>) -> Option<&'v Operation> {
+    let exports = |operation: &&Operation| {
+        let last = operation.path.rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+        Words::of(last).has("export") && !last.starts_with('{') && !effect::is_privileged(&operation.path)
+    };
+    views.site().spec()?.spec.operations().iter().find(exports)
 }
 
 fn holds_the_objects(views: &Views<'_>) -> Clause {

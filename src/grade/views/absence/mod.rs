@@ -108,8 +108,15 @@ impl Views<'_> {
     /// The site has no docs. Only a plain site shows that: an app or a bare API may keep them anywhere.
     pub fn no_docs(&self) -> Result<Absence, Stop> {
         let absence = self.no_docs_found()?;
-        let is_plain =
-            self.site().first(Sought::Start).is_some_and(|start| start.page().is_some() && !start.is_shell());
+        // A server's greeting links only to its maker's site, where the docs are.
+        let only_leads_away = |start: &Document| {
+            let links = self.site().links(start);
+            let mut links =
+                links.iter().filter(|link| link.rel.is_empty() || !link.text.is_empty()).peekable();
+            links.peek().is_some() && links.all(|link| !self.is_own_origin(&link.url))
+        };
+        let is_plain = (self.site().first(Sought::Start))
+            .is_some_and(|start| start.page().is_some() && !start.is_shell() && !only_leads_away(start));
         if is_plain && self.sign_of_accounts().is_none() {
             return Ok(absence);
         }
