@@ -38,6 +38,7 @@ impl Topic {
                 "first request",
                 "first api call",
                 "first step",
+                "your first",
                 "start here",
                 "hello world",
             ],

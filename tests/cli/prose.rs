@@ -126,3 +126,27 @@ fn prices_in_the_docs_show_that_the_product_charges() {
     assert!(applies("wallet", "<h1>Billing</h1><p>Your wallet shows what is left.</p>"));
     assert!(!applies("shelves", "<h1>Shelves</h1><p>A shelf holds books.</p>"));
 }
+
+#[test]
+fn neither_a_prompt_nor_a_guide_to_an_mcp_client_stands_in_for_the_quickstart() {
+    let step = "<p>Copy your API key from the dashboard.</p>";
+    let answer = "<p>You should see your shelves.</p>";
+    let prompt = format!(
+        "<h1>Quickstart</h1>{step}<pre>Help me start. Always use `client.list()` first.</pre>{answer}"
+    );
+    let guide = format!(r#"<h1>Connect an editor</h1>{step}<pre>{{"mcpServers": {{}}}}</pre>{answer}"#);
+    let run = docs(&[("quickstart", &prompt), ("editor", &guide)]).drive(&["--only", "DOCS-01"]);
+    run.assert_verdict("DOCS-01", "partly");
+    assert!(run.result("DOCS-01")["summary"].as_str().unwrap().contains("lacks a complete request"));
+}
+
+#[test]
+fn the_one_page_that_explains_many_statuses_is_the_error_reference() {
+    let rows =
+        [400, 401, 403, 404, 409, 429].map(|status| format!("<tr><td>{status}<td>The call was refused here"));
+    let page = |title: &str| format!("<h1>{title}</h1><table>{}</table>", rows.concat());
+    let graded = |pages: &[(&str, &str)]| docs(pages).drive(&["--only", "DOCS-03"]);
+    graded(&[("answers", &page("Answers"))]).assert_verdict("DOCS-03", "partly");
+    graded(&[("lend", &page("Lend a book")), ("renew", &page("Renew a loan"))])
+        .assert_verdict("DOCS-03", "fail");
+}

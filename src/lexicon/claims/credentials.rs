@@ -63,10 +63,15 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     );
     // What a revocation does or does not do, or what the vendor does by itself, is no way to revoke.
     let is_of_effect =
-        pattern!(r"^(revoking|deleting)\b|\b(not|n.t|automatically|will) (revok|delet|invalidat)");
+        pattern!(r"^(revoking|deleting)\b|\b(not|\w+n['’]t|automatically|will) (revok|delet|invalidat)");
     let text = statement.text;
-    if !ends_one.is_match(text) || is_no_instruction.is_match(text) || denies(text) {
+    if is_no_instruction.is_match(text) || denies(text) {
         return Support::Unrelated;
+    }
+    if !ends_one.is_match(text) {
+        // Under a heading such as "Delete an API key", the steps need not name the key again.
+        let is_its_step = ends_one.is_match(statement.heading) && !is_of_effect.is_match(text);
+        return if is_its_step { for_reader(statement, setting) } else { Support::Unrelated };
     }
     let most = if is_of_effect.is_match(text) { Support::Doubtful } else { Support::Shown };
     for_reader(statement, setting).min(most)
@@ -88,12 +93,19 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
               | \b(log|sign)\s?in\b.{0,40}\bwithout\s(an?\s)?browser | \bwithout\sa\sbrowser\b.{0,60}\b(log|sign)\s?in\b
               | \bclient\scredentials\s(grant|flow) | \bclient_credentials\b | \bdevice\s(code\s|authori[sz]ation\s)?(flow|grant)"
         );
-        !denies(text) && (posts_for_one(text) || by_program.is_match(text))
+        // "Get and use a key with the CLI" says where it is used.
+        let is_used = pattern!(r"\bus(e|ing) (\w+ ){0,3}(key|token)s? with\b").is_match(text);
+        !denies(text) && !is_used && (posts_for_one(text) || by_program.is_match(text))
     };
+    // Away from the first steps, a call to another's host may be an example of the product's own work.
+    let host = pattern!(r"https?://([a-z][\w-]*(\.[\w-]+)+)").captures(text);
+    let is_elsewhere = host.is_some_and(|host| !setting.is_vendors_host(&host[1]));
+    let is_first_step =
+        [Topic::Quickstart, Topic::SignUp, Topic::Agents].into_iter().any(|it| setting.is_on(it));
+    let is_aside = setting.is_guide() || (is_elsewhere && !is_first_step);
     if !is_shown || (statement.form == Form::Prose && owner_in(text, setting) == Some(Owner::Other)) {
         Support::Unrelated
-    } else if may_be_the_products(statement, setting) || (setting.is_guide() && !is_credentials_page(setting))
-    {
+    } else if may_be_the_products(statement, setting) || (is_aside && !is_credentials_page(setting)) {
         Support::Doubtful
     } else {
         Support::Shown
@@ -102,18 +114,23 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
 
 /// Whether a step of a quickstart says where the reader's credential comes from, or that none is needed.
 pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
+    // In a longer run of words, the verb and the key may have nothing to do with each other.
+    const LONGEST_STEP: usize = 60;
     let obtains = pattern!(
         r"(?x) \b(get|obtain|creat|generat|cop(y|ies)|find|grab|issu|mint|retriev|mak(e|ing))\w*\s([\w-]+,?\s){0,6}(keys?|tokens?|credentials?|secret)\b
+          | \b(key|token)\b.{0,30}\b(get|create|generate|make)\sone\b
           | \brequest\s(an?|your)\s(\w+\s){0,2}(key|token)\b | \b(keys?|tokens?|credentials?)\s(\w+\s)?(from|is|are|can\sbe|lives?)\b.{0,60}\b(dashboard|settings|console|portal)\b
           | \b(sign(s|ing)?([\s-]?up|\sin)|log\sin|register\s(for|at|with|an\saccount)|creat\w+\san?\s(\w+\s)?account|(with|by|via|uses?)\soauth)\b
-          | \bno\s(api\s)?(keys?|auth\w*|account|credentials?)\b | \b(without|n.t\sneed|not\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
+          | \bno\s(api\s)?(keys?|auth\w*|account|credentials?)\b | \b(without|(\w+n['’]t|not)\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
     );
     let place =
         pattern!(r"\b(?:in|up) (?:to|for|at) (?:your |an? )?((?-i:[A-Z])\w+)").captures(statement.text);
-    let is_elsewhere = place.is_some_and(|place| !setting.is_named_in(&place[1]));
+    let is_elsewhere = place.is_some_and(|place| !setting.is_named_in(&place[1]))
+        || setting.connects_another(statement.heading);
     // "After getting a token, send it" takes the step as done.
     let is_past = pattern!(r"^(after|once|now that)\b[^,]*\b(key|token)s?\b[^,]*,").is_match(statement.text);
     match statement.form {
+        Form::Prose if word_count(statement.text) > LONGEST_STEP => false,
         Form::Prose if is_elsewhere || is_past || statement.text.ends_with('?') => false,
         Form::Prose => {
             let as_means =
@@ -205,7 +222,9 @@ fn for_reader(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
 fn may_be_the_products(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
     let own_kind = pattern!(r"\b(root|admin|management|master|personal) (\w+ )?(keys?|tokens?)\b");
     if setting.sells_keys {
-        return statement.form != Form::Prose || !own_kind.is_match(statement.text);
+        let title = setting.page.heading();
+        let is_on_vendors = setting.is_named_in(title) && owner_in(title, setting) == Some(Owner::Reader);
+        return !is_on_vendors && (statement.form != Form::Prose || !own_kind.is_match(statement.text));
     }
     setting.is_about_customers()
 }
@@ -256,7 +275,7 @@ fn owners_in(text: &str, setting: &Setting<'_>) -> Vec<Owner> {
     let noun = pattern!(r"^\W*(keys?|tokens?|credentials?)\W*$");
     let for_calling = pattern!(r"^\W*(api|access|personal|bearer|refresh|auth|authentication|oauth|secret)$");
     let of_no_kind = pattern!(
-        r"(?x) ^\W*(service|admin|management|root|master|account|project|workspace|organi[sz]ation|org|team|client|user|agent|app|platform
+        r"(?x) ^\W*(service|admin|management|root|master|account|project|workspace|organi[sz]ation|org|team|client|user|agent|app|application|platform
           |live|test|new|old|default|same|own|single|valid|active|current|temporary|standard|full|(\w+-)+(scoped|lived|only|grained|level|access))$"
     );
     let never_for_calling = pattern!(r"^(signing|embed|routing|caching|sorting|tracking|billed|cached)$");

@@ -9,6 +9,8 @@ credential_without_browser:
     - Servers use the client credentials grant.
     - "```\ncurl -X POST https://api.acme.example/v1/trials\n```\nThe answer:\n```\n{\"id\": 1, \"token\": \"t\"}\n```"
     - On a server you can log in without a browser.
+  Doubtful:
+    - "# Monitors\n```\ncurl https://api.example.com/oauth/token -d grant_type=client_credentials\n```"
   Unrelated:
     - "```\ncurl https://api.acme.example/v1/links -d '{\"url\": \"https://shop.example/login\"}'\n```"
     - "`POST /v1/doors/{id}/keys`"
@@ -17,6 +19,7 @@ credential_without_browser:
     - "```\ncurl 'https://api.acme.example/v1/books?token=KEY'\n```"
     - "```\ncurl -X POST https://api.acme.example/v1/doors/7/keys\n```"
     - Create an API key to use with the CLI.
+    - Here is how to get and use a key with the CLI.
     - Then send the code to `POST /oauth/token`.
     - The log has a line with /login and the word POST.
     - Keys cannot be created through the API.
@@ -56,8 +59,10 @@ credential_lifetime:
 credential_revocation:
   Shown:
     - To revoke an API key, open Settings.
+    - "# Authentication\nTo revoke an application key, open Settings."
     - "# Tokens\nFind it in the list and click Revoke."
     - Access tokens can be revoked in the console.
+    - "# API keys\n## Delete an API key\nPress the bin in its row, and confirm with Delete."
   Doubtful:
     - "/docs/errors/refused\n# Refused\nAPI keys may be disabled by a colleague."
     - "# API keys\nA new password does not revoke your keys."
@@ -66,6 +71,7 @@ credential_revocation:
     - "# Auth\nLogging out will remove your access token from the config file."
     - "# API keys\nThen revoke the key at the provider."
     - API keys cannot be revoked.
+    - It isn't possible to revoke an API key.
     - "# API keys\nWe automatically revoke keys that leak."
     - "# Authentication\nWhen you delete a key, calls with it fail."
     - "# Example prompts\nRevoke my API key."
@@ -87,6 +93,7 @@ data_export:
 self_serve_exit:
   Shown:
     - You can close your Acme account in the settings.
+    - You can delete your Acme.io account at any time.
     - "# org remove\nTo delete an organization, run this command."
     - Open the menu and press Cancel subscription.
     - "# Billing\n`DELETE /v1/plan` cancels the plan."
@@ -107,12 +114,13 @@ exit_through_support:
   Shown: ["To cancel your plan, write to us.", "To close your account, send a note to desk@acme.example."]
   Unrelated: [Contact support to delete a shelf., You can delete your account yourself.]
 free_start:
-  Shown: ["## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", The free tier has 3 shelves.]
-  Doubtful: ["# Banners\nShow a banner to people on a free plan."]
+  Shown: ["## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves.]
+  Doubtful: ["# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
   Unrelated:
     - "## Self-hosted\nFree forever"
     - This works on Netlify's free plan.
     - There is no free plan.
+    - Acme doesn't have a free plan.
     - Offer your customers a free plan.
 card_to_start:
   Shown: [The trial requires a credit card.]
@@ -121,19 +129,23 @@ paid_plans:
   Shown: [Audit logs need a paid plan., The Pro plan has 10 seats.]
   Unrelated: [There are no paid plans., You need a Slack Pro plan for this.]
 spend_cap:
-  Shown: [You can set a monthly spending limit., "# Billing\nSet a hard limit, and calls stop there."]
+  Shown: [You can set a monthly spending limit., "To keep costs down, set a usage cap for your team.", "# Billing\nSet a hard limit, and calls stop there."]
+  Doubtful: ["# Billing\nEach account has a spending limit of $50.", "# Usage of a route\nSet a daily budget for it."]
   Unrelated: ["# Billing\nSet a budget alert.", "# Trips\nSet a budget for each trip.", Set a limit on the page size.]
 test_mode:
   Shown: [Calls with a test key send nothing., Add `dry_run` to a request to see what it would do.]
   Doubtful:
     - The playground is a sandbox environment with sample shelves.
+    - Sign with your own pair in production, and not with the test key.
     - "/docs/guides/staging\n# Staging\nKeep the test key out of production."
-  Unrelated: [Pass --dry-run to the installer., Put your Stripe test key here., Test key rotation before you need it.]
+  Unrelated: [Pass --dry-run to the installer., Dry run the jobs with api in their name., Put your Stripe test key here., Test key rotation before you need it.]
 credential_step:
   "true":
     - Copy your API key from the dashboard.
     - Sign up, and open the settings.
     - No account is needed.
+    - You don't need an API key.
+    - You need an API token (create one in the settings).
     - "# The Acme Reports API\nCreate a Reports API key."
     - "```\nacme tokens create first\n```"
   "false":
@@ -141,4 +153,5 @@ credential_step:
     - The sign-in page is hosted for you.
     - Create a GitHub access token.
     - Log in to Bookbase.
+    - "# Start\n## Connect Bookbase\nOpen your Bookbase console. Copy the secret key. It lets Acme read your Bookbase shelves."
     - Make a call with your API key.

@@ -186,7 +186,7 @@ impl Support {
 /// Whether the sentence says that something cannot be done or had.
 fn denies(text: &str) -> bool {
     pattern!(
-        r"\b(cannot|can.t|unable to|no way|(not|n.t) (yet |currently )?(be|possible|supported|available|offer|support|have|provide)|there (is|are) no)\b"
+        r"\b(cannot|can.t|unable to|no way|(not|\w+n['’]t) (yet |currently )?(be|possible|supported|available|offer|support|have|provide)|there (is|are) no)\b"
     )
     .is_match(text)
 }
@@ -238,8 +238,13 @@ mod tests {
         let pages: Vec<_> =
             (0..5).map(|n| page(&format!("# Step {n}\nMake a key for each customer."))).collect();
         assert!(sells_keys(pages.iter()) && !sells_keys(pages.iter().take(4)));
+        let is_seller = |title: &str| {
+            let pages: Vec<_> = (0..5).map(|n| page(&format!("# Part{n} {title}"))).collect();
+            sells_keys(pages.iter())
+        };
+        assert!(is_seller("of API key buckets") && !is_seller("an API key"));
         let examples = "
-Shown: [\"# Keys\\nAn admin key expires after a year.\"]
+Shown: [\"# Keys\\nAn admin key expires after a year.\", \"# Acme API keys\\nAn API key expires after a year.\"]
 Doubtful: [\"# API keys\\nAn API key expires after a year.\"]
 ";
         score("keys of a seller of keys", examples, |text| {

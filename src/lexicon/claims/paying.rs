@@ -8,12 +8,16 @@ use crate::lexicon::topic::Topic;
 
 fn needs_no_card() -> &'static Pattern {
     pattern!(
-        r"\b(no|without( an?)?|n.t (need|require) an?|not (need|require) an?) (credit |payment )?card\b|\bcard (is )?not (required|needed)"
+        r"\b(no|without( an?)?|(\w+n['’]t|not) (need|require) an?) (credit |payment )?card\b|\bcard (is )?not (required|needed)"
     )
 }
 
 pub(super) fn free_start(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let free_plan = pattern!(r"\bfree (plan|tier|forever|account)\b|\bforever free\b|^free\W+0\b");
+    // In a table of limits, a bare 0 is how many the plan allows.
+    if pattern!(r"^free \| 0\b").is_match(statement.text) && !setting.is_on(Topic::Pricing) {
+        return Support::Doubtful;
+    }
     let is_free_card =
         pattern!(r"^free$").is_match(statement.heading) && pattern!(r"^\W?0\b").is_match(statement.text);
     let run_by_reader = pattern!(
@@ -72,13 +76,26 @@ pub(super) fn spend_cap(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
     let on_usage = pattern!(r"\b(usage|hard|monthly) (cap|limit)|\bbudgets?\b");
     let titles = [setting.page.heading(), statement.heading];
     let is_in_place =
-        titles.iter().any(|title| Topic::Billing.is_named_by(title) || Topic::Pricing.is_named_by(title))
-            || pattern!(r"\b(bill|billed|charged|invoice)\b").is_match(text);
+        titles.iter().any(|title| Topic::Billing.is_named_by(title) || Topic::Pricing.is_named_by(title));
+    // "Usage" and "cost" also head the pages of a product that meters its customers' traffic.
+    let is_on_the_bill = pattern!(r"\b(bill|billed|billing|charged|invoice)\b");
+    let is_billed = titles.iter().chain([&text]).any(|words| is_on_the_bill.is_match(words))
+        || (pattern!(r"\b(costs?|spend\w*)\b").is_match(text)
+            && pattern!(r"\byour (account|org\w*|team|workspace)\b").is_match(text))
+        || setting.is_on(Topic::Pricing);
     let only_warns =
         pattern!(r"\b(budget|limit|cap) (alert|notification|warning)|\bsoft (limit|cap)").is_match(text);
-    let is_cap =
-        is_vendors(on_money, statement, setting) || (is_in_place && is_vendors(on_usage, statement, setting));
-    Support::shown_if(sets.is_match(text) && is_cap && !only_warns && !denies(text))
+    let (is_money, is_usage) =
+        (is_vendors(on_money, statement, setting), is_vendors(on_usage, statement, setting));
+    if only_warns || denies(text) {
+        Support::Unrelated
+    } else if sets.is_match(text) && (is_money || (is_usage && is_billed)) {
+        Support::Shown
+    } else if (is_money && (is_in_place || is_billed)) || (sets.is_match(text) && is_usage && is_in_place) {
+        Support::Doubtful
+    } else {
+        Support::Unrelated
+    }
 }
 
 pub(super) fn test_mode(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
@@ -87,16 +104,23 @@ pub(super) fn test_mode(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
     );
     // Any installer may have a flag for a dry run.
     let dry_call = pattern!(r"\bdry.run\b").is_match(statement.text)
-        && pattern!(r"\b(api|requests?|calls?|endpoints?|header|parameter)\b").is_match(statement.text);
+        && pattern!(r"\b((the|our|an) api|requests?|calls?|endpoints?|header|parameter)\b")
+            .is_match(statement.text);
     let text = statement.text;
     let is_verb = pattern!(r"(^|\bto )test (api )?key\b").is_match(text);
+    let is_key = mode.find(text).is_some_and(|found| pattern!(r"\bkeys?$").is_match(found.as_str()));
+    // Far from the API's credentials, a test key may be a sample for signing or encryption.
+    let is_in_place = setting.is_on(Topic::TestMode)
+        || Topic::Auth.certainty(setting.page.heading(), &setting.page.url) > 2
+        || pattern!(r"\bapi\b").is_match(text);
     // A sandbox may as well be a playground, or a machine that the product rents out.
-    let is_for_trying =
-        pattern!(r"\b(test\w*|production|live|real|charg\w+|send\w*|deliver\w*)\b").is_match(text);
+    let is_for_trying = pattern!(r"\b(live|real|charg\w+|send\w*|deliver\w*|bill\w*)\b").is_match(text)
+        || (pattern!(r"\b(test\w*|production)\b").is_match(text) && (is_in_place || !is_key));
     let is_own = !setting.is_guide() || setting.is_on(Topic::TestMode) || setting.is_named_in(text);
+    let is_products_key = setting.sells_keys && is_key;
     if !(dry_call || is_vendors(mode, statement, setting)) || is_verb || denies(text) {
         Support::Unrelated
-    } else if is_own && (dry_call || is_for_trying) {
+    } else if is_own && !is_products_key && (dry_call || is_for_trying) {
         Support::Shown
     } else {
         Support::Doubtful

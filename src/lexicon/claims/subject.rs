@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use crate::formats::page::{Page, Statement};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{runs, tokens};
-use crate::lexicon::topic::Topic;
+use crate::lexicon::topic::{Topic, is_reference};
 
 /// The page that a statement stands on, and the product that it documents.
 pub(crate) struct Setting<'p> {
@@ -93,21 +93,22 @@ impl<'p> Setting<'p> {
         })
     }
 
-    /// A title may put any word in capitals. A name is one that the text does too, in the middle of its sentences.
     fn is_titled_after_another(&self) -> bool {
+        runs(self.page.heading()).any(|word| !self.is_named_in(word) && self.is_a_name(word))
+    }
+
+    /// A title may put any word in capitals. A name is one that the text does too, in the middle of its sentences.
+    fn is_a_name(&self, word: &str) -> bool {
         const FEWEST_MENTIONS: usize = 2;
+        if pattern!(r"^((?-i:[A-Z0-9]+s?)|oauth\d?|keys?|tokens?)$").is_match(word) || is_grammar(word) {
+            return false;
+        }
         let prose = self.page.prose();
-        let is_name = |word: &str| {
-            let inside = |word: &str| {
-                let starts = prose.match_indices(&format!(" {word}")).map(|(at, _)| at).collect::<Vec<_>>();
-                starts.into_iter().filter(|at| prose[..*at].ends_with(char::is_lowercase)).count()
-            };
-            inside(word) >= FEWEST_MENTIONS && inside(word) > 2 * inside(&word.to_lowercase())
+        let inside = |word: &str| {
+            let spaced = format!(" {word}");
+            prose.match_indices(&spaced).filter(|(at, _)| prose[..*at].ends_with(char::is_lowercase)).count()
         };
-        let is_generic = pattern!(r"^((?-i:[A-Z0-9]+s?)|oauth\d?|keys?|tokens?)$");
-        runs(self.page.heading()).any(|word| {
-            !is_generic.is_match(word) && !is_grammar(word) && !self.is_named_in(word) && is_name(word)
-        })
+        inside(word) >= FEWEST_MENTIONS && inside(word) > 2 * inside(&word.to_lowercase())
     }
 
     /// Whether the product's own work is to give keys, accounts or plans to the reader's customers.
@@ -122,6 +123,16 @@ impl<'p> Setting<'p> {
 
     pub(super) fn is_named_in(&self, text: &str) -> bool {
         tokens(text).any(|word| self.names.contains(&word))
+    }
+
+    pub(super) fn is_vendors_host(&self, host: &str) -> bool {
+        self.page.url.host_str() == Some(host) || self.names.iter().any(|name| host.contains(name.as_str()))
+    }
+
+    /// Whether a heading is that of a step in another vendor's product, as in "Connect Stripe".
+    pub(super) fn connects_another(&self, heading: &str) -> bool {
+        let step = pattern!(r"\bconnect(?:ing)? (?:to |with |your )?((?-i:[A-Z])\w+)$").captures(heading);
+        step.is_some_and(|step| !self.is_named_in(&step[1]) && self.is_a_name(&step[1]))
     }
 
     /// Whether the words that end `before` name another vendor, as in "your Stripe" or "GitHub's".
@@ -146,14 +157,19 @@ impl<'p> Setting<'p> {
     }
 }
 
-/// Whether the product's own work is to issue keys: page after page speaks of the keys of the reader's customers.
+/// Whether the product's own work is to issue keys: page after page speaks of the keys of the reader's customers, or
+/// is an article on keys. A vendor's own keys take one or two articles.
 pub(crate) fn sells_keys<'p>(pages: impl Iterator<Item = &'p Page>) -> bool {
     const FEWEST_PAGES: usize = 5;
     let theirs = pattern!(
         r"\bkeys? (for|to|of|per) (each |every |an? |your )(of your )?(end.)?(user|customer|tenant)s?\b|\b(user|customer)(.s|s.) (api )?keys?\b"
     );
-    let titles: HashSet<&str> = pages.filter(|page| theirs.is_match(&page.text)).map(Page::heading).collect();
-    titles.len() >= FEWEST_PAGES
+    let is_article = |page: &Page| {
+        let is_one_call = pattern!(r"^(\w+ ){1,2}api.keys?$").is_match(page.heading());
+        pattern!(r"\bapi.keys?\b").is_match(page.heading()) && !is_one_call && !is_reference("", &page.url)
+    };
+    let on_keys = pages.filter(|page| theirs.is_match(&page.text) || is_article(page));
+    on_keys.map(Page::heading).collect::<HashSet<_>>().len() >= FEWEST_PAGES
 }
 
 fn speaks_of_third_parties(text: &str) -> bool {
@@ -172,7 +188,7 @@ pub(super) fn speaks_of_customers(text: &str) -> bool {
 /// Whether the word can stand before a noun without saying what kind of thing that is.
 pub(super) fn is_grammar(word: &str) -> bool {
     pattern!(
-        r"(?x) ^(an?|the|your|our|my|its|this|that|these|those|each|every|any|all|no|one|both|some|such|which|other|more|multiple|several|many
+        r"(?x) ^(an?|the|you|your|our|my|its|this|that|these|those|each|every|any|all|no|one|both|some|such|which|other|more|multiple|several|many
           |of|for|to|with|without|by|in|on|from|as|and|or|but|if|when|once|so|then|than|are|is|have|has|only|also|not|how|under|per|\d+
           |use|uses|get|make|create|creates|generate|issue|issues|mint|list|lists|manage|revoke|revokes|delete|deletes|remove|rotate|view|add
           |regenerate|invalidate|invalidates|disable|copy|send|pass|need|needs|support|supports|returns?|offers?|includes?|requires?|\w{2,}(ing|ed|ly))$"

@@ -44,7 +44,8 @@ impl Site {
         pages: impl IntoIterator<Item = (&'s Document, &'s Page)>,
     ) -> Vec<Retrieved<'s>> {
         let (names, topic) = (self.names(), claim.topic());
-        let sells_keys = topic == Topic::Auth && sells_keys(self.docs_text().map(|(_, page)| page));
+        let sells_keys = matches!(topic, Topic::Auth | Topic::TestMode)
+            && sells_keys(self.docs_text().map(|(_, page)| page));
         let mut found = Vec::new();
         for (document, page) in pages.into_iter().filter(|(_, page)| claim.cue().is_match(&page.text)) {
             let setting = Setting::new(page, &names).selling_keys(sells_keys);

@@ -59,6 +59,7 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let best = lists(docs)
         .into_iter()
         .chain(pages_per_code(docs))
+        .chain(untitled_list(docs))
         .filter(|list| list.entries.len() >= 2 && !are_the_readers(&list.entries))
         .rev()
         .max_by_key(|List { document, entries, is_troubleshooting, .. }| {
@@ -136,6 +137,24 @@ fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
     lists
 }
 
+/// The one page that explains many statuses, whatever it is called. Where several do, each is about one call.
+fn untitled_list<'v>(docs: &Docs<'v>) -> Option<List<'v>> {
+    const FEWEST_STATUSES: usize = 6;
+    let list_on = |&(document, page): &(&'v Document, &'v Page)| {
+        let mut entries = entries(&page.text);
+        entries.retain(|entry| is_status(&entry.text) && entry.meaning().is_some());
+        (entries.len() >= FEWEST_STATUSES).then_some(List {
+            document,
+            page,
+            entries,
+            is_troubleshooting: false,
+        })
+    };
+    let mut lists = docs.texts.iter().filter_map(list_on);
+    let first = lists.next()?;
+    lists.all(|other| other.page.heading() == first.page.heading()).then_some(first)
+}
+
 /// Why a person must judge a page that gives fixes for errors which have no code.
 fn uncoded_list(docs: &Docs<'_>) -> Option<Stop> {
     let gives_fixes = |page: &Page| page.text.lines().filter(|line| fix_head().is_match(line)).count() >= 2;
@@ -208,9 +227,9 @@ fn entries(text: &str) -> Vec<Entry> {
         let cells: Vec<&str> = line.split(" | ").collect();
         // A code that is a plain word, such as `forbidden`, shows only by the status under it.
         let is_status_line = pattern!(r"^status( code)?:? [45]\d\d\b").is_match(line) && lines_taken > 1;
-        // Not a success, a call of a function, a setting or the name of a file.
+        // Not a success, a call of a function, a setting, the name of a file, or a sentence about a method.
         let is_no_error = pattern!(
-            r#"^(["{]|[123]\d\d\b|[\w.]+[(=]|errors\.|\S+\.(m?js|ts|json|py|html|css|md|ya?ml|txt)\b)"#
+            r#"^(["{]|[123]\d\d\b|[\w.]+[(=]|errors\.|(?-i:[a-z]+(\.[a-zA-Z]+)+ [a-z]+ [a-z]+\b)|\S+\.(m?js|ts|json|py|html|css|md|ya?ml|txt)\b)"#
         )
         .is_match(line);
         if (code().is_match(line) || is_status_line) && !is_no_error {
@@ -274,6 +293,7 @@ mod tests {
         let headed = entries(
             "Errors\nRATE_LIMITED\nToo many calls\nWait a minute\nNoSuchKeyError\nThe key is unknown",
         );
+        assert!(entries("shelf.open fails in one of two ways\nshelf.close never fails at all").is_empty());
         assert_eq!(headed.iter().map(|entry| entry.fix().is_some()).collect::<Vec<_>>(), [true, false]);
     }
 }

@@ -1,5 +1,7 @@
 //! DOCS-01: one page leads from nothing to a first working call.
 
+use std::cmp::Reverse;
+
 use crate::formats::docs::example::{Obstacle, examples};
 use crate::formats::page::{CodeBlock, Form, Page};
 use crate::formats::text::pattern::{Pattern, pattern};
@@ -7,7 +9,7 @@ use crate::formats::text::prose::{excerpt, shorten};
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::claims::{Setting, tells_how_to_get_one};
-use crate::lexicon::topic::Topic;
+use crate::lexicon::topic::{Topic, is_reference, page_key};
 use crate::trace::{Cause, Document, Question, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
@@ -31,9 +33,11 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let (is_keyless, names) = (views.is_keyless(), docs.site.names());
     let read = |(document, page)| (document, page, parts(page, &names, is_keyless));
     let found = |parts: &[Option<String>; 3]| parts.iter().flatten().count();
-    let Some((document, page, parts)) =
-        candidates(docs).into_iter().map(read).rev().max_by_key(|(.., parts)| found(parts))
-    else {
+    let best = candidates(docs).into_iter().map(read).min_by_key(|(document, page, parts)| {
+        let is_named = Topic::Quickstart.fits(page.heading(), &page.url);
+        (Reverse(found(parts)), !is_named, document.sought() == Sought::LlmsFull, depth(page))
+    });
+    let Some((document, page, parts)) = best else {
         return docs.missing("No page is a quickstart, by its title, address or headings.");
     };
     let path = page.url.path();
@@ -66,9 +70,16 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
             .is_match(page.heading())
     };
     let pages = docs.pages.iter().copied().enumerate();
-    // Where there is a quickstart, the set-up of an MCP client is a guide to one way of using the product.
+    // Where there is a quickstart, only an introduction to the API or the product competes with it, and no guide to one feature.
     let has_named = docs.on(Topic::Quickstart).next().is_some();
-    let is_side_guide = |page: &Page| has_named && Topic::Mcp.fits(page.heading(), &page.url);
+    let is_side_guide = |page: &Page| {
+        let sets_up_client = |block: &&CodeBlock| pattern!(r"\bmcp add\b|mcpServers").is_match(&block.text);
+        let is_at_top = docs.pages.first().is_some_and(|(_, first)| depth(page) <= depth(first) + 1);
+        let is_on_api = is_at_top || is_reference(page.heading(), &page.url);
+        let is_on_mcp =
+            Topic::Mcp.fits(page.heading(), &page.url) || requests(page).first().is_some_and(sets_up_client);
+        has_named && (is_on_mcp || !is_on_api)
+    };
     let others = pages.filter(|(index, (_, page))| {
         (has_section(page) || introduces(page) || *index == 0)
             && !is_side_guide(page)
@@ -85,6 +96,11 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     let is_in_folder =
         |page: &Page| page.url.path().split('/').any(|part| Topic::Quickstart.is_named_by(part));
     docs.pages.iter().copied().filter(|(_, page)| is_in_folder(page)).collect()
+}
+
+/// A page deep in the site is about one feature.
+fn depth(page: &Page) -> usize {
+    page_key(&page.url).matches('/').count()
 }
 
 fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3] {
@@ -130,11 +146,14 @@ fn requests(page: &Page) -> Vec<&CodeBlock> {
             || by_program().is_match(&block.text)
     };
     // A step of OAuth is how one gets a credential, and no first call.
-    page.code
-        .iter()
-        .filter(makes_call)
-        .filter(|block| !pattern!(r"/oauth2?/").is_match(&block.text))
-        .collect()
+    let is_other = |block: &CodeBlock| pattern!(r"/oauth2?/").is_match(&block.text) || is_prompt(block);
+    page.code.iter().filter(makes_call).filter(|block| !is_other(block)).collect()
+}
+
+/// Text to paste into an assistant. Its calls stand in backticks, within sentences.
+fn is_prompt(block: &CodeBlock) -> bool {
+    let outside = pattern!(r"\w `[^`\n]+`").replace_all(&block.text, "");
+    by_program().is_match(&block.text) && !by_program().is_match(&outside) && !by_hand().is_match(&outside)
 }
 
 /// What the page shows or tells of the answer, soon after the request. Data further down is about something else.
@@ -157,8 +176,11 @@ fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
     let said = || {
         after.iter().find(|it| it.form == Form::Prose && told.is_match(it.text) && !it.text.contains(" | "))
     };
-    let in_same_block =
-        || pattern!(r"(?m)^(#\s*(=>\s*)?[{\[]|HTTP/\d)(?s:.*)").find(&request.text).map(|it| it.as_str());
+    let in_same_block = || {
+        pattern!(r"(?m)^((#|//)\s*((=>|returns?|response):?\s*)?[{\[]|HTTP/\d)(?s:.*)")
+            .find(&request.text)
+            .map(|it| it.as_str())
+    };
     shown.map(|(_, it)| it.text).or_else(in_same_block).or_else(|| said().map(|it| it.text)).map(shorten)
 }
 
