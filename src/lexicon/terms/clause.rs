@@ -16,17 +16,21 @@ const MOST_MENTIONS: usize = 50;
 fn software() -> &'static Pattern {
     pattern!(
         r"(?x) \b(ro)?bots?\b | automat(ed|ion|ing|e\b) | \bagentic\b | \bautomatic\s(means|method|device|process|tool|software|system|program|sign|regist|account|creat)
-          | \bscript(s|ed)?\b | \bnon.?human | \b(ai|software|autonomous|artificial|computer)[\s-](agent|assistant)s?\b | \bprogrammatic
+          | \bscript(s|ed)?\b | \bnon.?human | \b(ai|llm|software|autonomous|artificial|computer)(-\w+)?[\s-](agent|assistant)s?\b | \bprogrammatic
+          | \b(let|have|allow|permit|instruct)\san\sai\b | \bagents?\b.{0,30}\blanguage\smodel | \bheadless\b | \bauto-?(generated|created|registered)\b
+          | \bsoftware\sact(s|ing)\b
           | \b(spider|crawler|scraper|macro)s?\b | \bmachine[\s-](generated|made|created) | \bautomatically\b
           | \b(by|using|with|through|via)\s(means\sof\s)?(any\s|an?\s)?(computer\s)?((?-i:software|programs?|machines?)|artificial\sintelligence)\b"
     )
 }
 
-fn opening() -> &'static Pattern {
+pub(super) fn opening() -> &'static Pattern {
     pattern!(
-        r"(?x) \b(creat|regist|open|set(ting)?\sup|establish|generat|mak(e|ing)|produc(e|ing)|obtain|appl(y|ying)\sfor|hold|own\b|not\shave\b)\w*\s([\w-]+,?\s){0,5}?(account|profile|membership)s?\b
+        r"(?x) \b(creat|regist|open|set(ting)?\sup|establish|generat|provision(ing)?\b|mak(e|ing)|produc(e|ing)|obtain|appl(y|ying)\sfor|hold|own\b|not\shave\b)\w*\s([\w-]+,?\s){0,5}?(account|profile|membership)s?\b
           | \baccounts?\b[^.;]{0,60}?\b(created|registered|opened|made|set\sup|generated|established|held|owned)\b
-          | \b(creation|opening)\sof\s(\w+\s){0,3}accounts?\b | \baccount\s(creation|opening|generation) | \b(bot|automated|machine|scripted)\s(user\s)?accounts?\b
+          | \baccounts?\s(that|which)\s[^.;]{0,40}?\b(creates?|registers?|opens?|makes?|sets?\sup|generates?|holds?|owns?)\b
+          | \b(creation|opening)\sof\s(\w+\s){0,3}accounts?\b | \baccount\s(creation|opening|generation|set-?up) | \b(bot|automated|machine|scripted|\w+-generated)\s(user\s)?accounts?\b
+          | \bjoin(ing)?\s(the|our)\s(service|platform|(web)?site) | \bbecom(e|ing)\san?\s(user|member|customer)\b | \bsubscribe\sto\s(the|our)\sservice
           | \bsign(s|ed|ing)?[\s-]?ups?\b | \b(register(ing)?|registrations?|enrol+(ing|ment)?)\b"
     )
 }
@@ -45,6 +49,8 @@ fn humans_only() -> &'static Pattern {
           | \bonly\s(an?\s)?(real\s)?(humans?|human\sbeings?|natural\spersons?|real\s(people|persons?))\s(may|can|are)\b
           | \b(reserved|restricted|limited|only)\s(for|to|by)\s(an?\s)?(real\s)?humans?\b | \bhumans?\s(beings\s|users\s)?only\b
           | \bmust\sbe\s(created|registered|opened|made)\s(manually|by\s(hand|an?\s(real\s)?(human|person)))
+          | \baccounts?\s(is|are)\s(\w+\s)?for\shumans\b | \baccount\smust\sbelong\sto\san?\s(real\s)?(human|person)
+          | \bonly\speople\s(may|can)\s(\w+\s){1,3}accounts?\b
           | \byou\sare\snot\san?\s(ro)?bot\b"
     )
 }
@@ -70,13 +76,15 @@ pub(super) fn reach_of(clause: &str, is_forbidden: bool) -> Option<(Reach, usize
             Some((on_opening(clause, &software, opening, is_forbidden)?, middle(&software, opening)))
         });
         let on_use = if is_forbidden { on_use(clause, &software, &uses) } else { None };
-        on_accounts.chain(on_use).max_by_key(|(reach, _)| *reach)
+        let on_holding =
+            if is_forbidden && openings.is_empty() { on_holding(clause, &software) } else { None };
+        on_accounts.chain(on_use).chain(on_holding).max_by_key(|(reach, _)| *reach)
     });
     // The first of equals is the ban, and a later one often its exception.
     for_humans.into_iter().chain(reaches).min_by_key(|(reach, _)| Reverse(*reach))
 }
 
-fn mentions(pattern: &Pattern, clause: &str) -> Vec<Range<usize>> {
+pub(super) fn mentions(pattern: &Pattern, clause: &str) -> Vec<Range<usize>> {
     pattern.find_iter(clause).take(MOST_MENTIONS).map(|found| found.range()).collect()
 }
 
@@ -114,7 +122,8 @@ fn is_the_readers(clause: &str, software: &Range<usize>, openings: &[Range<usize
     let is_vendors_work = pattern!(
         r"^(\.txt|[\s-](\w+\s)?(checks?|screening|detection|protection|moderation|review|decisions?|clearing|renewals?|billing|payments?|e-?mails?|texts?|notifications?)\b)"
     );
-    !vendor_runs_it.is_match(before) && !is_vendors_work.is_match(after)
+    let is_a_use = pattern!(r"\bthe use of $").is_match(before) && !pattern!(r"\bour\b").is_match(before);
+    (is_a_use || !vendor_runs_it.is_match(before)) && !is_vendors_work.is_match(after)
 }
 
 fn on_opening(
@@ -148,6 +157,23 @@ fn on_opening(
     } else {
         Reach::Accounts
     })
+}
+
+/// Software right beside accounts or users in general, by whatever verb. Somebody's account is one that exists already.
+fn on_holding(clause: &str, software: &Range<usize>) -> Option<(Reach, usize)> {
+    const BESIDE: usize = 30;
+    let is_beside = |noun: &Range<usize>| {
+        let (before, gap) = (tail(&clause[..noun.start]), between(clause, software, noun));
+        let is_somebodys =
+            pattern!(r"\b(your|their|our|other|another|the|fake|false|s|\w+s['’]) (\w+ )?$").is_match(before);
+        let is_account = !clause[noun.clone()].eq_ignore_ascii_case("users");
+        let is_apart = pattern!(r"[,;]|\b(or|and)\b").is_match(gap) || abuse().is_match(gap);
+        !is_somebodys && !is_apart && gap.len() <= if is_account { BESIDE } else { 1 }
+    };
+    let noun = mentions(pattern!(r"\b(accounts|an account|api keys|users)\b"), clause)
+        .into_iter()
+        .find(is_beside)?;
+    Some((Reach::Doubtful, middle(software, &noun)))
 }
 
 /// A verb of use with the service itself as its object.
@@ -212,7 +238,7 @@ fn is_means(clause: &str, software: &Range<usize>, act: &Range<usize>) -> bool {
 }
 
 /// The text between two mentions. It is empty if they overlap.
-fn between<'c>(clause: &'c str, one: &Range<usize>, other: &Range<usize>) -> &'c str {
+pub(super) fn between<'c>(clause: &'c str, one: &Range<usize>, other: &Range<usize>) -> &'c str {
     clause.get(one.end.min(other.end)..one.start.max(other.start)).unwrap_or_default()
 }
 
@@ -221,7 +247,7 @@ fn is_verb(software: &str) -> bool {
     pattern!(r"^automat(e|ing)$").is_match(software)
 }
 
-fn middle(one: &Range<usize>, other: &Range<usize>) -> usize {
+pub(super) fn middle(one: &Range<usize>, other: &Range<usize>) -> usize {
     one.start.min(other.start).midpoint(one.end.max(other.end))
 }
 

@@ -5,6 +5,7 @@ Some(Accounts):
   - Profiles are for people, and any account that a script has set up is void.
   - Automated sign-ups violate this agreement.
   - No bot may register.
+  - Accounts that a bot opens aren't permitted.
   - Do not automatically create accounts.
   - You shall not open accounts in bulk or by automated means.
   - You may not use a robot to copy listings or create accounts.
@@ -21,7 +22,77 @@ Some(Accounts):
   - You may not register with a bot, and we are not liable for what one does.
   - A bot may not have an account.
   - Any automatic means of voting or registering is banned.
+  - We don't allow LLM-based agents to sign up.
+  - Accounts are for humans, not machines.
+  - You may not let an AI create an account on your behalf.
+  - Automated tools may not be used to join the Service.
+  - You may not become a user through automated means.
+  - An agent, such as a large language model, may not open an account.
+  - You must not provision accounts programmatically.
+  - Do not subscribe to the Service using a bot.
+  - Auto-generated accounts are forbidden.
+  - Accounts must not be created by computer programs.
+  - You agree not to use any bot for account set-up.
+  - It is forbidden to have a script create an account.
+  - An account can't be opened by a machine.
+  - Registrations submitted by automated agents will be rejected.
+  - Do not use crawlers, bots or agents to enrol.
+  - Self-registration by software is not supported and not permitted.
+  - We prohibit the use of scripts during registration.
+  - Non-human entities may not hold accounts.
 Some(Doubtful):
+  - Chatbots may not open accounts.
+  - You warrant that you are a human being.
+  - An account must be set up by the individual who will use it, not by a tool.
+  - Sign-up flows may not be automated.
+  - Accounts registered via Selenium will be closed.
+  - You may not direct an AI model to sign up for the Service.
+  - It is against our rules for an agent to register.
+  - Do not make accounts with code.
+  - Membership is open to natural persons only; software cannot be a member.
+  - We will suspend any workspace that was set up by a bot.
+  - You may not start a free trial with a script.
+  - Creating a login through an automated process is not allowed.
+  - AI agents and bots are barred from onboarding.
+  - Robots may not apply for an API key.
+  - You agree that you will personally complete the registration and will not delegate it to any automated system.
+  - Our sign-up form is for people, and bots must not submit it.
+  - You must not automate the onboarding process.
+  - Using AI tools to create user profiles is prohibited.
+  - Computer-generated accounts will be deleted.
+  - No automated sign-ins or sign-ups.
+  - Accounts created using LLMs are not allowed.
+  - A virtual assistant may not register on your behalf.
+  - Agents may not create accounts.
+  - You are not permitted to use RPA or similar technology to open accounts.
+  - Registration by anything other than a human being is not permitted.
+  - You confirm that a person, and not a program, is completing this registration.
+  - Accounts may only be created by humans.
+  - We do not accept sign-ups from AI systems.
+  - Use of artificial intelligence to register is prohibited.
+  - The Service is intended solely for human users.
+  - Autonomous systems may not enter into these Terms or hold an account.
+  - You will not employ browser automation to fill in our sign-up form.
+  - No account may be registered by an AI.
+  - Account creation must be performed by a human.
+  - Agents acting autonomously are not permitted to register.
+  - Any account not created by a human will be closed.
+  - Machine accounts are not permitted.
+  - Signing up requires a human.
+  - You may not use the API to create accounts.
+  - Automated or robotic account registration is a violation of these terms.
+  - You may not use software to register.
+  - Accounts for bots are not allowed.
+  - AI agents aren't eligible for an account.
+  - Headless browsers must not be used to complete registration.
+  - Accounts belonging to bots will be removed.
+  - You may not obtain credentials or API keys by automated means.
+  - Only people may create accounts.
+  - Each account must belong to a real person.
+  - Accounts operated by software are prohibited.
+  - Non-human users are not permitted.
+  - You must complete sign-up yourself, without any software acting for you.
+  - Bots aren't allowed to have accounts.
   - An account may be opened by a script only with our written consent.
   - Automated registration is subject to section 9.
   - You must not open an account for somebody else, or use a robot on our pages.
@@ -59,3 +130,10 @@ None:
   - "You may not:\nresell it\nThe desktop app uses a script to update itself when you use the service."
   - Our logos, icons and scripts are registered marks and must not be altered.
   - "You may not:\nCheat. We watch your use of the service through automated means."
+  - You may not use your account to violate human rights.
+  - You may not claim that a text was written solely by humans.
+  - Children may not create accounts.
+  - You may not use a false name to open an account.
+  - Accounts may be opened by humans and by agents.
+  - Agents may create accounts, and a human must claim each account within a week.
+  - A human is responsible for each account.

@@ -4,6 +4,7 @@
 
 mod clause;
 mod links;
+mod net;
 
 pub(crate) use self::links::{Naming, is_policy};
 use crate::formats::page::Page;
@@ -50,7 +51,7 @@ pub(crate) fn strictest_ban(page: &Page) -> Option<Ban> {
             } else {
                 inherited
             };
-            if let Some(ban) = ban_in(sentence, inherited)
+            if let Some(ban) = ban_or_doubt_in(sentence, inherited)
                 && strictest.as_ref().is_none_or(|known| known.reach < ban.reach)
             {
                 strictest = Some(ban);
@@ -64,6 +65,15 @@ pub(crate) fn strictest_ban(page: &Page) -> Option<Ban> {
         }
     }
     strictest
+}
+
+fn ban_or_doubt_in(sentence: &str, inherited: Option<&str>) -> Option<Ban> {
+    let ban = ban_in(sentence, inherited);
+    if ban.as_ref().is_some_and(|ban| ban.reach >= Reach::Doubtful) {
+        return ban;
+    }
+    let doubt = net::doubt_in(sentence, inherited.is_some() || forbids(sentence));
+    doubt.map(|at| Ban { reach: Reach::Doubtful, sentence: excerpt(sentence, at) }).or(ban)
 }
 
 /// `inherited` is the earlier sentence that forbids what this one names.
@@ -92,8 +102,8 @@ fn ban_in(sentence: &str, inherited: Option<&str>) -> Option<Ban> {
 fn forbids(sentence: &str) -> bool {
     let forbidding = pattern!(
         r"(?x) \b(may|must|shall|should|will|would|can|do)\s?not\b | \b(won|can|don|mustn|shouldn).t\b | \bnot\sto\b
-          | \b(may|must|shall|will|agrees?)\b[^.]{0,30}\b(not|never|neither)\b | ^\W*(never|no)\b | \bno\s\w+(\s\w+)?\s(may|shall)\b
-          | \b(not|n.t)\s(be\s)?(permit|allow|authori[sz]|eligible|accept|tolerat|entitled) | \bno\sright\b
+          | \b(may|must|shall|will|agrees?)\b[^.]{0,30}\b(not|never|neither)\b | ^\W*(never|no)\b | \bmust\b.*\b(yourself|not\sby)\b | \bno\s\w+(\s\w+)?\s(may|shall)\b
+          | \b(not|\w+n['’]t)\s(be\s)?(permit|allow|authori[sz]|eligible|accept|tolerat|entitled) | \bno\sright\b
           | \b(prohibit|forbid|disallow|refrain|ineligible|invalid\b|void\b|bann?(ed|s)?\b|barred\b)
           | \b(is|are|constitutes?)\s(an?\s)?(\w+\s)?(unauthori[sz]ed|violation|breach|misuse) | \b(violates?|against)\s(these|this|our)\b
           | \b(will|may|shall)\sbe\s(\w+\s)?(terminated|deleted|closed|removed|suspended|cancel+ed|rejected)
