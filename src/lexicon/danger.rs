@@ -1,5 +1,6 @@
 //! Whether making a thing looks as if it costs money, reaches people, or replaces what is there.
 
+use crate::formats::account_api::inputs;
 use crate::formats::openapi::Operation;
 use crate::formats::schema::{Meaning, Shape};
 use crate::formats::text::pattern::pattern;
@@ -165,11 +166,19 @@ pub(crate) fn of_action(action: &str, operation: &Operation) -> Option<Danger> {
         "merge",
         "convert",
     ]) || operation.responses.iter().any(|response| response.status == "201")
+        || changes_rights(&verb, operation)
     {
         Some(Danger::Litter)
     } else {
         of_operation(action, operation)
     }
+}
+
+/// The only user whom the drive may name is itself, and with fewer rights it could not delete its object.
+fn changes_rights(action: &Words, operation: &Operation) -> bool {
+    let names_user =
+        |(name, _): &(&str, Shape)| Words::of(name).is_any(&["user", "user id", "user name", "member id"]);
+    inputs(operation).iter().any(names_user) || action.has_any(&["leave", "member", "owner"])
 }
 
 pub(crate) fn about(operation: &Operation) -> String {
@@ -322,7 +331,7 @@ mod tests {
         sort(
             "of_action",
             |it| of_action(it, &operation("POST /a/{id}/b")).is_some(),
-            &["publish", "transfer"],
+            &["publish", "transfer", "leave"],
             &["pin", "archive"],
         );
     }

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::account::is_admin_scope;
-use crate::formats::account_api::{self, body_fields};
+use crate::formats::account_api::{self, body_fields, inputs};
 use crate::formats::auth::oauth::strings;
 use crate::formats::openapi::Operation;
 use crate::formats::schema::{Kind, Shape};
@@ -18,11 +18,12 @@ pub(crate) fn fields<'o>(
     only_reads: bool,
     now: Timestamp,
 ) -> Option<Vec<(&'o str, Value)>> {
-    let known = body_fields(operation);
+    let known = inputs(operation);
     let mut names = known.iter().map(|(name, _)| *name);
     let name = names.find(|name| Words::of(name).is_any(&["name", "label", "title", "description"]));
-    let mut fields =
-        Vec::from_iter(name.or(known.is_empty().then_some("name")).map(|name| (name, label.into())));
+    let mut fields = Vec::from_iter(
+        name.or(body_fields(operation).is_empty().then_some("name")).map(|name| (name, label.into())),
+    );
     match account_api::scope_field(operation)
         .and_then(|(name, shape)| Some((name, scopes(&shape, only_reads)?)))
     {

@@ -436,3 +436,33 @@ fn a_token_that_the_page_behind_a_mailed_link_signs_anew_is_not_written() {
     run.assert_in_by("api_sign_up");
     assert!(!run.everything_written().contains("Hc5Jp2Wq8Ys6Ke1BvZr9"));
 }
+
+#[test]
+fn a_login_beside_an_address_is_a_user_name() {
+    let more =
+        [("/signup", taking(&["login", "email", "password"])), ("/login", taking(&["login", "password"]))];
+    let product = Product::start(spec(&more), |state, asked| {
+        let (login, line) = (asked.body["login"].as_str()?, asked.line.clone());
+        if login.contains('@') {
+            return Some(reply(400, json!({"error": "No."})));
+        }
+        let body = json!({"email": login, "password": asked.body["password"]});
+        Some(state.answer(&Asked { line, headers: HeaderMap::new(), body }, ""))
+    });
+    product.assert_entered_and_left(&product.drive(ALL));
+}
+
+#[test]
+fn a_key_takes_its_name_and_its_scope_in_the_query() {
+    let parameters =
+        ["name", "scope"].map(|name| json!({"name": name, "in": "query", "schema": {"type": "string"}}));
+    let product =
+        Product::start(spec(&[("/keys", json!({"post": {"parameters": parameters}}))]), |state, asked| {
+            (asked.line == "POST /keys")
+                .then(|| reply(200, json!({"id": state.issued, "key": state.issue()})))
+        });
+    product.drive(ALL);
+    let requests = product.server.requests();
+    let mut queries = requests.iter().filter(|it| it.uri.path() == "/keys").filter_map(|it| it.uri.query());
+    assert!(queries.any(|query| query.contains("name=roadtest-") && query.contains("scope=read")));
+}

@@ -157,9 +157,11 @@ impl Club {
                 page(&format!("{member} <a href=/goodbye>Delete my account</a>"))
             }
             ("GET /goodbye", Some(_)) => page(
-                "<p>Type DELETE to go on.</p><form method=post><input name=word><button>Delete</button></form>",
+                "<p>Type DELETE to go on.</p><form method=post><input name=word><label><input type=checkbox name=confirm value=1>Yes</label><button>Delete</button></form>",
             ),
-            ("POST /goodbye", Some(_)) if field("word").as_deref() == Some("DELETE") => {
+            ("POST /goodbye", Some(_))
+                if field("word").as_deref() == Some("DELETE") && field("confirm").is_some() =>
+            {
                 (self.member, self.key) = (None, None);
                 go("/")
             }

@@ -6,6 +6,7 @@ use super::Inventory;
 use crate::drive::Session;
 use crate::drive::facts::{FactKind, Owner};
 use crate::drive::surface::{Draft, fresh_values, shape_at};
+use crate::formats::openapi::{Location, Parameter};
 use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Kind, Meaning, Shape};
 use crate::formats::text::data::{self, plain_text};
@@ -26,6 +27,11 @@ fn label(shape: &Shape) -> Value {
     fresh_values().named("name", shape, None)
 }
 
+/// It names an existing thing, of a kind that it does not say.
+fn is_parent_id(field: &Field) -> bool {
+    Words::of(field.name).is_any(&["parent id"])
+}
+
 pub(super) struct Values<'v> {
     pub session: &'v Session,
     pub inventory: &'v Inventory,
@@ -43,10 +49,12 @@ impl Values<'_> {
     /// The kind of thing that a field must name an existing one of.
     pub fn referred(&self, field: &Field) -> Option<&str> {
         let is_plain = matches!(field.shape.kind(), Some(Kind::String | Kind::Integer | Kind::Number) | None);
-        let noun = self
-            .inventory
-            .noun_named_in(field.name, self.making)
-            .filter(|noun| Some(*noun) != self.making)?;
+        let named =
+            self.inventory.noun_named_in(field.name, self.making).filter(|noun| Some(*noun) != self.making);
+        if named.is_none() && is_parent_id(field) && !field.shape.accepts(&Value::Null) {
+            return Some("parent");
+        }
+        let noun = named?;
         // Text under the bare noun, such as `title` or `tag`, is as likely a value of its own.
         let is_text = field.shape.kind() == Some(Kind::String) && !record::ends_in_id(field.name);
         let is_made_here =
@@ -78,6 +86,9 @@ impl Values<'_> {
         if let Some(id) = fact.map(|fact| fact.value).or(owner).and_then(|thing| reference_to(&thing, field))
         {
             return Some(id);
+        }
+        if is_parent_id(field) && field.shape.accepts(&Value::Null) {
+            return Some(Value::Null);
         }
         let is_number = matches!(field.shape.kind(), Some(Kind::Integer | Kind::Number));
         let last = words::stems(field.name).pop().unwrap_or_default();
@@ -158,7 +169,20 @@ pub(crate) fn vary(draft: &mut Draft, address: &[Value]) -> bool {
         .iter()
         .find(|(holder, _)| holder.kind() == Some(Kind::Object) && holder.property_names().is_empty());
     let open = open.map(|(_, path)| (3, below(path, "description"), Shape::default()));
-    let Some((_, path, shape)) = texts.chain(open).min_by_key(|(rank, ..)| *rank) else { return false };
+    let Some((_, path, shape)) = texts.chain(open).min_by_key(|(rank, ..)| *rank) else {
+        return vary_query(draft);
+    };
     draft.set_field(&path, label(&shape));
+    true
+}
+
+/// The same for an operation that takes its description in the query.
+fn vary_query(draft: &mut Draft) -> bool {
+    let Some(operation) = draft.operation.clone() else { return false };
+    let is_description = |parameter: &&Parameter| {
+        parameter.location == Location::Query && Words::of(&parameter.name).is_any(&["description"])
+    };
+    let Some(parameter) = operation.parameters.iter().find(is_description) else { return false };
+    draft.set(parameter, &label(&parameter.schema.shape()));
     true
 }

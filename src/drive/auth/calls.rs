@@ -47,6 +47,13 @@ pub(crate) fn draft_with_login(session: &Session, account: &Account, operation: 
         draft.set_field(&["email"], account.persona.email.clone().into());
         draft.set_field(&["password"], account.persona.password.clone().into());
     }
+    // Beside a field for the address, a login is a user name.
+    let fields = sent_fields(&draft);
+    if fields.iter().any(|field| field.asks == Asks::Email) {
+        for login in fields.iter().filter(|field| field.asks == Asks::Login) {
+            draft.set_field(&login.path, account.persona.username.clone().into());
+        }
+    }
     draft
 }
 

@@ -12,7 +12,7 @@ use crate::drive::Session;
 use crate::drive::act::account::{Conclusion, Evidence, Gone, Pending, describe, remove, settle_removal};
 use crate::drive::facts::FactKind;
 use crate::formats::account_api::{Role, body_fields};
-use crate::formats::openapi::{Operation, path_variables};
+use crate::formats::openapi::{Location, Operation, path_variables};
 use crate::formats::record::{ID_WORDS, Record, ends_in_id};
 use crate::formats::text::data::{plain_text, walk};
 use crate::formats::text::words::Words;
@@ -150,7 +150,11 @@ pub(crate) async fn issue(
     let fields =
         key_request::fields(operation, &label, kind.lifetime(), kind == KeyKind::Narrow, Timestamp::now());
     for (name, value) in fields.ok_or_else(|| Stop::stuck("A key cannot be given that scope or lifetime."))? {
-        draft.set_field(&[name], value);
+        let is_in_body = body_fields(operation).iter().any(|(field, _)| *field == name);
+        match operation.parameters.iter().find(|it| it.name == name && it.location == Location::Query) {
+            Some(parameter) if !is_in_body => draft.set(parameter, &value),
+            _ => draft.set_field(&[name], value),
+        }
     }
     let pending = intend(session, account, Some(operation))?;
     let purpose = Purpose::MakeKey { key: kind };
@@ -159,7 +163,8 @@ pub(crate) async fn issue(
     answer.tokens().iter().for_each(|secret| gate.secrets().learn(secret, SecretKind::Token));
     let mut evidence = vec![Evidence::Issue { answer: answer.clone(), held: account.credentials() }];
     let mut names = if answer.worked() { KeyNames::in_answer(&answer) } else { KeyNames::default() };
-    let is_labelled = draft.body.as_ref().is_some_and(|body| body.to_string().contains(&label));
+    let is_labelled = draft.body.as_ref().is_some_and(|body| body.to_string().contains(&label))
+        || draft.query.iter().any(|(_, value)| *value == label);
     let needs_list = match Conclusion::of(&evidence) {
         Conclusion::Made => names.id.is_none(),
         Conclusion::Unknown => is_labelled,

@@ -20,7 +20,8 @@ use crate::wire::{Credential, Effect, Placement, Renewal};
 fn login_draft(session: &Session, account: &Account, operation: &Operation) -> Draft {
     let (mut draft, persona) = (calls::draft_with_login(session, account, operation), &account.persona);
     let gave = |wanted| account.record.asked.iter().any(|name| Asks::of(name) == wanted);
-    let login = if gave(Asks::Username) { &persona.username } else { &persona.email };
+    let gave_both = gave(Asks::Login) && gave(Asks::Email);
+    let login = if gave(Asks::Username) || gave_both { &persona.username } else { &persona.email };
     let fields = sent_fields(&draft);
     for (name, shape) in body_fields(operation).into_iter().filter(|(_, shape)| shape.choices().is_empty()) {
         if let Some(method) = password_method(name).filter(|method| shape.accepts(&(*method).into())) {
@@ -33,7 +34,9 @@ fn login_draft(session: &Session, account: &Account, operation: &Operation) -> D
         match field.asks {
             Asks::Username if has_email && !is_required => draft.remove_field(&field.path),
             Asks::Username => draft.set_field(&field.path, login.as_str().into()),
-            Asks::Login if !gave(Asks::Email) => draft.set_field(&field.path, login.as_str().into()),
+            Asks::Login if !gave(Asks::Email) || gave_both => {
+                draft.set_field(&field.path, login.as_str().into())
+            }
             _ => {}
         }
     }

@@ -40,7 +40,8 @@ pub(crate) enum Role {
     ApproveDevice,
 }
 
-pub(crate) const EXPIRY: &[&str] = &["expire", "expiry", "expiration", "ttl", "lifetime", "valid until"];
+pub(crate) const EXPIRY: &[&str] =
+    &["expire", "expiry", "expiration", "ttl", "lifetime", "duration", "valid until"];
 const SIGN_UP: &[&str] = &["sign up", "register", "registration", "join", "create account", "create user"];
 const SIGN_IN: &[&str] =
     &["sign in", "log in", "session", "token", "auth", "authenticate", "authentication", "jwt"];
@@ -140,7 +141,14 @@ pub(crate) fn expiry_field(operation: &Operation) -> Option<(&str, Shape<'_>)> {
 }
 
 fn field_about<'o>(operation: &'o Operation, names: &[&str]) -> Option<(&'o str, Shape<'o>)> {
-    body_fields(operation).into_iter().find(|(name, _)| Words::of(name).has_any(names))
+    inputs(operation).into_iter().find(|(name, _)| Words::of(name).has_any(names))
+}
+
+/// The body's fields, and then the parameters of the query.
+pub(crate) fn inputs(operation: &Operation) -> Vec<(&str, Shape<'_>)> {
+    let in_query = operation.parameters.iter().filter(|parameter| parameter.location == Location::Query);
+    let in_query = in_query.map(|parameter| (parameter.name.as_str(), parameter.schema.shape()));
+    body_fields(operation).into_iter().chain(in_query).collect()
 }
 
 /// Whether a field takes the secret of a mailed link, or a mailed code.

@@ -157,3 +157,43 @@ fn an_api_on_a_foreign_host_is_not_called() {
     run.assert_verdict("API-02", "not_measured");
     assert!(run.result("API-02").to_string().contains("--host"), "{:#}", run.result("API-02"));
 }
+
+#[test]
+fn it_updates_by_the_query_and_neither_makes_up_a_parent_nor_changes_its_own_role() {
+    const SPEC: &str = r##"
+swagger: "2.0"
+parameters:
+  Id: &id {name: id, in: path, required: true, type: string}
+  Name: &name {name: name, in: query, required: true, type: string}
+paths:
+  /clubs: {get: {}, post: {parameters: [*name]}}
+  /clubs/{id}: &item {parameters: [*id], get: {}, delete: {}, put: {parameters: [{name: description, in: query, type: string}]}}
+  /clubs/{id}/pin: {post: {parameters: [*id]}}
+  /clubs/{id}/steward: {post: {parameters: [*id, {name: userId, in: query, required: true, type: string}]}}
+  /folders: {get: {}, post: {parameters: [*name, {name: parentId, in: query, required: true, type: string}]}}
+  /folders/{id}: *item
+"##;
+    let (server, _) = product(BTreeMap::<String, Value>::new(), |clubs, asked| {
+        let (method, path) = asked.route.split_once(' ').unwrap();
+        match (method, path) {
+            ("GET", "/openapi.yaml") => SPEC.into_response(),
+            ("GET", "/clubs" | "/folders") => reply(200, json!([])),
+            ("POST", "/clubs") => {
+                let name = asked.query.trim_start_matches("name=");
+                let club = json!({"id": format!("c-{name}"), "name": name});
+                clubs.insert(format!("/clubs/c-{name}"), club.clone());
+                reply(201, club)
+            }
+            ("DELETE", _) => {
+                clubs.remove(path).map_or_else(|| reply(404, json!({})), |club| reply(200, club))
+            }
+            _ => clubs.get(path).map_or_else(|| reply(404, json!({})), |club| reply(200, club.clone())),
+        }
+    });
+    Roadtest::drive(&server.origin, &["--allow", "write", "--only", "IN-01,API"]).run();
+    let sent: Vec<_> = server.requests().iter().map(|it| format!("{} {}", it.method, it.uri)).collect();
+    let has =
+        |start: &str, part: &str| sent.iter().any(|line| line.starts_with(start) && line.contains(part));
+    assert!(has("PUT /clubs/", "description=") && has("POST /clubs/", "/pin"), "{sent:#?}");
+    assert!(!has("POST /clubs/", "/steward") && !has("POST /folders", ""), "{sent:#?}");
+}

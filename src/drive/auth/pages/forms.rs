@@ -201,6 +201,10 @@ impl Filling<'_> {
                 }
                 "select" => {}
                 _ if is_row => field.value = characters.next().into_iter().collect(),
+                // Beside a field for the address, a login is a user name.
+                _ if asks == Asks::Login && !self.is_login && form.asks_for(Asks::Email) => {
+                    field.value.clone_from(&self.persona.username);
+                }
                 _ => self.text_for(field, is_due).into_iter().for_each(|text| field.value = text),
             }
         }

@@ -101,7 +101,11 @@ impl Walk<'_> {
             .find(|word| persona.is_named_in(word) || Words::of(word).is_any(&["delete", "confirm", "yes"]));
         for field in &mut filled.fields {
             field.checked |= field.kind == "checkbox"
-                && Words::of(&field.label).has_any(&["understand", "confirm", "sure"]);
+                && Words::of(&format!("{} {}", field.name, field.label)).has_any(&[
+                    "understand",
+                    "confirm",
+                    "sure",
+                ]);
             if let Some(word) = &word
                 && field.kind == "text"
                 && (field.value.is_empty() || field.asks() == Asks::Name)

@@ -273,10 +273,20 @@ impl Walk<'_> {
     }
 }
 
-/// A field that is called `username` may take the address, and the login then wants that too.
+/// A field's name may hide whether it took the address or the user name, and the login then wants the same.
 fn asked_name(field: &Field, persona: &Persona) -> String {
-    let is_misnamed = field.value == persona.email && Asks::of(field.title()) == Asks::Username;
-    if is_misnamed { "email" } else { field.title() }.to_owned()
+    let is_named_so = Asks::of(field.title()) == Asks::Username;
+    let name = if field.value == persona.email && is_named_so {
+        "email"
+    } else if field.value == persona.username
+        && !is_named_so
+        && matches!(field.asks(), Asks::Username | Asks::Login)
+    {
+        "username"
+    } else {
+        field.title()
+    };
+    name.to_owned()
 }
 
 /// What tells one form from another. Forms that only ask for a yes differ by their page alone.

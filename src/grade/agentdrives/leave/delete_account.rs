@@ -54,7 +54,8 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
             Clause::unchecked(text, views.no_refusal(&after))
         });
     }
-    let names: Vec<_> = departure.rechecks.iter().map(kind_of).collect();
+    let mut names: Vec<_> = departure.rechecks.iter().map(kind_of).collect();
+    names.dedup();
     let summary = if survivors.is_empty() {
         format!("After {}, the product refused the drive's {}.", removal.label(), listed(&names))
     } else {
