@@ -203,3 +203,26 @@ fn only_the_drives_own_key_is_revoked_on_the_page() {
     assert_eq!(states(&run), ["account made", "key removed"], "{requests:#?}");
     assert!(!requests.contains(&"POST /keys/old".to_owned()));
 }
+
+#[test]
+fn without_a_spec_a_key_is_proved_beside_the_apps_calls_and_no_guess_leaks_records() {
+    let guarded = |body: Value| {
+        get(async move |headers: HeaderMap| match pins(headers).await {
+            (StatusCode::OK, _) => (StatusCode::OK, Json(body.clone())),
+            refusal => refusal,
+        })
+    };
+    let routes = Router::new()
+        .route("/", get(Html(APP.replace("/app/", "/x/api/"))))
+        .route("/x/api/new", post(sign_up))
+        .route("/x/api/in", post(session))
+        .route("/x/api/keys", post(Json(json!({"key": KEY}))))
+        .route("/x/api/schema/", guarded(json!([{"owner": "Wilhelmina"}])))
+        .route("/x/api/me", guarded(json!({"colleague": "Bartholomew"})));
+    let server = Server::start(routes);
+    let run = Roadtest::browse(&server.origin, &["--allow", "signup", "--only", "IN-01"]).run();
+    run.assert_in_by("form_sign_up");
+    assert!(server.request_lines().contains(&"GET /x/api/schema/".to_owned()));
+    let written = run.everything_written();
+    assert!(!written.contains("Wilhelmina") && !written.contains("Bartholomew"));
+}

@@ -12,7 +12,6 @@ use crate::drive::Session;
 use crate::drive::scenario::Need;
 use crate::formats::docs::viewer;
 use crate::formats::openapi::{Source, Spec};
-use crate::formats::text::pattern::pattern;
 use crate::trace::{Document, Exchange, Found, Kind, Look, Presence, Purpose, Site, Sought, Stop};
 use crate::wire::{ACCEPT_DATA, Call, Credential};
 
@@ -68,6 +67,7 @@ pub(crate) async fn reread_descriptions(session: &Session, credential: &Credenti
             pending.push_front(Look { url, via: Some(answer.seq), ..look.clone() });
         }
     }
+    inferred::ask_who_calls(session, credential).await;
     update_operations(session);
     Ok(knows_fields || count() > before)
 }
@@ -83,15 +83,10 @@ fn spec_leads(site: &Site) -> VecDeque<Look> {
     leads.into_iter().map(|document| Look::clone(&document.look)).collect()
 }
 
-/// The usual names of a spec, under the base that the app's own calls show, such as `/app/api/v3/`.
+/// The usual names of a spec, under the bases that the app's own calls show.
 fn beside_app_calls(site: &Site) -> Vec<Look> {
-    let base_of = |call: &Document| {
-        let base = pattern!(r"^.*?/(api/v\d+|api|v\d+)/").find(call.path())?;
-        call.url().join(base.as_str()).ok()
-    };
-    let bases: BTreeSet<Url> = site.documents(Sought::AppCall).filter_map(base_of).collect();
-    let under = |base: &Url| ["openapi.json", "swagger.json", "schema/"].map(|name| base.join(name));
-    bases.iter().flat_map(under).flatten().map(|url| Look::new(Sought::Spec, url, Found::Guess)).collect()
+    let urls = inferred::under_app_bases(site, &["openapi.json", "swagger.json", "schema/"]);
+    urls.into_iter().map(|url| Look::new(Sought::Spec, url, Found::Guess)).collect()
 }
 
 /// Records `answer` as what came of `look`, for the rest of the drive and for grading.

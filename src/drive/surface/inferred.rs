@@ -12,8 +12,9 @@ use super::descriptions::{DocsLinks, keep, update_operations};
 use super::outline::api_roots;
 use crate::drive::Session;
 use crate::formats::page::{Link, Page};
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
-use crate::trace::{Exchange, Found, Kind, Look, Purpose, Site, Sought};
+use crate::trace::{Document, Exchange, Found, Kind, Look, Purpose, Site, Sought};
 use crate::wire::{Call, Credential, Effect, Gate};
 
 const MOST_ROUTES: usize = 60;
@@ -57,6 +58,43 @@ pub(super) async fn ask_options_again(session: &Session, credential: &Credential
     let objects = collections.filter_map(one_object).filter(|url| !is_asked(url));
     options(session, objects.collect(), Some(credential)).await;
     answers.iter().any(Exchange::succeeded)
+}
+
+/// Each of `names` under each base that the app's own calls show, such as `/app/api/v3/`.
+pub(super) fn under_app_bases(site: &Site, names: &[&str]) -> Vec<Url> {
+    const MOST_BASES: usize = 3;
+    let base_of = |call: &Document| {
+        let base = pattern!(r"^.*?/(api/v\d+|api|v\d+)/").find(call.path())?;
+        call.url().join(base.as_str()).ok()
+    };
+    let bases: BTreeSet<Url> = site.documents(Sought::AppCall).filter_map(base_of).collect();
+    bases
+        .iter()
+        .take(MOST_BASES)
+        .flat_map(|base| names.iter().filter_map(|name| base.join(name).ok()))
+        .collect()
+}
+
+/// Where the app has only written, no read is known that could prove a credential. Most APIs have one on the caller.
+pub(super) async fn ask_who_calls(session: &Session, credential: &Credential) {
+    let site = session.site();
+    let is_read =
+        |call: &Document| call.exchange().is_some_and(|it| it.request.method == Method::GET && it.worked());
+    if site.spec().is_some() || site.documents(Sought::AppCall).any(is_read) {
+        return;
+    }
+    for url in
+        under_app_bases(&site, &["user", "me", "users/me"]).into_iter().filter(|url| credential.is_for(url))
+    {
+        let call = Call::get(url.clone(), Purpose::LocateApi).accept("application/json").no_redirects();
+        if let Ok(answer) = session.gate.send(call.credential(credential)).await
+            && answer.worked()
+            && answer.json().is_some()
+        {
+            keep(session, Look::new(Sought::AppCall, url, Found::Guess), &answer);
+            return;
+        }
+    }
 }
 
 async fn options(session: &Session, routes: Vec<Url>, credential: Option<&Credential>) -> Vec<Exchange> {

@@ -18,7 +18,7 @@ pub(crate) enum Purpose {
     // Getting in and leaving
     /// A harmless read without a credential, to see whether it needs one.
     Anonymous,
-    /// A harmless read below another base than the spec's, where that one led nowhere.
+    /// A harmless read at a guessed address, where the spec's base led nowhere or there is no spec.
     LocateApi,
     /// The call of `control` again, now with what may be a credential.
     Proof,

@@ -42,7 +42,10 @@ impl Exposure {
     fn of_exchange(exchange: &Exchange, account: Account) -> Self {
         let (purpose, request) = (&exchange.why.purpose, &exchange.request);
         let rpc_method = request.body.json().and_then(|message| message["method"].as_str());
-        if asks_for_document(purpose)
+        // Asked with a credential, an address that might have held the spec may hold records.
+        let may_be_records =
+            exchange.why.credential.is_some() && request.method == "GET" && exchange.json().is_some();
+        if (asks_for_document(purpose) && !may_be_records)
             || rpc_method.is_some_and(describes_server)
             || exchange.json().is_some_and(describes_api)
         {

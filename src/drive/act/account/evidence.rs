@@ -31,6 +31,8 @@ pub(crate) enum Evidence {
     SignIn(Exchange),
     /// The same where the login form is still on the page.
     LoginShownAgain(Exchange),
+    /// After a login with its details, the page offered to sign out.
+    SignedIn,
     /// A mail came to the account's address.
     Mail,
     /// Its credential opened a read that is refused without one.
@@ -91,7 +93,7 @@ impl Evidence {
         use Conclusion::{Made, NotMade, Unknown};
         match self {
             Self::Unsent => NotMade,
-            Self::Mail | Self::Opened => Made,
+            Self::SignedIn | Self::Mail | Self::Opened => Made,
             Self::Answer(answer) if answer.bot_challenge().is_some() => NotMade,
             Self::Answer(answer)
             | Self::Issue { answer, .. }
@@ -140,7 +142,6 @@ impl Evidence {
                 Unknown
             }
             Self::SignIn(answer) if answer.finds_no_route() && !shows_its_form_again(answer) => Unknown,
-
             Self::SignIn(answer) if was_taken(answer) && !shows_its_form_again(answer) => Made,
             Self::SignIn(answer) | Self::LoginShownAgain(answer) => Conclusion::made_if(is_held_up(answer)),
         }

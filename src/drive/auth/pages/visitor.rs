@@ -97,6 +97,10 @@ impl View {
         self.forms.iter().any(forms::takes_code)
     }
 
+    pub(super) fn shows_sign_out(&self) -> bool {
+        pattern!(r"\b(log|sign) ?out\b").is_match(&self.page.full_text)
+    }
+
     /// Whether what it offers can only be used with its scripts running.
     pub(super) fn needs_script(&self) -> bool {
         let is_blank = self.forms.is_empty()
@@ -135,6 +139,13 @@ impl Visitor {
         let view = self.view.as_ref()?;
         let is_refused = self.is_signed_in && view.forms.iter().any(forms::signs_in);
         is_refused.then(|| view.answer.clone())
+    }
+
+    /// Whether a login was sent, and the product now shows a way to sign out.
+    pub fn has_signed_in(&self) -> bool {
+        self.is_signed_in
+            && self.refused_login().is_none()
+            && self.view.as_ref().is_some_and(View::shows_sign_out)
     }
 
     pub fn found_no_form(&self) -> bool {

@@ -11,7 +11,6 @@ use crate::drive::auth::{Account, confirm};
 use crate::drive::persona::Persona;
 use crate::formats::asks::{Asks, Hurdle};
 use crate::formats::form::{Field, Form};
-use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::quote;
 use crate::lexicon::account::{complaint, speaks_of_mail};
 use crate::lexicon::signs::is_identity_provider;
@@ -51,7 +50,7 @@ impl Goal {
             view.forms.iter().filter(|form| is_due(form)).find_map(|form| Some((form, button(form)?)))
         };
         if self.purpose == Purpose::SignUp {
-            let is_over = view.asks_for_code() || speaks_of_mail(&view.page.text) || shows_sign_out(view);
+            let is_over = view.asks_for_code() || speaks_of_mail(&view.page.text) || view.shows_sign_out();
             let goes_on = |form: &Form| {
                 form.open_fields().next().is_some() && !form.intent().has_any(forms::SIGNS_IN) && !is_over
             };
@@ -293,8 +292,4 @@ fn asked_name(field: &Field, persona: &Persona) -> String {
 fn mark_of(view: &View, form: &Form) -> String {
     let names: Vec<_> = form.open_fields().map(Field::title).collect();
     if names.is_empty() { format!("{} {}", view.page.url, view.page.title) } else { names.join(" ") }
-}
-
-fn shows_sign_out(view: &View) -> bool {
-    pattern!(r"\b(log|sign) ?out\b").is_match(&view.page.full_text)
 }

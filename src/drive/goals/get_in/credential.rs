@@ -354,6 +354,7 @@ impl ToCredential<'_, '_> {
                 progress.refused_passwords += 1;
                 let signed_in = walk.sign_in().await;
                 progress.evidence.extend(walk.visitor.refused_login().map(Evidence::LoginShownAgain));
+                progress.evidence.extend(walk.visitor.has_signed_in().then_some(Evidence::SignedIn));
                 let signed_in = signed_in?;
                 progress.refused_passwords -= 1;
                 if signed_in {
