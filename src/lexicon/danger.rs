@@ -147,7 +147,7 @@ pub(crate) fn of_action(action: &str, operation: &Operation) -> Option<Danger> {
     };
     if has(&[
         "run", "start", "execute", "trigger", "dispatch", "deploy", "build", "pay", "buy", "upgrade",
-        "finalize",
+        "finalize", "resume", "restart", "retry",
     ]) {
         Some(Danger::Money)
     } else if has(&["send", "share", "publish", "submit", "post", "remind", "sync", "test", "subscribe"]) {

@@ -226,3 +226,13 @@ fn without_a_spec_a_key_is_proved_beside_the_apps_calls_and_no_guess_leaks_recor
     let written = run.everything_written();
     assert!(!written.contains("Wilhelmina") && !written.contains("Bartholomew"));
 }
+
+#[test]
+fn terms_that_only_a_form_behind_a_click_names_are_read_before_it_is_sent() {
+    let app = APP.replace("<p>Trade</p>", "<a href=/deal>Terms of Service</a><p>Trade</p>");
+    let terms = Html("<p>You must not register an account by automated means.</p>");
+    let server = Server::start(product(app.leak()).route("/deal", get(terms)));
+    let run = Roadtest::browse(&server.origin, &["--allow", "signup", "--only", "IN-01,IN-10"]).run();
+    run.assert_verdict("IN-10", "fail");
+    assert_eq!(writes(&server), [""; 0]);
+}

@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use url::Url;
 
 use super::{Reader, indexes, links_in, looks_at};
-use crate::formats::page::Link;
+use crate::drive::Session;
+use crate::formats::page::{Link, Page};
 use crate::formats::text::pattern::pattern;
 use crate::lexicon::terms::{Naming, is_policy};
 use crate::lexicon::topic::{is_page_address, page_key};
@@ -26,6 +28,29 @@ pub(super) async fn read(reader: &mut Reader, origin: &Url) {
     if !found.iter().any(Document::is_present) {
         found.extend(reader.look_until_present(looks_at(Sought::Terms, Found::Guess, origin, GUESSES)).await);
     }
+    follow(reader, found).await;
+}
+
+impl Session {
+    /// Reads the terms that a sign-up form names, in the event `via`. Discovery does not see one that takes a click.
+    pub async fn read_terms_named_on(&self, form: &Page, via: Seq) {
+        let mut reader = Reader::new(self);
+        let is_terms = |link: &&Link| {
+            Naming::of(link) > Some(Naming::Legal) && is_readable(link) && !is_a_captchas(&link.url)
+        };
+        let unread = looks(&reader, form.links.iter().filter(is_terms).map(|link| (link.clone(), via)));
+        if unread.is_empty() {
+            return;
+        }
+        let found = reader.look_all(unread).await;
+        follow(&mut reader, found).await;
+        reader.close_browser().await;
+        self.known.site.set(Rc::new(reader.site));
+    }
+}
+
+/// Renders what was `found`, and goes on to the policies that it takes in.
+async fn follow(reader: &mut Reader, mut found: Vec<Document>) {
     for step in 1..=LONGEST_TRAIL {
         for document in &found {
             reader.render_shell(document).await;

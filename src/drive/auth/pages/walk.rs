@@ -254,6 +254,7 @@ impl Walk<'_> {
         let view = self.open(address, &Purpose::SignUp, Effect::Read).await?;
         let view = self.seek_sign_up(view).await?;
         if let Some(form) = view.forms.iter().find(|form| forms::signs_up(form, true)) {
+            Box::pin(self.session.read_terms_named_on(&view.page, view.answer.seq)).await;
             let hurdle = form.hurdle().or(view.has_captcha.then_some(Hurdle::Captcha));
             return match hurdle {
                 Some(hurdle) => Err(self.stop_at(hurdle, view.answer.seq)),
