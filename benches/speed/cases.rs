@@ -31,7 +31,7 @@ pub enum Case {
     Growth,
     /// Ten times the products
     Batch,
-    /// A whole drive of a large real product, with the browser
+    /// A whole drive of a large real product, with the browser, beside Schemathesis
     Gitea,
 }
 
@@ -51,7 +51,7 @@ impl Bench {
             Case::Memory => self.large_answers(),
             Case::Growth => self.growth(),
             Case::Batch => self.batch(),
-            Case::Gitea => gitea::reach(&self.roadtest),
+            Case::Gitea => gitea::reach(&self.roadtest, utf8(&self.tools.join("venv/bin/schemathesis"))?),
         }
     }
 

@@ -9,6 +9,7 @@ pub struct Table {
     title: &'static str,
     rows: Vec<(String, Usage, Load)>,
     targets: Vec<Target>,
+    note: Option<String>,
 }
 
 struct Target {
@@ -25,7 +26,7 @@ impl Target {
 
 impl Table {
     pub fn new(title: &'static str) -> Self {
-        Self { title, rows: Vec::new(), targets: Vec::new() }
+        Self { title, rows: Vec::new(), targets: Vec::new(), note: None }
     }
 
     pub fn row(&mut self, name: impl Into<String>, measurement: &Measurement) {
@@ -34,6 +35,10 @@ impl Table {
 
     pub fn target(&mut self, name: impl Into<String>, measured: f64, most: f64) {
         self.targets.push(Target { name: name.into(), measured, most });
+    }
+
+    pub fn note(&mut self, text: String) {
+        self.note = Some(text);
     }
 
     pub fn meets_targets(&self) -> bool {
@@ -69,7 +74,7 @@ impl fmt::Display for Table {
                 rounded(target.most)
             )?;
         }
-        Ok(())
+        self.note.iter().try_for_each(|note| writeln!(out, "\n{note}"))
     }
 }
 
