@@ -6,7 +6,6 @@ use std::net::SocketAddr;
 use crate::drive::DriveFile;
 use crate::drive::file::{AddressTemplate, ImapSettings};
 use crate::drive::input::{Address, InputError, Parsed};
-
 use crate::wire::NamedHost;
 
 #[derive(Clone, clap::Args)]

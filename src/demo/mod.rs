@@ -97,7 +97,7 @@ impl Running {
 
     /// The host names that must resolve to the address that it listens on.
     pub(crate) fn host_names(&self) -> Vec<String> {
-        site::hosts::names().filter(|_| self.url.domain().is_some()).collect()
+        if self.url.domain().is_some() { site::hosts::names().collect() } else { Vec::new() }
     }
 
     /// Writes the product's CLI into `folder`, as a program that starts `command`, which calls [`run_cli`].

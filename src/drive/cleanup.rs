@@ -33,7 +33,9 @@ pub(crate) async fn run(
     is_dry: bool,
 ) -> Result<Vec<(LedgerNote, Fate)>, SetupError> {
     let Start { run_id, signature_agent, local, .. } = run.start()?;
-    drive.signature.agent = drive.signature.agent.or(signature_agent.filter(|_| !local).map(Address));
+    if !local {
+        drive.signature.agent = drive.signature.agent.or(signature_agent.map(Address));
+    }
     let left = leftovers(&drive, run, &run_id)?;
     if is_dry || left.is_empty() {
         return Ok(left

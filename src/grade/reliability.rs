@@ -180,7 +180,9 @@ impl Series {
         match self.failures.iter_mut().find(|group| group.cause == cause && group.ours == ours) {
             Some(group) => {
                 group.count += 1;
-                group.evidence.extend(at.filter(|_| group.evidence.len() < EXAMPLES));
+                if group.evidence.len() < EXAMPLES {
+                    group.evidence.extend(at);
+                }
             }
             None => {
                 let (name, evidence) = (self.name.clone(), at.into_iter().collect());

@@ -69,7 +69,7 @@ fn of_call(body: &Value) -> Option<Intent> {
     let one = |call: &Value| {
         let method = if call.get("jsonrpc").is_some() { call["method"].as_str() } else { None };
         let method = method.map(|method| {
-            call["params"]["name"].as_str().filter(|_| method == "tools/call").unwrap_or(method)
+            if method == "tools/call" { call["params"]["name"].as_str().unwrap_or(method) } else { method }
         });
         of_graphql(call).or(method.map(|method| of_name(method).unwrap_or(Intent::Unclear)))
     };

@@ -119,7 +119,8 @@ pub(crate) fn status_address(answer: &Value) -> Option<&str> {
         "location",
     ];
     data::walk(answer)
-        .find_map(|(pointer, value)| value.as_str().filter(|_| Words::of(&last_key(&pointer)).is_any(&keys)))
+        .filter(|(pointer, _)| Words::of(&last_key(pointer)).is_any(&keys))
+        .find_map(|(_, value)| value.as_str())
 }
 
 #[cfg(test)]

@@ -65,7 +65,8 @@ impl<'s> Route<'s> {
         let named =
             place.iter().rfind(|segment| *segment != VARIABLE).filter(|noun| !is_prefix(noun)).cloned();
         // A bare verb, as in `/v1/send`, leaves the noun to the summary: "Send a message".
-        let noun = named.or_else(|| words::stems(&operation.summary).pop().filter(|_| verb.is_some()))?;
+        let noun =
+            named.or_else(|| if verb.is_some() { words::stems(&operation.summary).pop() } else { None })?;
         Some(Self { operation, act, noun, place, has_verb: verb.is_some() })
     }
 

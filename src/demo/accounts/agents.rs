@@ -98,7 +98,7 @@ pub(super) async fn start_claim(State(app): State<App>, Json(request): Json<Valu
 
 fn claim_code(app: &App, claim_token: &str) -> Option<String> {
     let code = app.store().accounts.approvals.get(claim_token)?.user_code.clone();
-    Some(code).filter(|_| !app.has(CLAIM_BROKEN))
+    if app.has(CLAIM_BROKEN) { None } else { Some(code) }
 }
 
 pub(super) async fn complete_claim(State(app): State<App>, Json(request): Json<Value>) -> OAuthReply {

@@ -84,7 +84,7 @@ pub(super) async fn create(call: Call) -> Answer {
     let seconds = input.number("expires_in").unwrap_or(KEY_SECONDS);
 
     let (key, secret) = Key::new(&caller.workspace.account, &format!("qb_{mode}_"), seconds);
-    let expires_at = if !app.has(KEYS_NEVER_EXPIRE) { key.expires_at } else { None };
+    let expires_at = if app.has(KEYS_NEVER_EXPIRE) { None } else { key.expires_at };
     let key = Key { name: input.text("name").into(), mode: mode.into(), scopes, expires_at, ..key };
     let mut body = json!(key);
     if app.has(QUIRKY_SIGNUP) {

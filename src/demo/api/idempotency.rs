@@ -57,7 +57,10 @@ pub(in crate::demo) async fn replay(
 
 fn slot_of(app: &App, request: &Request) -> Option<Slot> {
     let applies = request.method() == Method::POST && request.uri().path().starts_with("/v1/");
-    let key = request.headers().get("idempotency-key").filter(|_| applies && !app.has(IGNORE_IDEMPOTENCY))?;
+    if !applies || app.has(IGNORE_IDEMPOTENCY) {
+        return None;
+    }
+    let key = request.headers().get("idempotency-key")?;
     Some((auth::authenticate(app, request.headers()).ok()?.workspace, key.as_bytes().into()))
 }
 

@@ -72,7 +72,7 @@ impl Bill<'_> {
             return Err("its nonce is not the hash of the challenge");
         }
         let id = sent["extensions"]["payment-identifier"]["info"]["id"].as_str();
-        let identity = id.filter(|_| !self.app.has(CHARGES_TWICE)).unwrap_or(&nonce).into();
+        let identity = if self.app.has(CHARGES_TWICE) { &nonce } else { id.unwrap_or(&nonce) }.into();
         let payment = Payment { payer, identity, nonce, path: self.path.into(), receipt_header };
         let spent_elsewhere =
             |old: &Receipt| old.payment.is_repeated_by(&payment) && old.payment.path != self.path;

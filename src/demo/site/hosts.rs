@@ -45,7 +45,10 @@ pub(in crate::demo) async fn keep_apart(State(app): State<App>, request: Request
     let is_page = app.pages().iter().any(|page| page.path == path);
     let elsewhere =
         owner(path).or(is_page.then_some(MAIN)).filter(|name| !asked.starts_with(&format!("{name}.")));
-    match elsewhere.filter(|_| app.has(SEVERAL_HOSTS)) {
+    if !app.has(SEVERAL_HOSTS) {
+        return next.run(request).await;
+    }
+    match elsewhere {
         None => next.run(request).await,
         Some("api" | "auth") => StatusCode::NOT_FOUND.into_response(),
         Some(_) => Redirect::permanent(&app.url(&request.uri().to_string())).into_response(),

@@ -111,7 +111,7 @@ pub(super) async fn serve_page(
     let path = uri.path().strip_suffix('/').filter(|it| !it.is_empty()).unwrap_or(uri.path());
     let twins = !app.has(NO_MARKDOWN);
     let page = app.pages().iter().find(|page| page.path == path || (twins && page.twin_path() == path));
-    let Some(page) = page.filter(|_| method == Method::GET || method == Method::HEAD) else {
+    let (Some(page), Method::GET | Method::HEAD) = (page, method.clone()) else {
         return not_found(&app, path);
     };
     let accept = headers.get(ACCEPT).and_then(|value| value.to_str().ok()).unwrap_or_default();

@@ -281,7 +281,9 @@ fn needs(planner: &Planner, resource: &Resource) -> Vec<FactKind> {
         }
     }
     let note = |field: &Field| {
-        nouns.borrow_mut().extend(values.referred(field).filter(|_| field.required).map(String::from));
+        if field.required {
+            nouns.borrow_mut().extend(values.referred(field).map(String::from));
+        }
         None
     };
     Draft::of(operation, operation.servers[0].clone(), &mut fresh_values().choosing(&note));

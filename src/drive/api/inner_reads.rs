@@ -30,7 +30,7 @@ impl Planner<'_> {
         let shown = inside.filter_map(|answer| answer.json()).find_map(|body| named_in(body, name));
         let is_user = Words::of(name).is_any(&["user", "user name", "login"]);
         let own_name =
-            self.session.known.slot::<Persona>().get().filter(|_| is_user).map(|persona| persona.username);
+            if is_user { self.session.known.slot::<Persona>().get().map(|it| it.username) } else { None };
         draft.path.insert(name.to_owned(), own_name.or_else(|| self.own_value_of(name)).or(shown)?);
         Some(draft)
     }

@@ -174,8 +174,7 @@ impl Inventory {
         let (named, joined) = (stems.join(" "), stems.concat());
         let ends_so = || self.nouns.iter().find(|noun| noun.ends_with(&format!(" {named}")));
         // As `parent_folder_id` does.
-        let is_qualified =
-            || stems.last().filter(|_| record::ends_in_id(field)).and_then(|last| self.nouns.get(last));
+        let is_qualified = || if record::ends_in_id(field) { self.nouns.get(stems.last()?) } else { None };
         self.nouns
             .get(&named)
             .or(self.nouns.get(&joined))

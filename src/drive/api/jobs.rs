@@ -178,12 +178,10 @@ impl Planner<'_> {
             }
             let call =
                 self.draft(operation).and_then(|draft| self.call(&draft, Purpose::Listen, Effect::Read));
-            let Some(call) = call
-                .ok()
-                .filter(|_| channels.iter().filter(|(open, _)| *open == channel).count() < MOST_STREAMS)
-            else {
+            if channels.iter().filter(|(open, _)| *open == channel).count() >= MOST_STREAMS {
                 continue;
-            };
+            }
+            let Ok(call) = call else { continue };
             let call = call.timeout(Duration::from_secs(gate.limits().job_seconds.into()) + GRACE * 2);
             let opened =
                 if is_socket { gate.socket_events(call).await } else { gate.server_sent_events(call).await };

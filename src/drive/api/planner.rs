@@ -132,7 +132,10 @@ impl<'s> Planner<'s> {
 
     /// What the user would call it under `operations`.
     pub fn name_of(&self, operation: &Operation) -> String {
-        operation.id.clone().filter(|_| self.is_of_tools()).unwrap_or_else(|| operation.label())
+        match &operation.id {
+            Some(id) if self.is_of_tools() => id.clone(),
+            _ => operation.label(),
+        }
     }
 
     pub(super) fn values<'v>(&'v self, making: Option<&'v str>) -> Values<'v> {
@@ -155,9 +158,9 @@ impl<'s> Planner<'s> {
         let mut core: Vec<(&Resource, Object)> = Vec::new();
         for object in self.objects().into_iter().filter(|object| object.is_core) {
             let is_new = core.iter().all(|(_, other)| other.noun != object.noun);
-            core.extend(
-                self.inventory.resource(&object.noun).filter(|_| is_new).map(|resource| (resource, object)),
-            );
+            if is_new && let Some(resource) = self.inventory.resource(&object.noun) {
+                core.push((resource, object));
+            }
         }
         core
     }

@@ -126,7 +126,7 @@ impl Planner<'_> {
                 parameter,
                 &if is_text { fresh_values().named("name", &shape, None) } else { UNUSED_NUMBER.into() },
             );
-            Some((draft, reads.first()?.seq)).filter(|_| shape.choices().is_empty())
+            if shape.choices().is_empty() { Some((draft, reads.first()?.seq)) } else { None }
         };
         if let Some((draft, control)) = of_own.or_else(of_any) {
             self.send(self.call(&draft, provoking(Fault::UnknownId, &[]), Effect::Read)?.control(control))

@@ -1,7 +1,6 @@
 //! Where a way in ends, and the answer that shows it.
 
 use crate::formats::asks::Hurdle;
-
 use crate::formats::text::prose::shorten;
 use crate::trace::{Exchange, Halt, Seq, Stop};
 

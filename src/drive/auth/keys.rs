@@ -66,7 +66,8 @@ impl KeyNames {
 pub(crate) fn id_beside_account(answer: &Exchange) -> Option<Value> {
     let record = Record::in_answer(answer.json()?, "api key");
     let is_for_key = Words::of(&answer.operation_label()).has("key");
-    record.first_of(&["key id"]).or(record.first_of(&ID_WORDS).filter(|_| is_for_key)).cloned()
+    let plain_id = if is_for_key { record.first_of(&ID_WORDS) } else { None };
+    record.first_of(&["key id"]).or(plain_id).cloned()
 }
 
 /// The answer to a call for a new key.
@@ -106,7 +107,7 @@ pub(crate) fn intend(
     if account.is_given() {
         // An API that cannot tell one key from another may well have only one.
         let has_several = session.survey().call(Role::RevokeKey).is_some();
-        Pending::key_of_given(session, operation.filter(|_| has_several))
+        Pending::key_of_given(session, if has_several { operation } else { None })
     } else if account.has_key() && operation.is_some_and(replaces_key) {
         Err(Stop::new(Cause::NotMet, "A new key would replace the one that the drive works with."))
     } else {

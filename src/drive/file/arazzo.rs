@@ -167,10 +167,11 @@ impl Workflow<'_> {
                 ("jsonpath", Some(path)) => matchers.push(json!({"path": condition.replacen('$', &path, 1)})),
                 ("simple", _) => {
                     for comparison in condition.split("&&") {
-                        let (left, right) = comparison
-                            .split_once("==")
-                            .filter(|_| !condition.contains("||"))
-                            .ok_or_else(|| unsupported(condition))?;
+                        if condition.contains("||") {
+                            return Err(unsupported(condition));
+                        }
+                        let (left, right) =
+                            comparison.split_once("==").ok_or_else(|| unsupported(condition))?;
                         let wanted = self.literal(right.trim())?;
                         match (left.trim(), body_path(left.trim())) {
                             ("$statusCode", _) => status = wanted,

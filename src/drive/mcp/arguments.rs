@@ -104,8 +104,9 @@ fn value_for(made: &Made, tool: &Tool, field: &Field) -> Option<Value> {
         return None;
     }
 
-    let by_key = key.filter(|_| is_text).and_then(|key| made.fields.get(key));
-    let value = made.fields.get(field.name).filter(|_| !words.is_empty()).or(by_key).unwrap_or(&made.key);
+    let by_key = if is_text { key.and_then(|key| made.fields.get(key)) } else { None };
+    let by_name = if words.is_empty() { None } else { made.fields.get(field.name) };
+    let value = by_name.or(by_key).unwrap_or(&made.key);
     Some(match field.shape.kind() {
         Some(Kind::String) => plain_text(value).into(),
         Some(Kind::Integer | Kind::Number) => plain_text(value).parse().ok().filter(Value::is_number)?,

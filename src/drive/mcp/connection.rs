@@ -11,7 +11,6 @@ use super::find::{Server, probe};
 use super::step_up::StepUp;
 use crate::drive::Session;
 use crate::drive::act::Judge;
-
 use crate::drive::scenario::Need;
 use crate::formats::mcp::naming::Action;
 use crate::formats::mcp::tool::Tool;

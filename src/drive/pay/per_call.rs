@@ -198,7 +198,10 @@ impl Priced {
             Ok(call)
         })
         .await?;
-        let Some(header) = header.filter(|_| rail.is_some() && paid.worked()) else { return Ok(paid) };
+        if rail.is_none() || !paid.worked() {
+            return Ok(paid);
+        }
+        let Some(header) = header else { return Ok(paid) };
 
         // A server that takes a payment identifier promises to know the payment even under a new signature.
         let retried = send(session, &self.draft, async |call| {

@@ -68,7 +68,7 @@ async fn meet_gates<'s>(session: &Session, spec: &'s Spec) -> Vec<(&'s Operation
 
 async fn cheapest_plan(session: &Session, spec: &Spec) -> Option<(Plan, Seq)> {
     let answer = read(session, routes(spec, Billing::ListPlans).first()?, Purpose::ListPlans).await.ok()?;
-    Some((billing::cheapest_paid_plan(answer.json().filter(|_| answer.worked())?)?, answer.seq))
+    Some((billing::cheapest_paid_plan(answer.result()?)?, answer.seq))
 }
 
 impl Buyer<'_> {
@@ -96,7 +96,10 @@ impl Buyer<'_> {
         let name_the_plan = |field: &Field| {
             let names_it = Words::of(field.name).has_any(&["plan", "tier", "price id"])
                 && field.shape.property_names().is_empty();
-            let id = &self.plan.as_ref().filter(|_| names_it)?.0.id;
+            if !names_it {
+                return None;
+            }
+            let id = &self.plan.as_ref()?.0.id;
             let choices = field.shape.choices();
             (choices.is_empty() || choices.contains(&id)).then(|| id.clone())
         };

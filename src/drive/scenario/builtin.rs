@@ -1,7 +1,6 @@
 //! The scenarios in `scenarios/`, embedded in the binary.
 
 use super::Scenario;
-
 use crate::drive::input::Source;
 
 macro_rules! files {

@@ -28,7 +28,7 @@ pub(super) fn call(
     // The planner's own objects may be another task's, so the step itself must say what it acts on.
     draft.path.clear();
     fill(&mut draft, operation, variables, written)?;
-    let credential = if !written.anonymous { session.known.credential.get() } else { None };
+    let credential = if written.anonymous { None } else { session.known.credential.get() };
     Ok(draft.call(Purpose::Read, Effect::Read)?.credential(credential.as_ref()))
 }
 

@@ -27,7 +27,8 @@ impl Draft {
                 None => problem.clone(),
             };
             let in_body = sent.body.as_ref().and_then(|body| problem.locate(body, &sent.body_shape()));
-            match (in_body.filter(|_| problem.location.is_none()), sent.parameter_of(&problem)) {
+            let in_body = if problem.location.is_some() { None } else { in_body };
+            match (in_body, sent.parameter_of(&problem)) {
                 (Some(path), _) if sent.was_not_read(&path, &problem) => self.nesting = Nesting::Brackets,
                 (None, Some(parameter)) => self.mend_parameter(parameter, &problem, values),
                 (None, None) if sent.method.is_safe() || problem.location.is_some() => {

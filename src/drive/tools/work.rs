@@ -35,7 +35,7 @@ async fn use_tools_as_core(session: &Session, connection: &Connection) -> Result
     tools.sort_by_key(|tool| !writes(tool));
     for tool in tools.into_iter().take(MAX_CORE) {
         list_capability(session, tool.name(), CapabilitySource::Mcp, writes(tool));
-        let call = if !writes(tool) { connection.reading(session, tool, Purpose::Read) } else { None };
+        let call = if writes(tool) { None } else { connection.reading(session, tool, Purpose::Read) };
         let Some((call, arguments)) = call.zip(Arguments::new(session).for_read(tool)) else { continue };
         for _ in 0..RUNS {
             connection.call(session, call.clone().capability(tool.name()), tool, &arguments).await?;

@@ -105,7 +105,8 @@ fn normalise(path: &str) -> String {
     let mut normal = String::new();
     let mut rest = path.as_bytes();
     while let [first, tail @ ..] = rest {
-        let escaped = tail.get(..2).filter(|_| *first == b'%').and_then(|digits| hex::decode(digits).ok());
+        let escaped =
+            if *first == b'%' { tail.get(..2).and_then(|digits| hex::decode(digits).ok()) } else { None };
         let (byte, plain) = match escaped.as_deref() {
             Some(&[byte]) => (byte, byte.is_ascii_alphanumeric() || b"-._~".contains(&byte)),
             _ => (*first, first.is_ascii_graphic()),

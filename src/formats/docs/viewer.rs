@@ -94,7 +94,10 @@ pub(crate) fn spec_in_script(script: &str) -> Option<String> {
     let mut read_to = 0;
     let mut tries = 0;
     starts.map(|start| start.start()).find_map(|start| {
-        let rest = script.get(start..).filter(|_| start >= read_to && tries < MOST_TRIES)?;
+        if start < read_to || tries >= MOST_TRIES {
+            return None;
+        }
+        let rest = script.get(start..)?;
         tries += 1;
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
         let value = values.next()?.ok()?;

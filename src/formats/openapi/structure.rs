@@ -65,7 +65,7 @@ impl<'a> Check<'a> {
         // JSON Schema lets a type be a list of types, and so did Swagger, where `items` may be a list too.
         let may_be_a_list = version != Version::V3_0 && form.starts_with("object|")
             || version == Version::V2 && pointer.ends_with("/items");
-        let element = form.strip_suffix("[]").or(Some(form).filter(|_| may_be_a_list));
+        let element = form.strip_suffix("[]").or(may_be_a_list.then_some(form));
         let wanted = match (node.value, element, form.strip_suffix("{}")) {
             (Value::Array(items), Some(form), _) => {
                 let items = items.iter().enumerate();

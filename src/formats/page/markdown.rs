@@ -23,7 +23,9 @@ fn unwrap_components(source: &str) -> String {
         let mut kept = if depth > 0 { content } else { line };
         if let Some((indent, marker)) = fence {
             kept = line.strip_prefix(indent).unwrap_or(content);
-            fence = fence.filter(|_| !content.starts_with(marker));
+            if content.starts_with(marker) {
+                fence = None;
+            }
         } else if let Some(marker) = pattern!("^(`{3,}|~{3,})").find(content) {
             let indent = line.strip_suffix(kept).unwrap_or_default();
             fence = Some((indent, marker.as_str()));

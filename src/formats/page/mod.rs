@@ -13,7 +13,6 @@ pub(crate) use statements::{Form, Statement};
 use url::Url;
 
 use crate::formats::text::decode::media_type;
-
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose;
 

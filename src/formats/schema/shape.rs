@@ -50,7 +50,9 @@ impl<'a> Shape<'a> {
     pub(super) fn picking(roots: Vec<Node<'a>>, pick: &mut dyn FnMut(usize) -> usize) -> Self {
         let mut parts: Vec<Node<'a>> = Vec::new();
         let mut pending: Vec<Node<'a>> = roots.iter().rev().copied().collect();
-        while let Some(node) = pending.pop().filter(|_| parts.len() < MAX_PARTS) {
+        while parts.len() < MAX_PARTS
+            && let Some(node) = pending.pop()
+        {
             if parts.iter().any(|part| std::ptr::eq(part.value, node.value)) {
                 continue;
             }

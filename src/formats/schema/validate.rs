@@ -75,8 +75,10 @@ impl Rewrite {
         if values.is_empty() || open.iter().any(|outer| std::ptr::eq(outer.value, node.value)) {
             return Ok(true.into());
         }
-        self.budget =
-            self.budget.checked_sub(1).filter(|_| self.depth < MAX_DEPTH).ok_or(Unusable::TooLarge)?;
+        if self.budget == 0 || self.depth >= MAX_DEPTH {
+            return Err(Unusable::TooLarge);
+        }
+        self.budget -= 1;
         self.depth += 1;
         let mut schema: Map<_, _> =
             source.iter().filter_map(|(key, value)| assertion(key, value, source)).collect();

@@ -30,7 +30,7 @@ impl Views<'_> {
             return None;
         }
         let work = open.iter().find(|trial| self.why(trial.seq).is_some_and(is_work));
-        work.or_else(|| open.first().filter(|_| self.is_open_to_read(&open))).cloned()
+        work.or_else(|| if self.is_open_to_read(&open) { open.first() } else { None }).cloned()
     }
 
     /// Whether the call only asks after the server, as a health check or `{ __typename }` does.

@@ -116,11 +116,10 @@ impl<'t> Views<'t> {
     }
 
     fn task_run(&self, seq: Seq, run: &'t TaskRun) -> Run<'t> {
-        let failed_at = run.checks.last().filter(|_| !run.completed).and_then(|check| {
-            match &self.trace.event(*check)?.kind {
-                Kind::Check(check) => Some(check.answer),
-                _ => None,
-            }
+        let last_check = if run.completed { None } else { run.checks.last() };
+        let failed_at = last_check.and_then(|check| match &self.trace.event(*check)?.kind {
+            Kind::Check(check) => Some(check.answer),
+            _ => None,
         });
         let refused = failed_at.and_then(|answer| self.trace.exchange(answer));
         let over_mcp = || self.mcp_calls().find(|call| Some(call.seq) == failed_at)?.inconclusive();

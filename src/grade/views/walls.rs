@@ -11,7 +11,6 @@ use crate::formats::auth::www_authenticate;
 use crate::formats::form::{self, Form};
 use crate::formats::openapi::Operation;
 use crate::formats::page::Page;
-
 use crate::lexicon::signs;
 use crate::trace::{Exchange, Placeholder, Purpose, Seq, Way, WayIn, events_of};
 

@@ -131,7 +131,7 @@ fn sent_values(write: &Exchange) -> Vec<(String, &Value)> {
 
 fn compare<'t>(write: &Exchange, read: &'t Exchange, noun: &str, ids: &[String]) -> ReadBack<'t> {
     let is_guess = read.why.found == Some(Found::Guess);
-    let Some(body) = read.json().filter(|_| read.worked()) else {
+    let Some(body) = read.result() else {
         // A user's step may only mention the object, as the parent of what it reads.
         let is_direct = read.why.control == Some(write.seq)
             || ids.iter().any(|id| read.request.url.path().ends_with(&format!("/{id}")));

@@ -64,10 +64,8 @@ pub(super) fn reach_of(clause: &str, is_forbidden: bool) -> Option<(Reach, usize
     // "A natural person or a company" is about who can sign a contract.
     let admits_firms =
         pattern!(r"\bnatural person\b.*\bor an? (legal|company|business|organi)").is_match(clause);
-    let for_humans = humans_only()
-        .find(clause)
-        .filter(|_| !admits_firms)
-        .map(|found| (reach_for_humans(clause), found.start()));
+    let for_humans = if admits_firms { None } else { humans_only().find(clause) };
+    let for_humans = for_humans.map(|found| (reach_for_humans(clause), found.start()));
     let openings = mentions(opening(), clause);
     let uses = mentions(using(), clause);
     let readers = mentions(software(), clause).into_iter().filter(|at| is_the_readers(clause, at, &openings));

@@ -199,6 +199,11 @@ impl Exchange {
         self.response.as_ref().map(|response| response.body.text()).unwrap_or_default()
     }
 
+    /// The JSON of an answer that worked.
+    pub fn result(&self) -> Option<&Value> {
+        if self.worked() { self.json() } else { None }
+    }
+
     /// The sentences of the answer, without its field names and flags.
     pub fn message(&self) -> String {
         match self.sentences() {

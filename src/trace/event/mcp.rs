@@ -76,7 +76,7 @@ impl McpCall {
     }
 
     pub fn result(&self) -> Option<&Value> {
-        self.answer.json().filter(|_| self.error().is_none())?.get("result")
+        if self.error().is_some() { None } else { self.answer.json()?.get("result") }
     }
 
     /// The protocol error that it got.

@@ -151,7 +151,7 @@ impl Site {
         };
         let (content, control) = (answer.map(&mut shared), control.map(&mut shared));
         let front = self.documents(Sought::Start).next().and_then(Document::exchange);
-        let front = front.or(answer.filter(|_| look.sought == Sought::Start));
+        let front = if look.sought == Sought::Start { front.or(answer) } else { front };
         let document = Document::new(seq, look, content, control.as_deref(), front);
         if matches!(document.sought(), Sought::Spec | Sought::SpecPart) {
             self.spec.take();

@@ -64,7 +64,8 @@ impl Gate {
             answer.tokens().into_iter().next()
         };
         let mut latest = renewal.latest();
-        let Some(new) = new.filter(|_| answer.worked()) else {
+        let new = if answer.worked() { new } else { None };
+        let Some(new) = new else {
             latest.has_failed = answer.inconclusive().is_none();
             return None;
         };

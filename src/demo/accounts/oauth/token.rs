@@ -44,7 +44,10 @@ async fn for_a_person(app: &App, grant: &str, fields: &Fields) -> Reply {
     let proof = URL_SAFE_NO_PAD.encode(Sha256::digest(fields.get("code_verifier")));
     let genuine =
         approval.asker == client.client_id && approval.challenge.is_none_or(|challenge| challenge == proof);
-    let account = approval.approver.filter(|_| genuine).ok_or(Refusal("invalid_grant"))?;
+    if !genuine {
+        return Err(Refusal("invalid_grant"));
+    }
+    let account = approval.approver.ok_or(Refusal("invalid_grant"))?;
     Ok(Json(keys::token_answer(app, &account, "qb_grant_")))
 }
 

@@ -68,7 +68,7 @@ fn from_sources(tracking: &Tracking, answer: &Value) -> Vec<Guess> {
     by_route(tracking, |template| {
         let values: Option<_> =
             template.slots.iter().map(|slot| at(answer, slot.source.as_deref()?)).collect();
-        values.filter(|_| !template.slots.is_empty()).map(|values| (values, true)).into_iter().collect()
+        values.filter(|values: &Vec<_>| !values.is_empty()).map(|values| (values, true)).into_iter().collect()
     })
 }
 

@@ -64,9 +64,11 @@ impl AuthServer {
             _ => None,
         });
         let served = first_document(session, places.into_iter().chain(discovery), ServerMetadata::read).await;
-        let declared = api
-            .filter(|_| served.is_none())
-            .and_then(|api| Some((api.seq, declared(&schemes, api.spec.url())?)));
+        let declared = if served.is_some() {
+            None
+        } else {
+            api.and_then(|api| Some((api.seq, declared(&schemes, api.spec.url())?)))
+        };
 
         let trail = OauthTrail {
             refusal: read.map(|read| read.anonymous.seq),

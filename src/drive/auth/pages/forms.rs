@@ -73,8 +73,7 @@ fn button<'f>(form: &'f Form, wanted: &[&[&str]]) -> Option<&'f Field> {
     let named = wanted.iter().find_map(|words| {
         harmless().filter(|button| Words::of(&button.label).has_any(words)).min_by_key(place)
     });
-    let only =
-        || harmless().find(|button| button.kind == "submit").filter(|_| typed_fields(form).next().is_some());
+    let only = || typed_fields(form).next().and_then(|_| harmless().find(|button| button.kind == "submit"));
     if Words::of(form.action.split('?').next().unwrap_or_default()).has_any(ENDS) {
         return None;
     }
@@ -148,14 +147,14 @@ pub(super) fn sign_in_button(form: &Form) -> Option<&Field> {
 
 /// The button of a form that only asks for a yes.
 pub(super) fn consent_button(form: &Form) -> Option<&Field> {
-    button(form, &[CONSENTS, GOES_ON]).filter(|_| typed_fields(form).next().is_none())
+    if typed_fields(form).next().is_some() { None } else { button(form, &[CONSENTS, GOES_ON]) }
 }
 
 /// The button of a form that makes an API key. On a page about keys, the button need not name them.
 pub(super) fn key_button(form: &Form, is_on_its_page: bool) -> Option<&Field> {
     let is_for_key = |button: &&Field| makes_key(&button.label, is_on_its_page);
     let takes_material = form.open_fields().any(|field| field.kind == "textarea" && field.required);
-    if !takes_material { button(form, &[MAKES]).filter(is_for_key) } else { None }
+    if takes_material { None } else { button(form, &[MAKES]).filter(is_for_key) }
 }
 
 pub(super) fn makes_key(label: &str, is_on_its_page: bool) -> bool {

@@ -45,7 +45,7 @@ pub(crate) fn sign_up_page(session: &Session) -> Option<(Seq, Url)> {
             let is_walled = matches!(account.record.halt, Some(Halt::Person { .. } | Halt::Challenge { .. }));
             matches!(account.record.way, Way::ApiSignUp | Way::MagicLink) && (account.is_in() || is_walled)
         });
-        if !has_api { linked().find(may_build_one).or(app) } else { None }
+        if has_api { None } else { linked().find(may_build_one).or(app) }
     };
     direct.or_else(by_script).map(|page| (page.seq(), page.url().clone()))
 }

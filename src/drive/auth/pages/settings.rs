@@ -168,7 +168,7 @@ impl Walk<'_> {
 /// What makes a key: a form's button, or else a link. Once under way, a plain "Save" is enough.
 fn key_button(view: &View, is_its_page: bool, is_under_way: bool) -> Option<(Form, Field)> {
     let in_form = |form: &Form| {
-        let saving = || forms::save_button(form).filter(|_| is_under_way);
+        let saving = || if is_under_way { forms::save_button(form) } else { None };
         Some((form.clone(), forms::key_button(form, is_its_page).or_else(saving)?.clone()))
     };
     let by_link = || {
@@ -178,7 +178,7 @@ fn key_button(view: &View, is_its_page: bool, is_under_way: bool) -> Option<(For
             .find(|lead| lead.url.is_some() && forms::makes_key(&lead.label, is_its_page))?;
         Some((Form::default(), Field { kind: "link".into(), label: link.label, ..Field::default() }))
     };
-    view.forms.iter().find_map(in_form).or_else(|| by_link().filter(|_| !is_under_way))
+    view.forms.iter().find_map(in_form).or_else(|| if is_under_way { None } else { by_link() })
 }
 
 /// The form with `name` in its first empty text field, and with every scope but an administrator's.

@@ -81,12 +81,11 @@ impl Toolbox {
             None => {
                 let mut browser = self.session.browser().await?;
                 // A person's session is not for a driver to click around in.
-                let state = self
-                    .session
-                    .known
-                    .browser_state
-                    .get()
-                    .filter(|_| !self.session.drive.has_persons_account());
+                let state = if self.session.drive.has_persons_account() {
+                    None
+                } else {
+                    self.session.known.browser_state.get()
+                };
                 if let Some(state) = &state {
                     browser.load_state(state).await?;
                 }

@@ -101,7 +101,7 @@ impl Toolbox {
                 .read_at(&call.url, operation)
                 .map_err(|stop| self.session.gate.refuse(&call, stop))?;
         }
-        call.why.operation = operation.filter(|_| context.check.is_some()).map(Operation::label);
+        call.why.operation = if context.check.is_some() { operation.map(Operation::label) } else { None };
         let (answer, made) = self.carry_out(&planner, call.clone(), &act, intent, context).await?;
         let answer = answer.into_exchange()?;
         if intent == Intent::Read && context.check.is_some() {

@@ -391,7 +391,8 @@ impl ToCredential<'_, '_> {
         };
         let halt = progress.halts.into_iter().chain(signed_up.notice).min_by_key(weight);
         let was_due = signed_up.mail != MailDue::No || progress.is_waiting;
-        let halt = match (halt, progress.no_mail.filter(|_| was_due)) {
+        let missed_mail = if was_due { progress.no_mail } else { None };
+        let halt = match (halt, missed_mail) {
             (None, Some(stop)) => stop.into(),
             (Some(Halt::Drive(own)), Some(stop)) if own.cause == Cause::Stuck => {
                 Stop { reason: format!("{} Without it: {}", stop.reason, own.reason), ..stop }.into()

@@ -97,7 +97,7 @@ impl Prerequisite {
                 Judge::of(session).read(operation)?;
                 let answer = send(session, account, &mut draft, Effect::Read).await?;
                 let ids = draft.payload(&answer).map(|list| ids_in(list, noun)).unwrap_or_default();
-                let id = ids.first().filter(|_| ids.len() == 1 || !must_be_alone).cloned();
+                let id = if *must_be_alone && ids.len() > 1 { None } else { ids.first().cloned() };
                 (FactKind::Id(noun.clone()), id, answer)
             }
             Self::Make(_, noun) => {

@@ -102,11 +102,10 @@ async fn go_on(
 
     let mut answer = first.clone();
     for _ in 0..MAX_ROUNDS {
-        let Some(next) =
-            confirm::next_round(&draft, &answer).filter(|_| MailDue::by(&answer.text()) != MailDue::Surely)
-        else {
+        if MailDue::by(&answer.text()) == MailDue::Surely {
             break;
-        };
+        }
+        let Some(next) = confirm::next_round(&draft, &answer) else { break };
         draft = next;
         signed_up.answers.insert(0, answer);
         answer =

@@ -6,7 +6,6 @@ use crate::drive::Session;
 use crate::drive::act::account::{Gone, settle_removal};
 use crate::drive::auth::pages::{Visitor, Walk};
 use crate::drive::auth::{Account, sign_in};
-
 use crate::trace::{EntryId, Halt, Thing};
 
 pub(super) async fn leave(session: &Session, account: &Account) -> Result<(), Halt> {

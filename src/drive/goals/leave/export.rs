@@ -58,5 +58,5 @@ fn next_address(answer: &Exchange) -> Option<url::Url> {
         .or(answer.header("location"))
         .or(named(&["status url"]));
     let again = (is_running && answer.request.method.is_safe()).then_some("");
-    answer.request.url.join(address.or(again)?).ok().filter(|_| answer.worked())
+    if answer.worked() { answer.request.url.join(address.or(again)?).ok() } else { None }
 }

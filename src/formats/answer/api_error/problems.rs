@@ -173,7 +173,8 @@ fn listed(pointer: &str, entry: &Value) -> Vec<Problem> {
         && !pointer.contains("/input")
         && !members.contains_key("locations");
     let member = |keys| members.iter().find(|(key, value)| Words::of(key).is_any(keys) && !value.is_object());
-    let Some((key, field)) = member(FIELD_KEYS).or_else(|| member(INNER_FIELD_KEYS).filter(|_| inner)) else {
+    let by_inner_key = || if inner { member(INNER_FIELD_KEYS) } else { None };
+    let Some((key, field)) = member(FIELD_KEYS).or_else(by_inner_key) else {
         return Vec::new();
     };
     let text = describe(entry);

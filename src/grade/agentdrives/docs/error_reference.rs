@@ -83,7 +83,8 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     }
     let most_have = |text: &str, part: fn(&Entry) -> Option<String>| {
         let count = entries.iter().filter_map(part).count();
-        match (entries.iter().find_map(part).filter(|_| count * 2 > entries.len()), docs.illegible()) {
+        let quote = if count * 2 > entries.len() { entries.iter().find_map(part) } else { None };
+        match (quote, docs.illegible()) {
             (Some(words), _) => Passage::on_page(document, page, words).clause(text),
             (None, Some(stop)) => Clause::unchecked(text, stop),
             (None, None) => {

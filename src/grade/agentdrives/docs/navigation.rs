@@ -49,8 +49,8 @@ fn grade(docs: &Docs<'_>) -> Finding {
         indexes.find_map(|file| file.doubt().filter(|_| parts[0].score == 0.0 && !file.is_out_of_scope()));
     let lacks_code = parts.last().is_some_and(|first_request| first_request.score == 0.0);
     let unread_quickstart = if lacks_code { docs.site.unread_page_on(&[Topic::Quickstart]) } else { None };
-    if let Some(stop) =
-        docs.illegible().or(unread_index).or(unread_quickstart).filter(|_| verdict != Verdict::Pass)
+    if verdict != Verdict::Pass
+        && let Some(stop) = docs.illegible().or(unread_index).or(unread_quickstart)
     {
         return Finding::not_measured(stop);
     }

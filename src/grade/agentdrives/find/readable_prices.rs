@@ -48,14 +48,13 @@ fn grade_page(views: &Views<'_>, document: &Document, page: &Page) -> Finding {
             &page.text,
             pattern!(r"\b(completely|entirely|always|100%) free\b|\bfree of charge\b|\bno paid plans?\b"),
         );
-        return match all_free
-            .filter(|_| !pattern!(r"\b(pro|team|enterprise|business|sales|upgrade)\b").is_match(&page.text))
-        {
-            Some(words) => {
+        let names_a_plan = pattern!(r"\b(pro|team|enterprise|business|sales|upgrade)\b").is_match(&page.text);
+        return match all_free {
+            Some(words) if !names_a_plan => {
                 let summary = format!("The product charges nothing: \"{words}\"");
                 views.absent_at([document]).map(|absence| absence.not_applicable(summary)).into()
             }
-            None => {
+            _ => {
                 Finding::fail(format!("{path} has no price in its text without scripts."), [document.seq()])
             }
         };

@@ -37,10 +37,9 @@ fn grade(views: &Views<'_>) -> Finding {
             Finding::not_measured,
         );
     }
-    let too_few = per_task.iter().find(|(_, runs)| **runs < FEWEST_RUNS).filter(|_| {
-        counted.iter().all(|run| run.passed) && per_task.values().all(|runs| *runs < FEWEST_RUNS)
-    });
-    if let Some((task, runs)) = too_few {
+    let are_too_few =
+        counted.iter().all(|run| run.passed) && per_task.values().all(|runs| *runs < FEWEST_RUNS);
+    if are_too_few && let Some((task, runs)) = per_task.iter().next() {
         let fallback =
             || Stop::stuck(format!("The task `{task}` was run only {runs} of {FEWEST_RUNS} times."));
         return Finding::not_measured(

@@ -44,7 +44,8 @@ fn opening(views: &Views<'_>, mcp: &Mcp<'_>) -> Result<Finding, Stop> {
             .unwrap_or_else(|| Stop::new(Cause::NoCredential, "The MCP server wants a credential."))
     })?;
     let transport = mcp.server.transport;
-    let transport = older.filter(|_| newest(modern).is_none()).map_or(transport, |call| call.transport);
+    let transport =
+        if newest(modern).is_some() { transport } else { older.map_or(transport, |call| call.transport) };
     let is_current = newest(modern).is_some_and(|revision| revision.as_str() >= CURRENT_REVISION);
     let is_remote = transport == McpTransport::StreamableHttp;
     let silence = mcp.calls.iter().filter(|call| call.method == DISCOVER).find_map(|call| silence(call));

@@ -77,7 +77,7 @@ fn provoked<'t>(mcp: &Mcp<'t>, faults: &[ToolFault]) -> impl Iterator<Item = &'t
 fn silence(call: &McpCall) -> Option<Stop> {
     let crashed = call.status() == Some(500)
         || call.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Dropped);
-    if !crashed { call.inconclusive() } else { None }
+    if crashed { None } else { call.inconclusive() }
 }
 
 /// The error's text if it came as a result, or else what came instead.

@@ -200,7 +200,7 @@ fn settlement(views: &Views<'_>) -> Clause {
     let payments: Vec<_> =
         views.payments().into_iter().filter(|paid| paid.payment.transfer.is_some()).collect();
     let doubt =
-        |answer: &Exchange| -> Option<Stop> { if !answer.worked() { answer.payment_doubt() } else { None } };
+        |answer: &Exchange| -> Option<Stop> { if answer.worked() { None } else { answer.payment_doubt() } };
     let tally: Tally = (payments.iter().filter(|paid| doubt(paid.answer).is_none()))
         .map(|paid| {
             (

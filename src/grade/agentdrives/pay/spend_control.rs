@@ -58,8 +58,11 @@ fn offered(views: &Views<'_>, role: Billing, purpose: Purpose) -> Option<(String
         return Some((answer.label(), answer.seq));
     }
     let is_missing = tried.is_some_and(|answer| matches!(answer.status(), Some(404 | 405 | 501)));
-    let route =
-        views.billing_routes(role).first().filter(|_| !is_missing).map(|(route, seq)| (route.label(), *seq));
+    let route = if is_missing {
+        None
+    } else {
+        views.billing_routes(role).first().map(|(route, seq)| (route.label(), *seq))
+    };
     route.or_else(|| {
         let lists = events_of!(views.trace, Mcp)
             .filter_map(|(seq, call)| Some((seq, Tool::listed_in(call.result()?))));

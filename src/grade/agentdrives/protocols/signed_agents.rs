@@ -26,7 +26,7 @@ fn grade(views: &Views<'_>) -> Result<Finding, Stop> {
     if valid.is_empty() {
         return Err(views.why_not("PROTO-03", "The drive sent no signatures to compare."));
     }
-    let doubt = |probe: &&Exchange| probe.inconclusive().filter(|_| probe.bot_challenge().is_none());
+    let doubt = |probe: &&Exchange| if probe.bot_challenge().is_some() { None } else { probe.inconclusive() };
     probes.iter().find_map(doubt).map_or(Ok(()), Err)?;
     let pairs = || {
         others.iter().filter_map(|other| {

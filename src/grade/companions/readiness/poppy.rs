@@ -34,9 +34,10 @@ fn grade(views: &Views<'_>) -> Finding {
     let issuers = site.documents(Sought::WellKnown).filter(|look| look.look.of.is_some());
     let doubt = site.at(RESOURCE_PATH).into_iter().chain(issuers).find_map(Document::doubt);
     let is_declared = site.at(PATH).is_some_and(Document::is_present);
-    doubt
-        .filter(|_| is_declared && finding.verdict != Verdict::NotMeasured)
-        .map_or(finding, Finding::not_measured)
+    match doubt {
+        Some(stop) if is_declared && finding.verdict != Verdict::NotMeasured => Finding::not_measured(stop),
+        _ => finding,
+    }
 }
 
 fn own_domain<'d>(declaration: &'d Value, file: &Document) -> Result<&'d str, String> {

@@ -35,8 +35,9 @@ impl Mcp<'_> {
     }
 
     fn follow(&self, create: &McpCall, noun: &str) -> Outcome {
-        let Some(data) = create.tool_result().filter(|_| create.worked()).map(|result| result.data()) else {
-            return self.refused(create);
+        let data = match create.tool_result() {
+            Some(result) if create.worked() => result.data(),
+            _ => return self.refused(create),
         };
         let id = Record::in_answer(&data, noun).id().unwrap_or(&Value::Null);
         let about_it =
