@@ -123,6 +123,12 @@ pub(crate) fn status_address(answer: &Value) -> Option<&str> {
         .find_map(|(_, value)| value.as_str())
 }
 
+/// Whether an object's own state shows that nothing is starting it. An unknown state shows nothing.
+pub(crate) fn is_at_rest(object: &Value) -> bool {
+    let mut states = ["state", "status"].into_iter().filter_map(|key| object[key].as_str());
+    states.any(|state| Words::of(state).is_any(&["open", "closed", "draft", "stopped"]))
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -157,6 +163,17 @@ mod tests {
             |it| names_job(&operation(it)),
             &["POST /exports", "POST /video/renders"],
             &["POST /notes", "POST /jobs/{id}/tags"],
+        );
+    }
+
+    #[test]
+    fn only_a_known_state_shows_an_object_at_rest() {
+        let rests = |state: &str| is_at_rest(&serde_json::json!({"state": state}));
+        crate::lexicon::labelled::sort(
+            "is_at_rest",
+            rests,
+            &["open", "DRAFT"],
+            &["provisioning", "new", "running"],
         );
     }
 }

@@ -17,6 +17,7 @@ use crate::formats::schema::{Field, Kind};
 use crate::formats::text::data::plain_text;
 use crate::formats::text::prose::shorten;
 use crate::lexicon::danger::{self, Danger};
+use crate::lexicon::job;
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Effect};
 
@@ -165,7 +166,9 @@ impl Planner<'_> {
         let made = self.session.gate.ledger().get(entry);
         let resource = made.and_then(|made| self.inventory.resource(&made.note.label));
         // Products fail, and some fall over, when what they are still starting is deleted.
-        if resource.is_some_and(|resource| self.inventory.runs(resource)) {
+        let is_at_rest =
+            self.objects().iter().any(|object| object.entry == entry && job::is_at_rest(&object.fields));
+        if !is_at_rest && resource.is_some_and(|resource| self.inventory.runs(resource)) {
             tokio::time::sleep(TIME_TO_START).await;
         }
         if let Err(stop) = self.executor().remove(entry).await {

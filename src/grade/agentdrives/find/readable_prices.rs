@@ -54,9 +54,7 @@ fn grade_page(views: &Views<'_>, document: &Document, page: &Page) -> Finding {
                 let summary = format!("The product charges nothing: \"{words}\"");
                 views.absent_at([document]).map(|absence| absence.not_applicable(summary)).into()
             }
-            _ => {
-                Finding::fail(format!("{path} has no price in its text without scripts."), [document.seq()])
-            }
+            _ => Finding::fail(format!("{path} has no price in its text without scripts."), [document.seq()]),
         };
     }
     let clause = |text: &str, found: Option<String>| match found {
