@@ -65,11 +65,15 @@ fn scopes(shape: &Shape, only_reads: bool) -> Option<Value> {
 fn expiry(field: &str, shape: &Shape, lifetime: SignedDuration, now: Timestamp) -> Option<Value> {
     let about = Words::of(&format!("{field} {}", shape.text("description").unwrap_or_default()));
     let (end, days) = (Timestamp::from_second(now.as_second()).ok()? + lifetime, lifetime.as_hours() / 24);
+    let counts_days = about.has("day") && !about.has("second");
     let value = match (shape.kind(), shape.text("format")) {
         (_, Some("date")) => (days > 0).then(|| end.strftime("%F").to_string().into())?,
+        (Some(Kind::String), None) if counts_days && about.has("number") => {
+            (days > 0).then(|| days.to_string().into())?
+        }
         (Some(Kind::String), _) => end.to_string().into(),
         _ if Words::of(field).has("at") => end.as_second().into(),
-        _ if about.has("day") && !about.has("second") => (days > 0).then_some(days.into())?,
+        _ if counts_days => (days > 0).then_some(days.into())?,
         _ if about.has_any(&["ms", "millisecond"]) => (lifetime.as_secs() * 1000).into(),
         _ => lifetime.as_secs().into(),
     };
@@ -93,5 +97,14 @@ mod tests {
             &["notes:read", "readonly"],
             &["notes:write", "read:admin"],
         );
+    }
+
+    #[test]
+    fn a_text_field_that_counts_days_gets_no_date() {
+        let schema =
+            Schema::new(json!({"type": "string", "description": "The number of days that it lasts."}));
+        let value =
+            expiry("duration", &schema.shape(), SignedDuration::from_hours(48), Timestamp::UNIX_EPOCH);
+        assert_eq!(value, Some(json!("2")));
     }
 }

@@ -466,3 +466,21 @@ fn a_key_takes_its_name_and_its_scope_in_the_query() {
     let mut queries = requests.iter().filter(|it| it.uri.path() == "/keys").filter_map(|it| it.uri.query());
     assert!(queries.any(|query| query.contains("name=roadtest-") && query.contains("scope=read")));
 }
+
+#[test]
+fn an_administrators_delete_is_no_way_out_and_a_password_is_no_client_secret() {
+    let mut spec = spec(&[("/users/{id}", json!({"get": {}, "delete": {}}))]);
+    spec["paths"]["/me"] = json!({"get": {}});
+    let login = &mut spec["paths"]["/login"]["post"]["requestBody"]["content"]["application/json"]["schema"];
+    login["properties"]["client_secret"] = json!({"type": "string", "format": "password"});
+    let product = Product::start(spec, |_, asked| {
+        if asked.body["client_secret"].is_string() {
+            return Some(reply(401, json!({"error": "No such client."})));
+        }
+        asked.line.contains(" /users/").then(|| reply(403, json!({"error": "For administrators."})))
+    });
+    let run =
+        Roadtest::drive(&product.server.origin, &["--allow", "signup,delete", "--only", "IN-01,LEAVE"]).run();
+    run.assert_in_by("api_sign_up");
+    run.assert_verdict("LEAVE-03", "not_measured");
+}

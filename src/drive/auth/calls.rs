@@ -186,7 +186,7 @@ fn choose(field: &Field, account: &Account) -> Option<Value> {
     let is_wanted = field.required
         || name.is_any(&["email", "email address", "user name"])
         || (asks == Asks::Email && field.shape.text("format") == Some("email") && !name.has("email"))
-        || (asks == Asks::Password && !name.has_any(&["old", "new"]));
+        || (asks == Asks::Password && !name.has_any(&["old", "new", "client"]));
     if !is_wanted {
         None
     } else if name.is_any(&["id"]) {

@@ -44,11 +44,17 @@ fn grade(views: &Views<'_>) -> Finding {
         let reason = format!("{} exports something, and may cover the account's data.", partial.label());
         export = Clause::unchecked(text, Stop::stuck(reason).with_remedy("Judge that operation yourself."));
     }
-    let exit = clause(
-        "A self-serve way out is documented",
-        views.account_deletion().or(cancels),
-        Claim::SelfServeExit,
-    );
+    let text = "A self-serve way out is documented";
+    let closed = views.account_deletion().filter(|(_, operation)| is_closed_to_its_user(views, operation));
+    let deletion = if closed.is_some() { None } else { views.account_deletion() };
+    let mut exit = clause(text, deletion.or(cancels), Claim::SelfServeExit);
+    if let Some((_, operation)) = closed
+        && !exit.is_met()
+    {
+        let reason =
+            format!("{} may be for administrators: its user may not read that address.", operation.label());
+        exit = Clause::unchecked(text, Stop::stuck(reason).with_remedy("Judge that operation yourself."));
+    }
     let finding = match views.evidence(Claim::ExitThroughSupport).shown() {
         Some(words) if !exit.is_met() => {
             let summary = format!("The way out goes through support: \"{}\"", words.text);
@@ -65,6 +71,14 @@ fn grade(views: &Views<'_>) -> Finding {
         }
     };
     if finding.verdict.is_graded() { finding.declared().strict(holds_the_objects(views)) } else { finding }
+}
+
+/// Whether the drive's credential was forbidden to read the user that `deletion` takes by id.
+fn is_closed_to_its_user(views: &Views<'_>, deletion: &Operation) -> bool {
+    let read = Some(format!("GET {}", deletion.path));
+    let mut reads =
+        views.trace.answers().filter(|it| it.why.operation == read && it.why.credential.is_some()).peekable();
+    deletion.path.contains('{') && reads.peek().is_some() && reads.all(|answer| answer.status() == Some(403))
 }
 
 /// An export of one kind of thing. Whether that is the account's data takes knowing the product.
