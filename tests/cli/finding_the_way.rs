@@ -484,3 +484,15 @@ fn an_administrators_delete_is_no_way_out_and_a_password_is_no_client_secret() {
     run.assert_in_by("api_sign_up");
     run.assert_verdict("LEAVE-03", "not_measured");
 }
+
+#[test]
+fn a_token_that_outlives_signing_out_is_not_reported_as_removed() {
+    let mut spec = spec(&[("/logout", json!({"post": {}}))]);
+    spec["paths"]["/me"] = json!({"get": {}});
+    let product =
+        Product::start(spec, |_, asked| (asked.line == "POST /logout").then(|| reply(200, json!({}))));
+    let run = product.drive(ALL);
+    run.assert_verdict("LEAVE-04", "fail");
+    let key = run.report["ledger"].as_array().unwrap().iter().find(|made| made["thing"] == "key").unwrap();
+    assert_eq!(key["state"], "made");
+}

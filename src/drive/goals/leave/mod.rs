@@ -5,6 +5,9 @@ mod delete;
 mod export;
 mod revoke;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 pub(crate) use self::delete::delete_accounts;
 pub(crate) use self::export::export_data;
 pub(crate) use self::revoke::revoke_keys;
@@ -13,6 +16,20 @@ use crate::drive::act::account::{Gone, is_unclear, remove, settle_removal};
 use crate::drive::auth::Account;
 use crate::trace::{EntryId, Purpose, Stop, Thing, Trial};
 use crate::wire::Credential;
+
+/// The credentials that still worked after their revocation. A second answer of "revoked" is not believed either.
+#[derive(Clone, Default)]
+struct Survivors(RefCell<HashMap<EntryId, Credential>>);
+
+impl Survivors {
+    fn add(session: &Session, entry: EntryId, credential: Credential) {
+        session.known.part::<Self>().0.borrow_mut().insert(entry, credential);
+    }
+
+    fn get(session: &Session, entry: EntryId) -> Option<Credential> {
+        session.known.part::<Self>().0.borrow().get(&entry).cloned()
+    }
+}
 
 /// Removes what is left of one kind. What the drive can try afterwards, it does.
 async fn sweep(session: &Session, thing: Thing, spared: &[EntryId]) -> Result<(), Stop> {
@@ -26,7 +43,8 @@ async fn sweep(session: &Session, thing: Thing, spared: &[EntryId]) -> Result<()
         }
         let credential = match thing {
             Thing::Account => left.removal.and_then(|removal| removal.credential),
-            _ => accounts.iter().find_map(|account| account.key(entry)),
+            _ => Survivors::get(session, entry)
+                .or_else(|| accounts.iter().find_map(|account| account.key(entry))),
         };
         match try_again(session, credential.as_ref()).await {
             Some(trial) => settle_removal(gate, entry, Gone::Tried(&trial))?,

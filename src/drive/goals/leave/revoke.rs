@@ -121,7 +121,12 @@ async fn revoke(session: &Session, proved: &Proved) -> Result<(), Stop> {
         rechecks,
         remains: Vec::new(),
     }));
-    tries.last().map_or(Ok(()), |last| settle_removal(gate, entry, Gone::Tried(last)).map(drop))
+    if let Some(last) = tries.last()
+        && !settle_removal(gate, entry, Gone::Tried(last))?
+    {
+        super::Survivors::add(session, entry, proved.credential.clone());
+    }
+    Ok(())
 }
 
 /// Tries the credential at once, then at growing intervals until it is refused or `limit` is up.
