@@ -59,7 +59,6 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let best = lists(docs)
         .into_iter()
         .chain(pages_per_code(docs))
-        .chain(untitled_list(docs))
         .filter(|list| list.entries.len() >= 2 && !are_the_readers(&list.entries))
         .rev()
         .max_by_key(|List { document, entries, is_troubleshooting, .. }| {
@@ -68,7 +67,8 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
             let names_codes = most(|entry| !is_status(&entry.text));
             (!is_troubleshooting, is_whole, names_codes, entries.len(), document.sought() != Sought::LlmsFull)
         });
-    let Some(List { document, page, entries, is_troubleshooting }) = best else {
+    let Some(List { document, page, entries, is_troubleshooting }) = best.or_else(|| untitled_list(docs))
+    else {
         return uncoded_list(docs)
             .map_or_else(|| docs.missing("No page or section lists the errors."), Finding::not_measured);
     };
