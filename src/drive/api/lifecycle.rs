@@ -44,9 +44,11 @@ pub(super) fn not_made(noun: &str, answer: &Answer) -> Stop {
         }
         let status = answer.status.map_or_else(|| "with an error".to_owned(), |status| status.to_string());
         let error = ApiError::read(answer.status.unwrap_or(422), &plain_text(&answer.data));
-        let by_field = error.problems.iter().map(|problem| format!("{}: {}", problem.name(), problem.text));
-        let said: Vec<_> = [error.message.clone()].into_iter().chain(by_field).collect();
-        let message = shorten(said.iter().find(|text| !text.is_empty()).map_or("no message", String::as_str));
+        let message = match error.problems.first() {
+            _ if !error.message.is_empty() => shorten(&error.message),
+            Some(problem) => shorten(&format!("{}: {}", problem.name(), problem.text)),
+            None => "no message".to_owned(),
+        };
         Stop::stuck(format!(
             "The planner could not make a {noun}: {} answered {status} ({message}).",
             answer.label
@@ -167,8 +169,8 @@ impl Planner<'_> {
         let resource = made.and_then(|made| self.inventory.resource(&made.note.label));
         // Products fail, and some fall over, when what they are still starting is deleted.
         let is_at_rest =
-            self.objects().iter().any(|object| object.entry == entry && job::is_at_rest(&object.fields));
-        if !is_at_rest && resource.is_some_and(|resource| self.inventory.runs(resource)) {
+            || self.objects().iter().any(|object| object.entry == entry && job::is_at_rest(&object.fields));
+        if resource.is_some_and(|resource| self.inventory.runs(resource)) && !is_at_rest() {
             tokio::time::sleep(TIME_TO_START).await;
         }
         if let Err(stop) = self.executor().remove(entry).await {

@@ -46,11 +46,15 @@ impl Values<'_> {
         FactKind::Id(if self.is_of_tools { format!("tool {noun}") } else { noun.to_owned() })
     }
 
+    /// The kind of thing in a field's name, unless it is the kind that the call makes.
+    fn other_noun_in(&self, field: &Field) -> Option<&str> {
+        self.inventory.noun_named_in(field.name, self.making).filter(|noun| Some(*noun) != self.making)
+    }
+
     /// The kind of thing that a field must name an existing one of.
     pub fn referred(&self, field: &Field) -> Option<&str> {
         let is_plain = matches!(field.shape.kind(), Some(Kind::String | Kind::Integer | Kind::Number) | None);
-        let named =
-            self.inventory.noun_named_in(field.name, self.making).filter(|noun| Some(*noun) != self.making);
+        let named = self.other_noun_in(field);
         if named.is_none() && is_parent_id(field) && !field.shape.accepts(&Value::Null) {
             return Some("parent");
         }
@@ -76,8 +80,7 @@ impl Values<'_> {
         if field.meaning() == Some(Meaning::Email) && inbox.address.is_some() {
             return Some(inbox.address_for(&random::hex::<4>()).into());
         }
-        let noun =
-            self.inventory.noun_named_in(field.name, self.making).filter(|noun| Some(*noun) != self.making);
+        let noun = self.other_noun_in(field);
         let fact = noun.and_then(|noun| self.session.known.facts.best(&self.fact_kind(noun)));
         let fact = fact.filter(|fact| fact.owner == Owner::Catalogue || self.referred(field).is_some());
         let is_owner = Words::of(field.name).is_any(OWNERS);

@@ -35,9 +35,7 @@ impl Session {
     /// Reads the terms that a sign-up form names, in the event `via`. Discovery does not see one that takes a click.
     pub async fn read_terms_named_on(&self, form: &Page, via: Seq) {
         let mut reader = Reader::new(self);
-        let is_terms = |link: &&Link| {
-            Naming::of(link) > Some(Naming::Legal) && is_readable(link) && !is_a_captchas(&link.url)
-        };
+        let is_terms = |link: &&Link| Naming::of(link) > Some(Naming::Legal) && may_be_the_terms(link);
         let unread = looks(&reader, form.links.iter().filter(is_terms).map(|link| (link.clone(), via)));
         if unread.is_empty() {
             return;
@@ -72,10 +70,7 @@ pub(super) fn published(reader: &Reader) -> Vec<Look> {
         let is_apart = !reader.is_in_docs(&link.url) && page_key(&link.url).matches('/').count() <= 2;
         Naming::of(link).is_some_and(|naming| naming == Naming::Full || is_apart) && reader.is_own(&link.url)
     });
-    let named = binding
-        .into_iter()
-        .chain(mentioned)
-        .filter(|(link, _)| is_readable(link) && !is_a_captchas(&link.url));
+    let named = binding.into_iter().chain(mentioned).filter(|(link, _)| may_be_the_terms(link));
     let mut named: Vec<_> = named.filter_map(|(link, via)| Some((Naming::of(&link)?, link, via))).collect();
     if named.iter().any(|(naming, ..)| *naming > Naming::Legal) {
         named.retain(|(naming, ..)| *naming > Naming::Legal);
@@ -109,6 +104,10 @@ fn looks(reader: &Reader, links: impl Iterator<Item = (Link, Seq)>) -> Vec<Look>
     let mut seen: HashSet<_> = read.map(key).collect();
     let new = links.filter(|(link, _)| seen.insert(key(&link.url)));
     new.take(MOST_AT_ONCE).map(|(link, via)| Look::linked(Sought::Terms, link.url, via)).collect()
+}
+
+fn may_be_the_terms(link: &Link) -> bool {
+    is_readable(link) && !is_a_captchas(&link.url)
 }
 
 fn is_readable(link: &Link) -> bool {

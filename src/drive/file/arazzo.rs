@@ -166,10 +166,10 @@ impl Workflow<'_> {
                 ("regex", Some(path)) => matchers.push(json!({"path": path, "matches": condition})),
                 ("jsonpath", Some(path)) => matchers.push(json!({"path": condition.replacen('$', &path, 1)})),
                 ("simple", _) => {
+                    if condition.contains("||") {
+                        return Err(unsupported(condition));
+                    }
                     for comparison in condition.split("&&") {
-                        if condition.contains("||") {
-                            return Err(unsupported(condition));
-                        }
                         let (left, right) =
                             comparison.split_once("==").ok_or_else(|| unsupported(condition))?;
                         let wanted = self.literal(right.trim())?;

@@ -151,6 +151,11 @@ impl Page {
 }
 
 impl Link {
+    /// Whether it is for a reader, unlike a `<link>` to a style sheet or an icon.
+    pub fn is_for_reader(&self) -> bool {
+        self.rel.is_empty() || !self.text.is_empty()
+    }
+
     pub fn to(url: Url) -> Self {
         Self::described(url, None, None, None)
     }

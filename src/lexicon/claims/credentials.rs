@@ -97,15 +97,16 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
         let is_used = pattern!(r"\bus(e|ing) (\w+ ){0,3}(key|token)s? with\b").is_match(text);
         !denies(text) && !is_used && (posts_for_one(text) || by_program.is_match(text))
     };
+    if !is_shown || (statement.form == Form::Prose && owner_in(text, setting) == Some(Owner::Other)) {
+        return Support::Unrelated;
+    }
     // Away from the first steps, a call to another's host may be an example of the product's own work.
     let host = pattern!(r"https?://([a-z][\w-]*(\.[\w-]+)+)").captures(text);
     let is_elsewhere = host.is_some_and(|host| !setting.is_vendors_host(&host[1]));
     let is_first_step =
         [Topic::Quickstart, Topic::SignUp, Topic::Agents].into_iter().any(|it| setting.is_on(it));
     let is_aside = setting.is_guide() || (is_elsewhere && !is_first_step);
-    if !is_shown || (statement.form == Form::Prose && owner_in(text, setting) == Some(Owner::Other)) {
-        Support::Unrelated
-    } else if may_be_the_products(statement, setting) || (is_aside && !is_credentials_page(setting)) {
+    if may_be_the_products(statement, setting) || (is_aside && !is_credentials_page(setting)) {
         Support::Doubtful
     } else {
         Support::Shown

@@ -73,7 +73,8 @@ fn button<'f>(form: &'f Form, wanted: &[&[&str]]) -> Option<&'f Field> {
     let named = wanted.iter().find_map(|words| {
         harmless().filter(|button| Words::of(&button.label).has_any(words)).min_by_key(place)
     });
-    let only = || typed_fields(form).next().and_then(|_| harmless().find(|button| button.kind == "submit"));
+    let has_fields = typed_fields(form).next().is_some();
+    let only = || if has_fields { harmless().find(|button| button.kind == "submit") } else { None };
     if Words::of(form.action.split('?').next().unwrap_or_default()).has_any(ENDS) {
         return None;
     }

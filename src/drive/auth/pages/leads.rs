@@ -91,7 +91,7 @@ impl View {
     pub(super) fn leads(&self) -> Vec<Lead> {
         let is_pressable = |control: &&Control| matches!(control.kind.as_str(), "link" | "button" | "submit");
         let shown = self.controls.iter().filter(is_pressable).filter(|control| !control.disabled);
-        let links = self.page.links.iter().filter(|link| link.rel.is_empty() || !link.text.is_empty());
+        let links = self.page.links.iter().filter(|link| link.is_for_reader());
         let all = shown.map(Lead::of_control).chain(links.map(Lead::of_link));
         let here = self.page.url.as_str();
         // Links come without their fragments, so a route of this page would look like a way back to its start.

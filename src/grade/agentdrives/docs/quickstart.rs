@@ -70,20 +70,18 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
             .is_match(page.heading())
     };
     let pages = docs.pages.iter().copied().enumerate();
-    // Where there is a quickstart, only an introduction to the API or the product competes with it, and no guide to one feature.
+    // Beside a quickstart, an introduction to the API or the product counts, and a guide to one feature does not.
     let has_named = docs.on(Topic::Quickstart).next().is_some();
-    let is_side_guide = |page: &Page| {
-        let sets_up_client = |block: &&CodeBlock| pattern!(r"\bmcp add\b|mcpServers").is_match(&block.text);
+    let is_side_guide = |page: &Page, first_request: &CodeBlock| {
         let is_at_top = docs.pages.first().is_some_and(|(_, first)| depth(page) <= depth(first) + 1);
         let is_on_api = is_at_top || is_reference(page.heading(), &page.url);
-        let is_on_mcp =
-            Topic::Mcp.fits(page.heading(), &page.url) || requests(page).first().is_some_and(sets_up_client);
-        has_named && (is_on_mcp || !is_on_api)
+        let is_on_mcp = Topic::Mcp.fits(page.heading(), &page.url)
+            || pattern!(r"\bmcp add\b|mcpServers").is_match(&first_request.text);
+        is_on_mcp || !is_on_api
     };
     let others = pages.filter(|(index, (_, page))| {
         (has_section(page) || introduces(page) || *index == 0)
-            && !is_side_guide(page)
-            && !requests(page).is_empty()
+            && requests(page).first().is_some_and(|request| !(has_named && is_side_guide(page, request)))
     });
     let bundled =
         docs.site.bundled_pages().filter(|(_, page)| Topic::Quickstart.fits(page.heading(), &page.url));

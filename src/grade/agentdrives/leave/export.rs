@@ -29,32 +29,34 @@ fn grade(views: &Views<'_>) -> Finding {
     if let Some(absence) = views.keyless() {
         return absence.not_applicable("The product needs no account and no key.");
     }
-    let clause = |text: &str, route: Option<(Seq, &Operation)>, claim| match route {
-        Some((spec, operation)) => Clause::new(text, true, [spec]).detail(operation.label()),
-        None => views.claim_clause(text, claim, views.absent_from_docs_and_spec()),
+    // `doubt` tells of an operation that may meet the clause.
+    let clause = |text: &str, route: Option<(Seq, &Operation)>, claim, doubt: Option<String>| {
+        let found = match route {
+            Some((spec, operation)) => Clause::new(text, true, [spec]).detail(operation.label()),
+            None => views.claim_clause(text, claim, views.absent_from_docs_and_spec()),
+        };
+        match doubt {
+            Some(reason) if !found.is_met() => {
+                Clause::unchecked(text, Stop::stuck(reason).with_remedy("Judge that operation yourself."))
+            }
+            _ => found,
+        }
     };
     let cancels =
         views.billing_routes(Billing::Cancel).into_iter().find(|(route, _)| !views.saw_missing(route));
     let cancels = cancels.map(|(route, spec)| (spec, route));
-    let text = "A data export is documented";
-    let mut export = clause(text, views.route(Role::Export), Claim::DataExport);
-    if let Some(partial) = partial_export(views)
-        && !export.is_met()
-    {
-        let reason = format!("{} exports something, and may cover the account's data.", partial.label());
-        export = Clause::unchecked(text, Stop::stuck(reason).with_remedy("Judge that operation yourself."));
-    }
-    let text = "A self-serve way out is documented";
-    let closed = views.account_deletion().filter(|(_, operation)| is_closed_to_its_user(views, operation));
-    let deletion = if closed.is_some() { None } else { views.account_deletion() };
-    let mut exit = clause(text, deletion.or(cancels), Claim::SelfServeExit);
-    if let Some((_, operation)) = closed
-        && !exit.is_met()
-    {
-        let reason =
-            format!("{} may be for administrators: its user may not read that address.", operation.label());
-        exit = Clause::unchecked(text, Stop::stuck(reason).with_remedy("Judge that operation yourself."));
-    }
+    let doubt = partial_export(views)
+        .map(|export| format!("{} exports something, and may cover the account's data.", export.label()));
+    let export = clause("A data export is documented", views.route(Role::Export), Claim::DataExport, doubt);
+    let (deletion, doubt) = match views.account_deletion() {
+        Some((_, deletion)) if is_closed_to_its_user(views, deletion) => {
+            let label = deletion.label();
+            (None, Some(format!("{label} may be for administrators: its user may not read that address.")))
+        }
+        deletion => (deletion, None),
+    };
+    let exit =
+        clause("A self-serve way out is documented", deletion.or(cancels), Claim::SelfServeExit, doubt);
     let finding = match views.evidence(Claim::ExitThroughSupport).shown() {
         Some(words) if !exit.is_met() => {
             let summary = format!("The way out goes through support: \"{}\"", words.text);

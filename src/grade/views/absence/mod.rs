@@ -111,8 +111,7 @@ impl Views<'_> {
         // A server's greeting links only to its maker's site, where the docs are.
         let only_leads_away = |start: &Document| {
             let links = self.site().links(start);
-            let mut links =
-                links.iter().filter(|link| link.rel.is_empty() || !link.text.is_empty()).peekable();
+            let mut links = links.iter().filter(|link| link.is_for_reader()).peekable();
             links.peek().is_some() && links.all(|link| !self.is_own_origin(&link.url))
         };
         let is_plain = (self.site().first(Sought::Start))
