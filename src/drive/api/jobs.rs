@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::future::join_all;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::Planner;
@@ -13,7 +13,7 @@ use super::Resource;
 use super::goal::Work;
 use super::lifecycle::not_made;
 use crate::drive::Session;
-use crate::drive::act::{Order, Source, is_harmless_read, send_repairing};
+use crate::drive::act::{Order, Polling, Source, is_harmless_read, send_repairing};
 use crate::drive::surface::{Draft, fresh_values};
 use crate::formats::openapi::Operation;
 use crate::formats::record::Record;
@@ -25,8 +25,6 @@ use crate::lexicon::{danger, effect};
 use crate::trace::{Body, Cause, Channel, Consent, Exchange, Kind, Notification, Purpose, Stop};
 use crate::wire::{Call, Effect, Events, receive_webhooks};
 
-const FIRST_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 /// How long after a job's end its event may still come.
 const GRACE: Duration = Duration::from_secs(5);
 /// How many streams of each kind are opened.
@@ -146,17 +144,14 @@ impl Planner<'_> {
     }
 
     async fn poll(&self, call: Call) -> Result<(), Stop> {
-        let give_up = Instant::now() + Duration::from_secs(self.session.gate.limits().job_seconds.into());
-        let mut pause = FIRST_PAUSE;
+        let polling = Polling::start(self.session.gate.limits());
         loop {
             let answer = self.send(call.clone()).await?;
             let is_running = answer.status() == Some(202)
                 || answer.json().and_then(JobState::of) == Some(JobState::Running);
-            if !(answer.worked() && is_running) || Instant::now() + pause > give_up {
+            if !(answer.worked() && is_running) || !polling.wait().await {
                 return Ok(());
             }
-            sleep(pause).await;
-            pause = (pause * 2).min(LONGEST_PAUSE);
         }
     }
 

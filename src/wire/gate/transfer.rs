@@ -13,6 +13,7 @@ use tokio::time::{Instant, timeout_at};
 use super::decoding::Decoder;
 use super::permission::Admitted;
 use super::{Gate, clients};
+use crate::formats::sse;
 use crate::trace::{Body, Exchange, Failure, FailureKind, Kind, Request, Response, Signing};
 use crate::wire::{Call, Reach};
 
@@ -20,7 +21,9 @@ const USER_AGENT: &str = concat!("roadtest/", env!("CARGO_PKG_VERSION"), " (auto
 /// Keeps a deadline from overflowing the clock.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 const EVENT_STREAM: &str = "text/event-stream";
-const UNASKED_STREAM_TIME: Duration = Duration::from_secs(1);
+/// How long an event stream that nobody asked for gets to send its first event, and then those that it has ready.
+const FIRST_EVENT_TIME: Duration = Duration::from_secs(1);
+const READY_EVENTS_TIME: Duration = Duration::from_millis(100);
 
 /// A request whose answer is being read. It is recorded when finished or dropped.
 pub(crate) struct Transfer {
@@ -140,7 +143,8 @@ impl Transfer {
     pub(super) async fn read_to_end(&mut self) {
         if self.is_unasked_stream() {
             self.slot = None;
-            self.linger(UNASKED_STREAM_TIME).await;
+            self.read_first_event().await;
+            self.linger(READY_EVENTS_TIME).await;
             self.keep_body();
             return;
         }
@@ -173,6 +177,16 @@ impl Transfer {
         self.call.method == http::Method::GET
             && !expects_stream
             && self.exchange.media_type().is_some_and(|kind| kind == EVENT_STREAM)
+    }
+
+    async fn read_first_event(&mut self) {
+        let mut decoder = sse::Decoder::default();
+        let first = async {
+            while let Some(piece) = self.chunk().await
+                && decoder.push(&piece).is_empty()
+            {}
+        };
+        tokio::time::timeout(FIRST_EVENT_TIME, first).await.ok();
     }
 
     async fn linger(&mut self, time: Duration) {

@@ -1,18 +1,12 @@
 //! Follows the job that a create answered with, to learn what it made.
 
-use std::time::Duration;
-
 use serde_json::Value;
-use tokio::time::{Instant, sleep};
 
-use crate::drive::act::{Answer, Executor};
+use crate::drive::act::{Answer, Executor, Polling};
 use crate::lexicon::effect::{self, Signs};
 use crate::lexicon::job::{self, JobState};
 use crate::wire::Call;
 use crate::wire::ledger::StoredCall;
-
-const FIRST_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 /// The job as it stands at its end. `None` if the answer is no job.
 pub(super) async fn result(executor: &Executor<'_>, create: &Call, answer: &Answer) -> Option<Value> {
@@ -29,15 +23,12 @@ pub(super) async fn result(executor: &Executor<'_>, create: &Call, answer: &Answ
     };
     let poll =
         StoredCall { method: "GET".into(), url, body: None, operation: None, ..StoredCall::of(create) };
-    let give_up = Instant::now() + Duration::from_secs(executor.session.gate.limits().job_seconds.into());
-    let mut pause = FIRST_PAUSE;
+    let polling = Polling::start(executor.session.gate.limits());
     loop {
         let job = executor.verify(&poll).await.ok().filter(|job| job.worked)?;
         let is_running = job.status == Some(202) || JobState::of(&job.data) == Some(JobState::Running);
-        if !is_running || Instant::now() + pause > give_up {
+        if !is_running || !polling.wait().await {
             return Some(job.data);
         }
-        sleep(pause).await;
-        pause = (pause * 2).min(LONGEST_PAUSE);
     }
 }
