@@ -37,7 +37,7 @@ pub(super) async fn visit_public_pages(session: &Session) -> Result<(), Stop> {
         return Ok(());
     }
     let mut visit = Visit::start(session, false).await?;
-    visit.all(pages).await;
+    visit.all(None, pages).await;
     visit.browser.close().await;
     Ok(())
 }
@@ -70,7 +70,7 @@ pub(super) async fn visit_signed_in(session: &Session) -> Result<(), Stop> {
         let here = visit.browser.url().await?;
         // A visitor who is signed in already is mostly sent on from the log-in page to the app.
         let sent_on = if here == *session.target() { log_in } else { None };
-        visit.all([here].into_iter().chain(links.take(1)).chain(sent_on).collect()).await;
+        visit.all(Some(here.clone()), [here].into_iter().chain(links.take(1)).chain(sent_on).collect()).await;
         Ok(())
     };
     let outcome = visited.await;
@@ -120,21 +120,27 @@ async fn sign_in(
     Ok(())
 }
 
-/// Opens a page and lists its tools. Only a page that has none natively is given the older API, since one that
-/// knows both might prefer it.
+/// Opens a page and lists its tools.
 pub(super) async fn tools_at(browser: &mut Browser, url: &Url) -> Result<Vec<PageTool>, Stop> {
-    let mut tools = Vec::new();
-    for offers_older in [false, true] {
-        browser.offer_older_webmcp(offers_older);
-        if let Some(stop) = browser.goto(url).await?.and_then(|document| document.inconclusive()) {
-            return Err(stop);
-        }
-        tools = browser.page_tools().await?;
-        if !tools.is_empty() || !browser.mentions_webmcp() {
-            break;
-        }
+    open(browser, url, false).await?;
+    tools_of_open_page(browser, url).await
+}
+
+async fn open(browser: &mut Browser, url: &Url, offers_older: bool) -> Result<(), Stop> {
+    browser.offer_older_webmcp(offers_older);
+    browser.goto(url).await?;
+    Ok(())
+}
+
+/// Only a page that has no tools natively is opened again with the older API, since one that knows both might
+/// prefer it.
+async fn tools_of_open_page(browser: &mut Browser, url: &Url) -> Result<Vec<PageTool>, Stop> {
+    let tools = browser.page_tools().await?;
+    if !tools.is_empty() || !browser.mentions_webmcp() {
+        return Ok(tools);
     }
-    Ok(tools)
+    open(browser, url, true).await?;
+    browser.page_tools().await
 }
 
 struct Visit<'v> {
@@ -143,29 +149,40 @@ struct Visit<'v> {
     signed_in: bool,
     /// The tools that have been run, as most sites register the same ones on every page.
     run: HashSet<String>,
+    /// The pages whose tools have been listed. Several addresses may lead to one.
+    listed: Vec<Url>,
 }
 
 impl<'v> Visit<'v> {
     async fn start(session: &'v Session, signed_in: bool) -> Result<Self, Stop> {
         let mut browser = session.browser().await?;
         browser.watch_timers();
-        Ok(Self { session, browser, signed_in, run: HashSet::new() })
+        Ok(Self { session, browser, signed_in, run: HashSet::new(), listed: Vec::new() })
     }
 
-    /// A page that hangs or crashes costs that page only.
-    async fn all(&mut self, pages: Vec<Url>) {
+    /// A page that hangs or crashes costs that page only. `shown` is the one that the browser has just opened.
+    async fn all(&mut self, mut shown: Option<Url>, pages: Vec<Url>) {
         let mut seen = HashSet::new();
         for url in pages.iter().filter(|url| seen.insert(*url)).take(MOST_PAGES) {
-            if let Err(stop) = self.one(url).await {
+            let is_open = shown.take().as_ref() == Some(url);
+            if let Err(stop) = self.one(url, is_open).await {
                 self.session.skip(&MEASURES, stop);
             }
         }
     }
 
-    async fn one(&mut self, url: &Url) -> Result<(), Stop> {
-        let tools = tools_at(&mut self.browser, url).await?;
+    async fn one(&mut self, url: &Url, is_open: bool) -> Result<(), Stop> {
+        if !is_open {
+            open(&mut self.browser, url, false).await?;
+        }
+        if self.listed.contains(&self.browser.url().await?) {
+            return Ok(());
+        }
+        let tools = tools_of_open_page(&mut self.browser, url).await?;
+        let landed = self.browser.url().await?;
+        self.listed.push(landed.clone());
         self.session.gate.record(Kind::PageTools(PageTools {
-            url: self.browser.url().await?,
+            url: landed,
             signed_in: self.signed_in,
             tools: Body::new(json!(tools).to_string()),
             shortfall: self.browser.shortfall(),

@@ -369,3 +369,12 @@ fn a_task_can_fill_and_send_a_declarative_tool() {
         .run();
     assert_eq!(run.events("check")[0]["mismatches"], json!([]), "{:?}", run.events("page_call"));
 }
+
+#[test]
+fn a_page_that_two_addresses_lead_to_is_listed_once() {
+    let script = "<script>if (location.search) location.replace('/')</script>";
+    let server = Server::start(site(format!("{script}{}", tool("greet", "return 'hello'"))));
+    let run = browse(json!({"target": format!("{}/?from=mail", server.origin)})).run();
+    let listed: Vec<_> = run.events("page_tools").iter().map(|page| page["url"].clone()).collect();
+    assert_eq!(listed, [format!("{}/", server.origin)]);
+}

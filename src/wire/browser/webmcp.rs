@@ -103,6 +103,9 @@ impl Browser {
 
     /// The page's tools, once late ones have had time to appear. A stop if it had no way to register any.
     pub async fn page_tools(&self) -> Result<Vec<PageTool>, Stop> {
+        if let Some(stop) = self.document().and_then(|document| document.ok()?.inconclusive()) {
+            return Err(stop);
+        }
         let support = self.ask("support()").await?;
         if support["secure"] != true {
             let stop = Stop::new(Cause::NoBrowser, "Browsers offer WebMCP only over HTTPS or on loopback.");
