@@ -90,7 +90,8 @@ impl Library {
         paged("passages", &found.iter().map(shown).collect::<Vec<_>>(), USUAL_PASSAGES, arguments)
     }
 
-    pub async fn read(&mut self, arguments: &Value) -> Result<Value, Stop> {
+    /// The page, and what the driver is shown of it.
+    pub async fn read(&mut self, arguments: &Value) -> Result<(Document, Value), Stop> {
         let url = address(&self.session, arguments["url"].as_str().unwrap_or_default())?;
         let document = match self.held(&url) {
             Some(document) => document.clone(),
@@ -113,7 +114,7 @@ impl Library {
                 .filter(|link| !link.text.is_empty() && self.may_visit(&link.url) && seen.insert(&link.url));
             result["links"] = links.take(MOST_LINKS).map(|link| link.url.as_str()).collect();
         }
-        Ok(result)
+        Ok((document, result))
     }
 
     /// `text` as a quote, if it stands in the page at `url`.

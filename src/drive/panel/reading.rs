@@ -97,7 +97,7 @@ async fn attempt(
             let result = match (call.tool.as_str(), arguments) {
                 (_, Err(stop)) => Err(stop),
                 ("search_docs", Ok(arguments)) => library.search(&arguments),
-                ("read_page", Ok(arguments)) => library.read(&arguments).await,
+                ("read_page", Ok(arguments)) => library.read(&arguments).await.map(|(_, shown)| shown),
                 (_, Ok(_)) if !has_looked => Err(Stop::stuck("Search the docs before you vote.")),
                 (_, Ok(arguments)) => match count(library, model, job, &arguments) {
                     Ok(vote) => return Ok(vote),

@@ -140,7 +140,7 @@ impl Browser {
     }
 
     /// What came of the tab's latest navigation.
-    fn document(&self) -> Option<Result<Exchange, Stop>> {
+    pub fn document(&self) -> Option<Result<Exchange, Stop>> {
         let (frame, traffic) = (&self.tab.as_ref()?.frame, self.relay.traffic());
         traffic.page.documents.iter().rfind(|(of, _)| of == frame).map(|(_, outcome)| outcome.clone())
     }

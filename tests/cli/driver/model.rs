@@ -275,3 +275,41 @@ fn a_browsers_session_serves_a_model_as_its_credential() {
     assert_reached(&run, &["get-in"]);
     assert!(!run.everything_written().contains("Hc5Jp2Wq8Ys6Ke1Bv"));
 }
+
+#[test]
+fn a_model_makes_no_account_under_a_ban_that_only_its_form_names() {
+    use axum::response::Html;
+    use axum::routing::get;
+
+    let form = "<form method=post><input name=email><input name=password type=password><button>Go</button></form>\
+        <a href=/deal>Terms of Service</a>";
+    let account = json!({"email": "<0/account/email>", "password": "<0/account/password>"});
+    let post =
+        json!(["send_request", {"method": "POST", "url": "/door", "form": account, "intent": "sign_up"}]);
+    let in_a_browser = json!([
+        ["use_browser", {"action": "open", "url": "/door"}],
+        ["use_browser", {"action": "fill", "fields": {"0": account["email"], "1": account["password"]}}],
+        ["use_browser", {"action": "click", "control": 2, "intent": "sign_up"}],
+    ]);
+    let by_request = ["read_page", "send_request"].map(|tool| json!([[tool, {"url": "/door"}], post]));
+    for moves in by_request.into_iter().chain([in_a_browser]) {
+        let spec = json!({"openapi": "3.1.0", "paths": {"/pins": {"get": {}}}});
+        let product = Server::start(
+            axum::Router::new()
+                .route("/", get(Html("<h1>Pins</h1>")))
+                .route("/openapi.json", get(axum::Json(spec)))
+                .route("/pins", get(http::StatusCode::UNAUTHORIZED))
+                .route("/deal", get(Html("<p>You must not register an account by automated means.</p>")))
+                .route("/door", get(Html(form)).post("Welcome")),
+        );
+        let script = moves.clone();
+        let model =
+            Scripted::following(move |goal| if goal == "get-in" { script.clone() } else { json!([]) });
+        let flags =
+            ["--allow", "signup,write", "--model", &model.model(), "--from-start", "--only", "IN-01,IN-10"];
+        let run = Roadtest::browse(&product.origin, &flags).run();
+        run.assert_verdict("IN-10", "fail");
+        assert!(super::tool_errors(&run).iter().any(|error| error.contains("terms ban")), "{moves}");
+        assert!(!product.request_lines().contains(&"POST /door".to_owned()), "{moves}");
+    }
+}

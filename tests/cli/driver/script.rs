@@ -46,8 +46,8 @@ impl Scripted {
     }
 
     /// Makes the moves that `plan` gives for the first open goal, then finishes.
-    pub fn following(plan: fn(&str) -> Value) -> Self {
-        Self::start(move |turn| turn.follow(plan))
+    pub fn following(plan: impl Fn(&str) -> Value + Send + Sync + 'static) -> Self {
+        Self::start(move |turn| turn.follow(&plan))
     }
 
     pub fn address(&self, provider: &str, name: &str) -> String {
@@ -69,7 +69,7 @@ impl Turn {
         self.told.iter().filter_map(|text| serde_json::from_str(&text[text.find('{')?..]).ok()).collect()
     }
 
-    pub fn follow(&self, plan: fn(&str) -> Value) -> Reply {
+    pub fn follow(&self, plan: impl Fn(&str) -> Value) -> Reply {
         let results = self.results();
         // A model that drives is asked for its opinion of the docs too.
         if results.first().is_none_or(|first| first.get("goals").is_none()) {

@@ -21,13 +21,17 @@ use crate::formats::page::Page;
 use crate::formats::text::pattern::pattern;
 use crate::trace::{Document, Found, Halt, Seq, Sought, Way};
 
+pub(crate) fn has_sign_up_form(html: &str) -> bool {
+    form::read(html).iter().any(|form| forms::signs_up(form, true))
+}
+
 /// A page that may hold the sign-up form, and the event that shows it.
 pub(crate) fn sign_up_page(session: &Session) -> Option<(Seq, Url)> {
     let site = session.site();
     if let Some(given) = site.documents(Sought::SignUp).find(|page| page.look.found == Found::Hint) {
         return Some((given.seq(), given.look.url.clone()));
     }
-    let has_form = |page: &&Document| form::read(page.text()).iter().any(|form| forms::signs_up(form, true));
+    let has_form = |page: &&Document| has_sign_up_form(page.text());
     let may_build_one = |document: &&Document| {
         let is_built = |page: &Page| page.is_scripted || has_frame(document.text());
         document.page().is_some_and(|page| is_built(page) && page.code.is_empty())

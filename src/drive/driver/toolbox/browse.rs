@@ -15,6 +15,7 @@ use crate::drive::driver::conduct::{Act, Intent};
 use crate::drive::driver::library::address;
 use crate::formats::answer::challenge;
 use crate::formats::mcp::naming::{Action, Naming};
+use crate::formats::page::Page;
 use crate::formats::text::prose::shorten;
 use crate::lexicon::key_candidates;
 use crate::trace::{Account, Cause, Purpose, SecretKind, Stop};
@@ -182,6 +183,13 @@ impl Toolbox {
                 &clicking,
                 Stop::new(Cause::Blocked, format!("The page has a captcha ({captcha}). Skip the goal.")),
             ));
+        }
+
+        if intent == Intent::SignUp
+            && let Some(Ok(document)) = window.browser.document()
+        {
+            let page = Page::from_html(&window.browser.whole_html().await?, &clicking.url);
+            Box::pin(session.read_terms_named_on(&page, document.seq)).await;
         }
 
         let purpose = purpose_of(intent);

@@ -9,7 +9,9 @@ use super::Toolbox;
 use super::sent::Surface;
 use crate::drive::act::account::note_unsent;
 use crate::drive::auth::DrivenEntry;
+use crate::drive::auth::pages::has_sign_up_form;
 use crate::drive::driver::conduct::{Act, Intent};
+use crate::formats::page::Page;
 use crate::formats::text::words::Words;
 use crate::trace::{Consent, Exchange, KeyKind, Placeholder, Purpose, Seq, Stop};
 use crate::wire::{Call, Credential, Fields, Placement, Reach};
@@ -55,6 +57,22 @@ impl Toolbox {
     /// The browser's session, while the driver is getting in.
     pub(super) fn web_session(&self) -> Option<Credential> {
         Some(self.entering.as_ref()?.session()?.0)
+    }
+
+    /// A driver may come upon a sign-up form that discovery missed, and the terms that it names bind the drive too.
+    pub(super) async fn read_terms_of_form(&self, answer: &Exchange) {
+        if self.entering.is_some() && has_sign_up_form(&answer.text()) {
+            let page = Page::from_html(&answer.text(), &answer.request.url);
+            Box::pin(self.session.read_terms_named_on(&page, answer.seq)).await;
+        }
+    }
+
+    pub(super) async fn read_page(&mut self, arguments: &Value) -> Result<Value, Stop> {
+        let (document, result) = self.library.read(arguments).await?;
+        if let Some(answer) = document.exchange() {
+            self.read_terms_of_form(answer).await;
+        }
+        Ok(result)
     }
 
     pub(super) async fn enter_by_request(

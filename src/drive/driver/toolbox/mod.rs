@@ -168,7 +168,7 @@ impl Toolbox {
         match tool {
             "list_goals" => self.list_goals(arguments),
             "search_docs" => self.library.search(arguments),
-            "read_page" => self.library.read(arguments).await,
+            "read_page" => self.read_page(arguments).await,
             "send_request" => self.explore(Surface::Http, &self.masked_ids.restore(arguments)).await,
             "list_tools" => self.list_tools(arguments).await,
             "call_tool" => self.explore(Surface::Mcp, &self.masked_ids.restore(arguments)).await,

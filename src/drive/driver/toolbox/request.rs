@@ -104,6 +104,7 @@ impl Toolbox {
         call.why.operation = if context.check.is_some() { operation.map(Operation::label) } else { None };
         let (answer, made) = self.carry_out(&planner, call.clone(), &act, intent, context).await?;
         let answer = answer.into_exchange()?;
+        self.read_terms_of_form(&answer).await;
         if intent == Intent::Read && context.check.is_some() {
             planner.learn_from_read(&call, &answer);
         }
