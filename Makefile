@@ -6,6 +6,8 @@ ROADTEST := target/debug/roadtest
 demo: build
 	$(ROADTEST) demo
 
+# A drive spends much of its time waiting, so more tests run than there are cores.
+test: export RUST_TEST_THREADS ?= $(shell expr 2 \* $$(getconf _NPROCESSORS_ONLN))
 test: packages
 	cargo test --locked
 

@@ -11,7 +11,7 @@ pub(crate) struct Plan {
     pub drive: DriveFile,
     /// The results that the drive is limited to. Empty for a whole drive.
     pub only: Vec<String>,
-    /// Each wave ends before the next begins; the scenarios of one wave run side by side.
+    /// Each wave ends before the next begins; a scenario starts once those of its wave that it rests on have ended.
     pub waves: Vec<Vec<Scenario>>,
     pub left_out: Vec<Scenario>,
     /// The run that a retest takes its other results from.
@@ -67,7 +67,7 @@ impl Plan {
 }
 
 impl Scenario {
-    fn rests_on(&self, other: &Self) -> bool {
+    pub(super) fn rests_on(&self, other: &Self) -> bool {
         let is_fed = other.phase <= self.phase && !self.needs.is_disjoint(&other.gives);
         self.name != other.name
             && (is_fed || self.after.contains(&other.name) || other.before.contains(&self.name))
@@ -95,7 +95,7 @@ fn leave_out(scenarios: &mut Vec<Scenario>, is_wanted: impl Fn(&Scenario) -> boo
 }
 
 fn waves(mut waiting: Vec<Scenario>) -> Result<Vec<Vec<Scenario>>, InputError> {
-    let mut waves = Vec::new();
+    let mut waves: Vec<Vec<Scenario>> = Vec::new();
     while let Some(phase) = waiting.iter().map(|scenario| scenario.phase).min() {
         let is_ready = |scenario: &&Scenario| {
             scenario.phase == phase && !waiting.iter().any(|other| scenario.rests_on(other))
@@ -112,7 +112,12 @@ fn waves(mut waiting: Vec<Scenario>) -> Result<Vec<Vec<Scenario>>, InputError> {
                 "these scenarios wait for each other or for a later phase: {stuck}; check their `after`"
             )));
         }
-        waves.push(waiting.extract_if(.., |scenario| next.contains(&scenario.name)).collect());
+        let next: Vec<_> = waiting.extract_if(.., |scenario| next.contains(&scenario.name)).collect();
+        let may_overlap = |scenario: &Scenario| scenario.phase == phase && !scenario.alone;
+        match waves.last_mut() {
+            Some(wave) if wave.iter().chain(&next).all(may_overlap) => wave.extend(next),
+            _ => waves.push(next),
+        }
     }
     Ok(waves)
 }
@@ -142,7 +147,7 @@ mod tests {
             "look, phase: read",
         ]);
         let order: Vec<_> = waves(all).unwrap().iter().map(|wave| names(wave)).collect();
-        assert_eq!(order, ["look", "spec+other", "crud", "burst"]);
+        assert_eq!(order, ["look", "spec+other+crud", "burst"]);
         assert!(waves(scenarios(&["a, after: [b]", "b, after: [a]"])).is_err());
     }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::join_all;
+use tokio::sync::SetOnce;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
@@ -117,7 +118,15 @@ impl<'r> Runner<'r> {
     async fn run_phases(&self, phases: impl RangeBounds<Phase>) {
         for wave in &self.plan.waves {
             let due = wave.iter().filter(|scenario| phases.contains(&scenario.phase));
-            join_all(due.map(|scenario| self.run_scenario(scenario))).await;
+            let due: Vec<_> = due.map(|scenario| (scenario, SetOnce::new())).collect();
+            let in_turn = async |(scenario, end): &(&Scenario, SetOnce<()>)| {
+                for (_, earlier_end) in due.iter().filter(|(other, _)| scenario.rests_on(other)) {
+                    earlier_end.wait().await;
+                }
+                self.run_scenario(scenario).await;
+                end.set(()).ok();
+            };
+            join_all(due.iter().map(&in_turn)).await;
         }
     }
 

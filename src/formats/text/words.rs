@@ -8,6 +8,11 @@ impl Words {
     pub fn of(text: &str) -> Self {
         let (mut words, mut chars) = (Vec::new(), Vec::new());
         for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
+            // Most words are plain, and need no look at each letter's neighbours.
+            if run.is_ascii() && !run.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) {
+                words.push(run.to_ascii_lowercase());
+                continue;
+            }
             chars.clear();
             chars.extend(run.chars());
             let mut word = String::with_capacity(run.len());

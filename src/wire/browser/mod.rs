@@ -160,9 +160,8 @@ impl Browser {
                 loaded = None;
                 continue;
             }
-            let is_quiet_for = |time| self.relay.traffic().page.has_been_quiet_for(time);
-            if (started.elapsed() >= grace && is_quiet_for(QUIET))
-                || (is_quiet_for(POLL) && self.is_idle().await? && is_quiet_for(POLL))
+            if (started.elapsed() >= grace && self.is_quiet_for(QUIET))
+                || self.is_at_rest().await?
                 || loaded.get_or_insert_with(Instant::now).elapsed() > LONGEST_CHATTER
             {
                 break;
@@ -175,6 +174,15 @@ impl Browser {
     /// From the next page on, `scripts/timers.js` tells when a page has nothing left to do.
     pub fn watch_timers(&mut self) {
         self.preludes.insert(0, TIMERS.to_owned());
+    }
+
+    fn is_quiet_for(&self, time: Duration) -> bool {
+        self.relay.traffic().page.has_been_quiet_for(time)
+    }
+
+    /// Asks after the traffic twice, since a timer may fire while the page is asked.
+    async fn is_at_rest(&self) -> Result<bool, Stop> {
+        Ok(self.is_quiet_for(POLL) && self.is_idle().await? && self.is_quiet_for(POLL))
     }
 
     async fn is_idle(&self) -> Result<bool, Stop> {

@@ -115,10 +115,12 @@ impl Browser {
             let stop = Stop::new(Cause::NoBrowser, "This browser has no WebMCP.");
             return Err(stop.with_remedy("Install a current Chromium, or name one in ROADTEST_CHROMIUM."));
         }
-        if self.mentions_webmcp() && !self.is_idle().await? {
-            self.wait_for(FIRST_TOOL, |seen| (!seen.tools.0.is_empty()).then_some(())).await.ok();
+        if !self.is_at_rest().await? {
+            if self.mentions_webmcp() && !self.is_idle().await? {
+                self.wait_for(FIRST_TOOL, |seen| (!seen.tools.0.is_empty()).then_some(())).await.ok();
+            }
+            self.settle_within(LATE_TOOLS + QUIET).await?;
         }
-        self.settle_within(LATE_TOOLS + QUIET).await?;
         Ok(self.seen.borrow().tools.0.iter().map(|known| known.tool.clone()).collect())
     }
 
