@@ -6,6 +6,7 @@ pub(crate) mod billing;
 pub(crate) mod claims;
 pub(crate) mod danger;
 pub(crate) mod effect;
+pub(crate) mod error_list;
 pub(crate) mod intent;
 pub(crate) mod job;
 pub(crate) mod key_candidates;

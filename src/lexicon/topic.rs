@@ -173,13 +173,23 @@ pub(crate) fn is_changelog(title: &str, url: &Url) -> bool {
 
 /// Whether a title is that of a list of errors, and not of a feature or a function with "error" in its name.
 pub(crate) fn names_error_list(title: &str) -> bool {
+    let words = Words::of(title);
+    let is_about_failures = words.has("troubleshooting") && !words.has("error");
+    Topic::Errors.is_named_by(title)
+        && narrowing_words(&words) <= 1
+        && !(is_about_failures && words.as_slice().len() > 1)
+}
+
+/// Whether it also names no one kind of error, as "Origin errors" does.
+pub(crate) fn names_all_errors(title: &str) -> bool {
+    names_error_list(title) && narrowing_words(&Words::of(title)) == 0
+}
+
+fn narrowing_words(title: &Words) -> usize {
     let usual = pattern!(
         r"^(errors?|codes?|status(es)?|responses?|handling|messages?|types?|reference|list|common|api|http|rest|and|of|the|\d+)$"
     );
-    let words = Words::of(title);
-    let others = words.as_slice().iter().filter(|word| !usual.is_match(word)).count();
-    let is_about_failures = words.has("troubleshooting") && !words.has("error");
-    Topic::Errors.is_named_by(title) && others <= 1 && !(is_about_failures && words.as_slice().len() > 1)
+    title.as_slice().iter().filter(|word| !usual.is_match(word)).count()
 }
 
 /// Whether a title addresses agents that use the product. Agents that it builds, hosts or installs are its work.

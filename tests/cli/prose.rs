@@ -150,3 +150,70 @@ fn the_one_page_that_explains_many_statuses_is_the_error_reference() {
     graded(&[("lend", &page("Lend a book")), ("renew", &page("Renew a loan"))])
         .assert_verdict("DOCS-03", "fail");
 }
+
+#[test]
+fn the_page_called_errors_is_the_reference_and_one_features_list_is_left_to_a_person() {
+    let rows = |cell: &str| [400, 401, 404, 429].map(|status| format!("<tr><td>{status}<td>{cell}")).concat();
+    let plain = format!("<h1>Errors</h1><table>{}</table>", rows("The call was refused here"));
+    let fax =
+        format!("<h1>Fax</h1><h2>Errors</h2><table>{}</table>", rows("The line is busy. Try it again."));
+    let graded = |pages: &[(&str, &str)]| docs(pages).drive(&["--only", "DOCS-03"]);
+    graded(&[("errors", &plain), ("fax", &fax)]).assert_verdict("DOCS-03", "partly");
+    graded(&[("fax", &fax)]).assert_verdict("DOCS-03", "not_measured");
+}
+
+#[test]
+fn a_link_that_both_the_sitemap_and_llms_full_txt_lack_hides_nothing() {
+    let full = "# A\nSource: {origin}/docs/a\n\nA book has pages.\n# B\nSource: {origin}/docs/b\n\nA shelf holds books.\n";
+    let graded = |listed: &[&str]| {
+        let urls: String =
+            listed.iter().map(|name| format!("<url><loc>{{origin}}/docs/{name}</loc></url>")).collect();
+        let site = docs(&[("a", "<h1>A</h1>"), ("b", "<h1>B</h1>"), ("old", "<h1>B</h1>")]);
+        let site =
+            site.text("/llms-full.txt", full).text("/sitemap.xml", &format!("<urlset>{urls}</urlset>"));
+        sampled(site, 1, "LEAVE-03")
+    };
+    graded(&["a", "b"]).assert_verdict("LEAVE-03", "fail");
+    graded(&["a", "b", "old"]).assert_verdict("LEAVE-03", "not_measured");
+}
+
+#[test]
+fn without_a_spec_the_billing_calls_that_the_docs_show_count() {
+    let calls = "<h1>Billing</h1><p>The Pro plan has more shelves.</p><pre>GET /v1/usage</pre>\
+        <pre>POST /v1/billing/subscription</pre><pre>DELETE /v1/billing/subscription</pre>";
+    let run = docs(&[("billing", calls)])
+        .json("/v1/usage", serde_json::json!({"loans": 3}))
+        .drive(&["--only", "PAY-03,PAY-04,PAY-05,LEAVE-01"]);
+    ["PAY-03", "PAY-05", "LEAVE-01"].iter().for_each(|id| run.assert_verdict(id, "partly"));
+    run.assert_verdict("PAY-04", "not_measured");
+    let unclear = "<h1>Billing</h1><p>The Pro plan has more shelves.</p><pre>GET /v1/purse/balance</pre>";
+    docs(&[("billing", unclear)])
+        .json("/v1/purse/balance", serde_json::json!({"left": 3}))
+        .drive(&["--only", "PAY-05"])
+        .assert_verdict("PAY-05", "not_measured");
+}
+
+#[test]
+fn the_first_page_of_a_folder_on_mcp_is_a_guide_for_agents() {
+    let page = "<h1>Get started</h1><h2>Use an API key</h2><p>Put it in the header.</p>";
+    docs(&[("mcp/get-started", page)]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "partly");
+}
+
+#[test]
+fn a_client_of_any_name_makes_a_call_and_a_comment_shows_its_answer() {
+    let page = "<h1>Quickstart</h1><p>Copy your API key from the dashboard.</p>\
+        <pre>desk = Acme(api_key='K')</pre><pre>loan = desk.lend('Emma')\nprint(loan.days)  # 14</pre>";
+    docs(&[("quickstart", page)]).drive(&["--only", "DOCS-01"]).assert_verdict("DOCS-01", "pass");
+}
+
+#[test]
+fn a_page_on_the_agents_that_the_product_builds_is_no_guide_for_agents() {
+    let page = "<h1>Agents</h1><h2>Endpoints</h2><p>Make one.</p>";
+    let others: Vec<_> = ["Voice", "Chat", "Sales", "Help", "Desk"]
+        .map(|kind| (kind, format!("<h1>{kind} agent</h1>")))
+        .into();
+    let mut pages: Vec<_> = others.iter().map(|(path, body)| (*path, body.as_str())).collect();
+    pages.push(("agents", page));
+    docs(&pages).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "fail");
+    docs(&pages[5..]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "partly");
+}

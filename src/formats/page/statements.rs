@@ -24,9 +24,10 @@ pub(crate) enum Form {
 }
 
 impl Page {
-    /// Its statements in order. A link with its blurb only tells of another page, and is left out.
+    /// Its statements in order. A link within the site, with its blurb, only tells of another page and is left out.
     pub fn statements(&self) -> Vec<Statement<'_>> {
-        let labels: HashSet<&str> = self.links.iter().map(|link| link.text.as_str()).collect();
+        let to_other_pages = self.links.iter().filter(|link| link.url.host() == self.url.host());
+        let labels: HashSet<&str> = to_other_pages.map(|link| link.text.as_str()).collect();
         let (mut code, mut headings) = (self.code.iter().peekable(), self.headings.iter().peekable());
         let (mut statements, mut heading, mut next, mut code_end) = (Vec::new(), "", 0, 0);
         for line in self.text.split_inclusive('\n') {

@@ -94,17 +94,17 @@ impl<'t> Views<'t> {
         self.absent_from_api().map(|absence| absence.fail(summary)).into()
     }
 
-    /// The spec's operations that play `role`, each with the event of the spec.
+    /// The calls that play `role`, in the spec or else in the docs, each with the event that declares it.
     pub fn billing_routes(&self, role: Billing) -> Vec<(&Operation, Seq)> {
         let routes = self.operations().filter(|operation| match Billing::of(operation) {
             Some(Billing::BuyForObject) => role == Billing::Buy,
             played => played == Some(role),
         });
-        routes.filter_map(|operation| Some((operation, self.site().spec()?.seq))).collect()
+        routes.filter_map(|operation| Some((operation, self.api_outline()?.seq))).collect()
     }
 
     fn operations(&self) -> impl Iterator<Item = &Operation> {
-        self.site().spec().into_iter().flat_map(|found| found.spec.operations())
+        self.api_outline().into_iter().flat_map(|found| found.spec.operations())
     }
 
     /// The answers that made x402 or MPP offers to a call that carried no payment.

@@ -85,6 +85,16 @@ impl Billing {
             .then_some(Self::BuyForObject)
     }
 
+    /// Whether the path alone leaves open that it shows the caller's own spending.
+    pub fn may_show_spending(operation: &Operation) -> bool {
+        let (all, last) =
+            (Words::of(&operation.path), operation.path.trim_end_matches('/').rsplit('/').next());
+        // A balance sheet is a sheet.
+        let noun = last.unwrap_or_default().rsplit(['-', '_']).next().unwrap_or_default();
+        let role = Self::by_name(&operation.method, &Words::of(noun), &all);
+        role == Some(Self::ReadSpending) && !operation.path.contains('{') && !all.has_any(SOMEBODY_ELSE)
+    }
+
     /// An MCP tool has no path, so only a name that is about money counts.
     pub fn of_tool(name: &str, description: &str, is_read_only: bool) -> Option<Self> {
         let (subject, all) = (Words::of(name), Words::of(&format!("{name} {description}")));

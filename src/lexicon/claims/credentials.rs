@@ -1,7 +1,7 @@
 //! What docs say of the credential with which the reader calls the product.
 
 use super::subject::{Owner, is_grammar, speaks_of_customers};
-use super::{Setting, Support, denies};
+use super::{Setting, Support, announces, denies};
 use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::word_count;
@@ -9,7 +9,7 @@ use crate::lexicon::topic::Topic;
 
 pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let of_credential = pattern!(
-        r"(?x) \b(keys?|tokens?|credentials?)\b.{0,80}\b(scop(e|es|ed)|permissions?|read[-\s]only|(full|write|read)\saccess|privileges|restricted\sto)\b
+        r"(?x) \b(keys?|tokens?|credentials?)\b.{0,80}\b(scop(e|es|ed)|permissions?|(is|are|be|as|to|it|for|with|have|has|or)\sread[-\s]only|(full|write|read)\saccess|(full|all|admin\w*|same|wider|specific|limited|its|their|which|the)\sprivileges|restricted\sto)\b
           | \b(scop(e|es|ed)|permissions?\s(for|of)|read[-\s]only|restrict)\b.{0,40}\b(keys?|tokens?|credentials?)\b"
     );
     // "You need permission to create a key" is about the person.
@@ -29,7 +29,14 @@ pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     {
         return Support::Unrelated;
     }
-    for_reader(statement, setting)
+    // Away from the page on credentials, the two words may only stand near each other.
+    let ties_them = pattern!(
+        r"(?x) \b(keys?|tokens?|credentials?),?\s(\w+\s){0,4}(scoped|restricted|read.only|(has|have|with|without|carr\w+|inherits?|grants?|gives?)\s[^.|]{0,40}(scope|permission|privilege|access))
+          | \b(scopes?|permissions?)\s(of|for|on)\s(\w+\s){0,3}(key|token|credential) | \b(scoped?|read.only)\s(\w+\s){0,3}(key|token|credential)"
+    );
+    let is_tied = ties_them.is_match(statement.text) || is_credentials_page(setting);
+    let most = if is_tied || is_alone { Support::Shown } else { Support::Doubtful };
+    for_reader(statement, setting).min(most)
 }
 
 pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
@@ -46,7 +53,10 @@ pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Supp
         r"\b(link|code|invit\w+|e-?mail|cookie|cache|url)s? (\w+ )?(expires?|(is|are) valid|lasts?)\b"
     );
     let text = statement.text;
-    if !of_credential.is_match(text) || !says_how_long.is_match(text) || of_something_else.is_match(text) {
+    let Some(found) = of_credential.find(text) else { return Support::Unrelated };
+    // "Whose" brings in a new subject.
+    let is_of_another = of_something_else.is_match(text) || pattern!(r"\bwhose\b").is_match(found.as_str());
+    if is_of_another || !says_how_long.is_match(text) {
         return Support::Unrelated;
     }
     for_reader(statement, setting)
@@ -88,7 +98,7 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
         posts_for_one(text)
     } else {
         let by_program = pattern!(
-            r"(?x) \b(creat|generat|mint|issu|obtain|get)\w*\s([\w-]+,?\s){0,4}(keys?|tokens?)\s(programmatically|without\sa\sbrowser|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b(\s[^kt]|\s?\W|\sto\b|$))
+            r"(?x) \b(creat|generat|mint|issu|obtain|get)\w*\s([\w-]+,?\s){0,4}(keys?|tokens?)\s(programmatically|without\sa\sbrowser|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b(\s[^kt]|\s?[^a-z\s]|\sto\b|$))
               | \b(keys?|tokens?)\s(can\s(also\s)?be|are)\s(created|generated|minted|issued|obtained|made)\s(programmatically|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b)
               | \b(log|sign)\s?in\b.{0,40}\bwithout\s(an?\s)?browser | \bwithout\sa\sbrowser\b.{0,60}\b(log|sign)\s?in\b
               | \bclient\scredentials\s(grant|flow) | \bclient_credentials\b | \bdevice\s(code\s|authori[sz]ation\s)?(flow|grant)"
@@ -120,7 +130,8 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     let obtains = pattern!(
         r"(?x) \b(get|obtain|creat|generat|cop(y|ies)|find|grab|issu|mint|retriev|mak(e|ing))\w*\s([\w-]+,?\s){0,6}(keys?|tokens?|credentials?|secret)\b
           | \b(key|token)\b.{0,30}\b(get|create|generate|make)\sone\b
-          | \brequest\s(an?|your)\s(\w+\s){0,2}(key|token)\b | \b(keys?|tokens?|credentials?)\s(\w+\s)?(from|is|are|can\sbe|lives?)\b.{0,60}\b(dashboard|settings|console|portal)\b
+          | \brequest\s(an?|your)\s(\w+\s){0,2}(key|token)\b | ^an?\s(\w+\s){0,2}(key|token)\sfrom\b
+          | \b(keys?|tokens?|credentials?)\s(\w+\s)?(from|is|are|can\sbe|lives?)\b.{0,60}\b(dashboard|settings|console|portal)\b
           | \b(sign(s|ing)?([\s-]?up|\sin)|log\sin|register\s(for|at|with|an\saccount)|creat\w+\san?\s(\w+\s)?account|(with|by|via|uses?)\soauth)\b
           | \bno\s(api\s)?(keys?|auth\w*|account|credentials?)\b | \b(without|(\w+n['’]t|not)\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
     );
@@ -130,13 +141,16 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
         || setting.connects_another(statement.heading);
     // "After getting a token, send it" takes the step as done.
     let is_past = pattern!(r"^(after|once|now that)\b[^,]*\b(key|token)s?\b[^,]*,").is_match(statement.text);
+    // "The sign-up form" names a thing, and is no step.
+    let as_noun = pattern!(r"\b(the|an?|its|their|from)\s(\w+\s){0,2}sign-?up\b");
     match statement.form {
         Form::Prose if word_count(statement.text) > LONGEST_STEP => false,
         Form::Prose if is_elsewhere || is_past || statement.text.ends_with('?') => false,
+        Form::Prose if announces(statement.text) => false,
         Form::Prose => {
             let as_means =
                 pattern!(r"\b(calls?|requests?) (with|using) (\w+ ){0,3}(key|token)s?\b|(?-i:\bGET\b)");
-            obtains.is_match(&as_means.replace_all(statement.text, ""))
+            obtains.is_match(&as_noun.replace_all(&as_means.replace_all(statement.text, ""), ""))
                 && owner_in(statement.text, setting) != Some(Owner::Other)
         }
         Form::Code => posts_for_one(statement.text) || commands_one(statement, setting),
@@ -145,7 +159,7 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
 }
 
 /// Whether the text has a POST to a path that issues a credential, and is not below one of the product's things.
-fn posts_for_one(text: &str) -> bool {
+pub(crate) fn posts_for_one(text: &str) -> bool {
     let issuing = pattern!(
         r"(?x) (^|[\s'\x22(]|//[^/\s]+|(^|[^/{<\w-])[{<]+[\w-]+[}>]+|(?-i:[A-Z_]{3})) (/(api|rest|v\d[\w.]*|auth|oauth2?|accounts?|users?|me|orgs?|organi[sz]ations?|teams?|workspaces?|projects?|[{:<$][^/\s]*))*
           /((api|access|agent|personal|auth|app)[-_]?)*(keys?|tokens?|credentials|sign-?up|register|login) (/[{:<$][^/\s]*)? /? ([\s'\x22?,.)]|$)"
@@ -190,6 +204,7 @@ fn for_reader(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let owner = match owner_in(statement.text, setting).or_else(|| owner_in(statement.heading, setting)) {
         _ if speaks_of_customers(statement.text) || speaks_of_customers(statement.heading) => Owner::Other,
         None if !is_in_place => Owner::Other,
+        None | Some(Owner::Unclear) if last_owner(statement, setting) == Some(Owner::Other) => Owner::Other,
         None | Some(Owner::Unclear) => usual_owner(setting),
         Some(owner) => owner,
     };
@@ -207,7 +222,15 @@ fn for_reader(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
         is_in_place || owner == Owner::Reader || pattern!(r"token|credential").is_match(statement.text);
     // Elsewhere, a table's row is mostly a field in which the reader enters another vendor's key.
     let is_row = statement.text.contains(" | ");
-    let is_sure = is_credentials_page(setting)
+    if is_row && !is_in_place && owners_in(statement.text, setting).contains(&Owner::Other) {
+        return Support::Unrelated;
+    }
+    // "Server authentication" may be how the product logs in to the reader's server.
+    let (title, url) = (setting.page.heading(), &setting.page.url);
+    let is_of_one_kind = Topic::Auth.certainty(title, url) < 3 && owner_in(title, setting).is_none();
+    let is_bare_credential = owner_in(statement.text, setting) == Some(Owner::Unclear)
+        && pattern!(r"\bcredential").is_match(statement.text);
+    let is_sure = (is_credentials_page(setting) && !(is_of_one_kind && is_bare_credential))
         || is_vendors_by_name
         || is_in_introduction
         || (is_plain && owner == Owner::Reader && !setting.is_guide() && !is_row);
@@ -246,6 +269,21 @@ fn is_on_credentials(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
     let names_one = |title: &&str| Topic::Auth.is_named_by(title) || owner_in(title, setting).is_some();
     let names_anothers = |title: &&str| owner_in(title, setting) == Some(Owner::Other);
     (Topic::Auth.is_at(&page.url) || titles.iter().any(names_one)) && !titles.iter().any(names_anothers)
+}
+
+/// Whose key was last spoken of under the same heading.
+fn last_owner(statement: &Statement<'_>, setting: &Setting<'_>) -> Option<Owner> {
+    const LINES_BACK: usize = 4;
+    // On the page about the reader's own, another kind is only named in passing.
+    if is_credentials_page(setting) {
+        return None;
+    }
+    let page = setting.page;
+    let start =
+        page.headings.iter().map(|it| it.offset).take_while(|offset| *offset <= statement.offset).last();
+    let lines = page.text.get(start.unwrap_or(0)..statement.offset)?.lines().rev().take(LINES_BACK);
+    let mut owners = lines.flat_map(|line| owners_in(line, setting).into_iter().rev());
+    owners.find(|owner| *owner != Owner::Unclear)
 }
 
 /// A bare "key" means what most of the page's other mentions mean.

@@ -19,6 +19,7 @@ credential_without_browser:
     - "```\ncurl 'https://api.acme.example/v1/books?token=KEY'\n```"
     - "```\ncurl -X POST https://api.acme.example/v1/doors/7/keys\n```"
     - Create an API key to use with the CLI.
+    - Get your key from the API Keys page.
     - Here is how to get and use a key with the CLI.
     - Then send the code to `POST /oauth/token`.
     - The log has a line with /login and the word POST.
@@ -31,12 +32,18 @@ credential_scopes:
     - "# Tokens\nA token has full access unless you make it read-only."
   Doubtful:
     - "# Shelves\nThe token is read-only."
+    - Send your API key, and the search is then run over whatever is in scope.
     - "# Private images\nGive a user name and an access token with the pull scope."
   Unrelated:
     - Make a GitHub access token with the `repo` scope.
     - "# Authentication\nYou need permission to create API keys."
     - Give your customers API keys with their own permissions.
     - Variables are scoped to a function.
+    - "# Errors\n403: your API key has no permission for this shelf."
+    - "# Authentication\nAn API key has great privileges, so hide it."
+    - Make an API key and send a first read-only call.
+    - "| Field | Use |\n|-|-|\n| Access key | The Bookbase access key with permission to write |"
+    - "Refused calls: check that your API key has the right permissions."
     - Restrict your API keys to a range of IP addresses.
 credential_lifetime:
   Shown:
@@ -52,6 +59,8 @@ credential_lifetime:
     - "# Authentication\nInvitations expire after 7 days."
     - "# Cache\nCache keys expire after 5 minutes. A key can last an hour at most."
     - Registry tokens expire after 12 hours.
+    - "# Lending\n## Authentication\nSend your API key. An API key is secret.\n## Keys and retries\nUse idempotency keys.\n\nKeys expire after a day."
+    - Not so for making an API key, whose stored answer expires after a minute.
     - "# TTL\nGives the lifetime in seconds of a key."
     - "/docs/integrations/chat\n# Post to Chatterbox\nOpen your Chatterbox app. The access token lasts 24 hours."
     - "# Changelog\nAPI keys now expire at the end of the day."
@@ -66,6 +75,7 @@ credential_revocation:
   Doubtful:
     - "/docs/errors/refused\n# Refused\nAPI keys may be disabled by a colleague."
     - "# API keys\nA new password does not revoke your keys."
+    - "# Hook authentication\nRemove credentials that are not in use."
   Unrelated:
     - Delete the primary key first.
     - "# Auth\nLogging out will remove your access token from the config file."
@@ -96,6 +106,7 @@ self_serve_exit:
     - You can delete your Acme.io account at any time.
     - "# org remove\nTo delete an organization, run this command."
     - Open the menu and press Cancel subscription.
+    - "# Settings\nDelete your account, with all its shelves."
     - "# Billing\n`DELETE /v1/plan` cancels the plan."
   Doubtful:
     - Deleting your account removes its shelves.
@@ -120,11 +131,12 @@ free_start:
     - "## Self-hosted\nFree forever"
     - This works on Netlify's free plan.
     - There is no free plan.
+    - No card numbers are kept on our servers.
     - Acme doesn't have a free plan.
     - Offer your customers a free plan.
 card_to_start:
   Shown: [The trial requires a credit card.]
-  Unrelated: [No credit card required., A credit card is required to upgrade.]
+  Unrelated: [No credit card required., A credit card is required to upgrade., The trial does not require a payment method.]
 paid_plans:
   Shown: [Audit logs need a paid plan., The Pro plan has 10 seats.]
   Unrelated: [There are no paid plans., You need a Slack Pro plan for this.]
@@ -144,6 +156,7 @@ credential_step:
     - Copy your API key from the dashboard.
     - Sign up, and open the settings.
     - No account is needed.
+    - An API key from the Acme site
     - You don't need an API key.
     - You need an API token (create one in the settings).
     - "# The Acme Reports API\nCreate a Reports API key."
@@ -151,6 +164,8 @@ credential_step:
   "false":
     - After getting a token, send it with each call.
     - The sign-in page is hosted for you.
+    - Learn how to create keys.
+    - Press Connect to open the shared signup form.
     - Create a GitHub access token.
     - Log in to Bookbase.
     - "# Start\n## Connect Bookbase\nOpen your Bookbase console. Copy the secret key. It lets Acme read your Bookbase shelves."

@@ -45,9 +45,14 @@ pub(super) fn self_serve(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
         r"\b(can|click|press|select|choose|tap|go to|open|navigate|run|settings|dashboard|button|page|option|any ?time|(?-i:DELETE|POST))\b"
     );
     let supposes = pattern!(r"\b(if|when|once|after|before|until) you (delete|close|cancel)\b");
+    // On the page about a screen, an item that starts with the act is one of its controls.
+    let is_control = pattern!(r"^(\w+,? ){0,3}(delete|close|cancel)\b").is_match(statement.text)
+        && pattern!(r"\b(settings|dashboard|billing)\b").is_match(setting.page.heading());
     match ends_account(statement, setting) {
         _ if asks_staff(statement.text) => Support::Unrelated,
-        Support::Shown if !says_how.is_match(statement.text) || supposes.is_match(statement.text) => {
+        Support::Shown
+            if !(says_how.is_match(statement.text) || is_control) || supposes.is_match(statement.text) =>
+        {
             Support::Doubtful
         }
         // A table of roles says who may, and not how.

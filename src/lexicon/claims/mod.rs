@@ -10,7 +10,7 @@ mod subject;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::credentials::tells_how_to_get_one;
+pub(crate) use self::credentials::{posts_for_one, tells_how_to_get_one};
 pub(crate) use self::subject::{Setting, sells_keys};
 use super::topic::Topic;
 use crate::formats::page::{Form, Statement};
@@ -106,6 +106,19 @@ impl Claim {
         }
     }
 
+    /// Whether the statement gives the particulars that a reader needs, and does not only name the subject.
+    pub fn is_detailed_in(self, statement: &Statement<'_>) -> bool {
+        let particulars = match self {
+            Self::CredentialRevocation | Self::SelfServeExit | Self::DataExport => pattern!(
+                r"\b(click|press|select|settings|dashboard|console|page|button|command|run|steps|endpoint|(?-i:DELETE|POST|GET))\b|:$"
+            ),
+            Self::CredentialScopes => pattern!(r"\b(read|write|full|admin|each|control|only|limit|specific)"),
+            _ => self.cue(),
+        };
+        let leans_on_another = pattern!(r"^(it|they|this|that)\b").is_match(statement.text);
+        particulars.is_match(statement.text) && !leans_on_another
+    }
+
     /// The subject of the pages that are likeliest to make it.
     pub fn topic(self) -> Topic {
         match self {
@@ -173,7 +186,14 @@ impl Claim {
             Self::TestMode => paying::test_mode(statement, setting),
         };
         // A page on errors lists what may have gone wrong, and not how things are.
-        Some(if support == Support::Shown && setting.is_among_errors() { Support::Doubtful } else { support })
+        let most = if !setting.is_among_errors() {
+            Support::Shown
+        } else if pattern!(r"^[45]\d\d\b").is_match(statement.text) {
+            Support::Unrelated
+        } else {
+            Support::Doubtful
+        };
+        Some(support.min(most))
     }
 }
 
@@ -181,6 +201,12 @@ impl Support {
     fn shown_if(is_shown: bool) -> Self {
         if is_shown { Self::Shown } else { Self::Unrelated }
     }
+}
+
+/// Whether the sentence only says what a page is about.
+pub(crate) fn announces(text: &str) -> bool {
+    pattern!(r"^(learn|find out|understand|see how|(in )?this (guide|page|section|article|document)\b|(\w+, ){2,}(and|or) \w)")
+        .is_match(text)
 }
 
 /// Whether the sentence says that something cannot be done or had.

@@ -8,7 +8,7 @@ use crate::lexicon::topic::Topic;
 
 fn needs_no_card() -> &'static Pattern {
     pattern!(
-        r"\b(no|without( an?)?|(\w+n['’]t|not) (need|require) an?) (credit |payment )?card\b|\bcard (is )?not (required|needed)"
+        r"\b(no|without( an?)?|(\w+n['’]t|not) (need|require) an?) (credit |payment )?(card|payment method)( (is |details |info\w* )?(required|needed|necessary)| (to|for|and|or|up ?front|on file)\b|\s*[^a-z\s]|$)|\bcard (is )?not (required|needed)"
     )
 }
 
@@ -47,8 +47,9 @@ pub(super) fn card_to_start(statement: &Statement<'_>) -> Support {
     let needs_card = pattern!(
         r"\b(card|payment method) (is )?(required|needed)\b|\b(requires?|need|must (add|enter|provide)) an? (valid )?((credit|payment) card|payment method)\b"
     );
-    let is_for_more =
-        pattern!(r"\b(upgrad|paid|beyond|after|more than|add-on|to buy|purchas|exceed|overage)");
+    let is_for_more = pattern!(
+        r"^if\b|\b(upgrad|paid|beyond|after|more than|additional|add-on|to buy|purchas|exceed|overage)"
+    );
     let text = statement.text;
     let is_needed = needs_card.is_match(text)
         && !needs_no_card().is_match(text)

@@ -3,10 +3,12 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use crate::formats::page::{Page, Statement};
+use crate::formats::page::{Form, Page, Statement};
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::prose::{runs, tokens};
-use crate::lexicon::topic::{Topic, is_reference};
+use crate::formats::text::prose::{runs, tokens, word_count};
+use crate::lexicon::topic::{Topic, is_reference, names_error_list};
+
+const LONGEST_SENTENCE: usize = 80;
 
 /// The page that a statement stands on, and the product that it documents.
 pub(crate) struct Setting<'p> {
@@ -52,7 +54,7 @@ impl<'p> Setting<'p> {
     }
 
     pub(super) fn is_among_errors(&self) -> bool {
-        pattern!(r"/errors/.").is_match(self.page.url.path())
+        pattern!(r"/errors/.").is_match(self.page.url.path()) || names_error_list(self.page.heading())
     }
 
     /// Whether the page is a guide to something that is built with the product, which ranks below its manual.
@@ -71,7 +73,15 @@ impl<'p> Setting<'p> {
         // A contract covers what may not exist, and has its own sense of words such as "export".
         let is_contract = pattern!(r"^terms of (use|service)|\b(addendum|agreement|privacy policy)$")
             .is_match(self.page.heading());
+        // Help with a failure says what to check, and not how things are.
+        let is_check =
+            pattern!(r"(^|: )(verify|check|ensure|make sure|confirm) (that|if|whether|your|the)\b")
+                .is_match(statement.text);
+        // A list that has lost its line breaks puts unrelated words side by side.
+        let is_run_on = statement.form == Form::Prose && word_count(statement.text) > LONGEST_SENTENCE;
         is_quoted
+            || is_run_on
+            || is_check
             || is_prompt
             || is_history
             || is_contract

@@ -7,7 +7,7 @@ use super::{Document, Site};
 use crate::formats::page::{Form, Page};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{excerpt, tokens, word_count};
-use crate::lexicon::claims::{Claim, Setting, Support, sells_keys};
+use crate::lexicon::claims::{Claim, Setting, Support, announces, sells_keys};
 use crate::lexicon::topic::Topic;
 use crate::trace::Sought;
 
@@ -57,11 +57,19 @@ impl Site {
                 let is_under_heading = claim.cue().is_match(statement.heading);
                 let names_api_key =
                     topic == Topic::Auth && pattern!(r"\bapi (key|token)").is_match(statement.text);
-                let signs = [is_on_topic, names_api_key, claim.plainest().is_match(statement.text)];
+                let signs = [
+                    is_on_topic,
+                    names_api_key,
+                    claim.plainest().is_match(statement.text),
+                    claim.is_detailed_in(&statement),
+                ];
                 let rank = (
                     support,
+                    !announces(statement.text),
                     !setting.is_guide(),
+                    is_on_topic && names_api_key,
                     signs.into_iter().filter(|sign| *sign).count(),
+                    claim.is_detailed_in(&statement),
                     names_api_key,
                     is_on_topic,
                     !pattern!(r"^(if|when|once|after|because)\b").is_match(statement.text),

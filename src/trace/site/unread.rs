@@ -50,13 +50,31 @@ impl Site {
     fn pages_left_out(&self) -> Vec<&Url> {
         let bundled: HashSet<String> = self.bundled_pages().map(|(_, page)| page_key(&page.url)).collect();
         let unread = self.sample.iter().flat_map(|sample| &sample.unread);
-        let left: Vec<&Url> = unread.filter(|url| !bundled.contains(&page_key(url))).collect();
+        let mut left: Vec<&Url> = unread.filter(|url| !bundled.contains(&page_key(url))).collect();
         let gives_addresses = bundled.len() > 1;
+        if gives_addresses
+            && !left.is_empty()
+            && let Some(mapped) = self
+                .whole_sitemap()
+                .filter(|mapped| mapped.intersection(&bundled).count() * 10 >= bundled.len() * 9)
+        {
+            // Most docs have links to addresses that have moved. Two indexes that agree would not both lack a page.
+            left.retain(|url| mapped.contains(&page_key(url)));
+        }
         if left.is_empty() || (!gives_addresses && self.bundle_holds_the_sample()) {
             Vec::new()
         } else {
             left
         }
+    }
+
+    /// The pages that the sitemaps list, if every sitemap that an index names was read.
+    fn whole_sitemap(&self) -> Option<HashSet<String>> {
+        let files = self.documents(Sought::Sitemap).filter_map(|file| Some((file, file.sitemap()?)));
+        let (indexes, maps): (Vec<_>, Vec<_>) = files.partition(|(_, map)| map.is_index);
+        let was_read = |url: &Url| maps.iter().any(|(file, _)| file.path() == url.path());
+        let is_whole = indexes.iter().flat_map(|(_, index)| &index.locations).all(was_read);
+        is_whole.then(|| maps.iter().flat_map(|(_, map)| &map.locations).map(page_key).collect())
     }
 
     /// A file that names no addresses is taken to hold all pages if it has the titles of nearly all that were read.

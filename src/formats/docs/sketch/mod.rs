@@ -18,6 +18,8 @@ use crate::formats::text::pattern::pattern;
 use crate::formats::text::public_suffix::site_of;
 
 const MOST_OPERATIONS: usize = 300;
+/// Docs name one call many times over.
+const MOST_MENTIONS: usize = 10 * MOST_OPERATIONS;
 
 pub(crate) struct Sketch {
     /// What a bare path counts from.
@@ -61,7 +63,7 @@ impl Sketch {
         let mention = pattern!(
             r"\b((?-i:GET|POST|PUT|PATCH|DELETE))`? +`?((?:https?://[^\s/]+)?/[\w/{}:<>.-]*[\w}>/])"
         );
-        for found in pages.iter().flat_map(|page| mention.captures_iter(&page.text)).take(MOST_OPERATIONS) {
+        for found in pages.iter().flat_map(|page| mention.captures_iter(&page.text)).take(MOST_MENTIONS) {
             self.add(&found[1], &found[2], json!({}));
         }
     }

@@ -35,7 +35,7 @@ fn questions() -> [(&'static str, &'static Pattern, &'static Pattern); 3] {
         (
             "how an agent gets in",
             pattern!(
-                r"(?m)\b(auth|oauth|sign(ing)?[ -]?(up|in)|log(ging)?[ -]?in|(api|an?|your|access|and|secret) (keys?|tokens?)\b|(keys?|tokens?)(\s*$| and\b)|credential|regist(er|ration)|get(s|ting)? (in|access)\b|way in\b|onboard)"
+                r"(?m)\b(auth|oauth|sign(ing)?[ -]?(up|in)|log(ging)?[ -]?in|(api|an?|your|access|and|secret) (keys?|tokens?)\b|(keys?|tokens?)(\s*$| and\b)|credentials?(\s*$|s\b| and\b)|regist(er|ration)|get(s|ting)? (in|access)\b|way in\b|onboard)"
             ),
             pattern!(
                 r"\b(oauth|api[ _-]?keys?|bearer|tokens?|signs?[ -]?(up|in)|register|credentials?|no (auth\w*|key|account))\b"
@@ -102,6 +102,7 @@ fn grade(docs: &Docs<'_>) -> Finding {
 }
 
 fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
+    const MANY_PAGES: usize = 5;
     let outline = |title: &str, headings: &[Heading]| {
         [title]
             .into_iter()
@@ -109,17 +110,26 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
             .collect::<Vec<_>>()
             .join("\n")
     };
+    // Where agents are what the product builds, a title that is only that word is about those.
+    let on_agents = docs.texts.iter().filter(|(_, page)| pattern!(r"\bagents?\b").is_match(page.heading()));
+    let builds_agents = on_agents.filter(|(_, page)| !addresses_agents(page.heading())).count() >= MANY_PAGES;
+    let addresses_agents =
+        |title: &str| addresses_agents(title) && !(builds_agents && pattern!(r"^agents?$").is_match(title));
     let mut guides = Vec::new();
     for &(document, page) in &docs.texts {
         let is_index = document.sought() == Sought::LlmsTxt;
-        let name = page_key(&page.url).rsplit('/').next().unwrap_or_default().replace(['-', '_'], " ");
-        if !is_index && (addresses_agents(page.heading()) || addresses_agents(&name)) {
-            guides.push(Guide {
-                document,
-                page,
-                outline: outline(page.heading(), &page.headings),
-                text: &page.text,
-            });
+        let key = page_key(&page.url).replace(['-', '_'], " ");
+        let mut parts = key.rsplit('/');
+        let (name, folder) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        // The first page of a folder takes its subject from the folder.
+        let opens_folder = (Topic::Quickstart.is_named_by(name)
+            || pattern!(r"^(intro|overview|setup)").is_match(name))
+            && Topic::Mcp.is_named_by(folder)
+            && !addresses_agents(page.heading());
+        let title =
+            if opens_folder { format!("{folder}: {}", page.heading()) } else { page.heading().to_owned() };
+        if !is_index && (addresses_agents(&title) || addresses_agents(name)) {
+            guides.push(Guide { document, page, outline: outline(&title, &page.headings), text: &page.text });
         }
         for section in page
             .sections()

@@ -8,7 +8,7 @@ use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::{excerpt, shorten};
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
-use crate::lexicon::claims::{Setting, tells_how_to_get_one};
+use crate::lexicon::claims::{Setting, posts_for_one, tells_how_to_get_one};
 use crate::lexicon::topic::{Topic, is_reference, page_key};
 use crate::trace::{Cause, Document, Question, Sought, Stop};
 
@@ -109,17 +109,31 @@ fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3]
     let step = steps.min_by_key(|step| {
         (step.form != Form::Prose, !names_one.is_match(step.text), !says_where.is_match(step.text))
     });
+    let mut requests = requests(page);
+    // Where no call follows, logging in is a step on the way to a dashboard.
+    let step =
+        step.filter(|step| !requests.is_empty() || names_one.is_match(step.text) || !only_logs_in(step.text));
+    // A call that signs up is how one gets a credential, and counts as the first call only where there is no other.
+    let gets_in =
+        |block: &&CodeBlock| posts_for_one(&block.text) || pattern!(r"/auth/").is_match(&block.text);
+    if !requests.iter().all(gets_in) {
+        requests.retain(|block| !gets_in(block));
+    }
     let credential =
         step.map(|step| shorten(step.text)).or(is_keyless.then(|| "The product needs none.".to_owned()));
-    let requests = requests(page);
     let answered = requests.iter().find_map(|request| Some((*request, answer(page, request)?)));
     let request = answered.as_ref().map(|(request, _)| *request).or(requests.first().copied());
     [credential, request.map(call_in), answered.map(|(_, answer)| answer)]
 }
 
+fn only_logs_in(step: &str) -> bool {
+    pattern!(r"\b(log|sign) in\b").is_match(step) && !pattern!(r"\b(sign.?up|regist|creat)").is_match(step)
+}
+
 /// The part of a program that makes the call, which may stand far below its imports.
 fn call_in(block: &CodeBlock) -> String {
-    let call = by_hand().find(&block.text).or_else(|| by_program().find(&block.text));
+    let on_client = || pattern!(r"(=|await) \w+(\.\w+)+\(").find_iter(&block.text).last();
+    let call = by_hand().find(&block.text).or_else(|| by_program().find(&block.text)).or_else(on_client);
     excerpt(&block.text, call.map_or(0, |call| call.end()))
 }
 
@@ -136,12 +150,20 @@ fn by_program() -> &'static Pattern {
 
 /// The code blocks that make a call: by curl, as HTTP, in a program, or by connecting an MCP client.
 fn requests(page: &Page) -> Vec<&CodeBlock> {
+    const MOST_CLIENTS: usize = 8;
     let has_whole_example =
         examples(page).iter().any(|example| example.obstacle != Some(Obstacle::BrokenQuoting));
     let installs = pattern!(r"\|\s*(sudo\s+)?(ba|z)?sh\b|\.(sh|zip|t?gz)\b");
+    // An SDK's client has any name, and is known by the key that it is made with.
+    let is_made = pattern!(r"(\w+) = (?:await |new )?[\w.]+\([\s{]*\w*(?:key|token|secret)\s*[=:]");
+    let clients: Vec<&str> = (page.code.iter().filter_map(|block| is_made.captures(&block.text)))
+        .filter_map(|made| Some(made.get(1)?.as_str()))
+        .take(MOST_CLIENTS)
+        .collect();
     let makes_call = |block: &&CodeBlock| {
         (has_whole_example && by_hand().is_match(&block.text) && !installs.is_match(&block.text))
             || by_program().is_match(&block.text)
+            || clients.iter().any(|client| block.text.contains(&format!(" {client}.")))
     };
     // A step of OAuth is how one gets a credential, and no first call.
     let is_other = |block: &CodeBlock| pattern!(r"/oauth2?/").is_match(&block.text) || is_prompt(block);
@@ -175,7 +197,7 @@ fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
         after.iter().find(|it| it.form == Form::Prose && told.is_match(it.text) && !it.text.contains(" | "))
     };
     let in_same_block = || {
-        pattern!(r"(?m)^((#|//)\s*((=>|returns?|response):?\s*)?[{\[]|HTTP/\d)(?s:.*)")
+        pattern!(r"(?m)^((#|//)\s*((=>|returns?|response):?\s*)?[{\[]|HTTP/\d|(print|console\.log)\(.*\);? +(#|//) *(=> *)?[\x22\d{\[])(?s:.*)")
             .find(&request.text)
             .map(|it| it.as_str())
     };

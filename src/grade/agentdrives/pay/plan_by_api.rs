@@ -28,7 +28,8 @@ fn grade(views: &Views<'_>) -> Finding {
         let why =
             views.plan_order().map(|order| format!("It answered {}.", order.status().unwrap_or_default()));
         let why = views.skipped(RULE.id).map(|stop| stop.reason).or(why).unwrap_or_default();
-        let summary = format!("The spec has {}, but nothing was bought. {why}", route.label());
+        let source = if views.site().spec().is_some() { "spec has" } else { "docs show" };
+        let summary = format!("The {source} {}, but nothing was bought. {why}", route.label());
         return Finding::partly(summary.trim_end(), [*seq]).declared();
     }
     if let Some(words) = views

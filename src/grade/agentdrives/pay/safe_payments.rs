@@ -28,6 +28,12 @@ fn grade(views: &Views<'_>) -> Finding {
     let declared: Tally = routes.iter().map(|(route, seq)| (*seq, lack_of_route(views, route))).collect();
     let finding = if !made.is_empty() {
         made.finding(Verdict::of_share, "payments were safe to retry and had a receipt", CLAUSE)
+    } else if let Some((route, _)) = routes.first()
+        && views.site().spec().is_none()
+    {
+        let reason =
+            format!("The docs show {}, but no spec says whether it is safe to retry.", route.label());
+        return Finding::not_measured(views.why_not(RULE.id, &reason));
     } else if !declared.is_empty() {
         declared
             .finding(

@@ -11,7 +11,7 @@ pub(super) const RULE: Rule = Rule {
     id: "PAY-05",
     class: Class::Advanced,
     title: "Spend can be read and capped",
-    method: "The spec and the MCP tools are searched for a way to read the caller's own usage, balance or spend, and for \
+    method: "The spec (or else the calls that the docs show) and the MCP tools are searched for a way to read the caller's own usage, balance or spend, and for \
         one that sets a cap or a budget; an alert is no cap. Both: pass. One, or a cap that only the docs describe: \
         partly. Neither: fail. A route that the drive called and found missing does not count. Strict: the cap that \
         the drive set on its own account reads back.",
@@ -38,7 +38,11 @@ fn grade(views: &Views<'_>) -> Finding {
         }
         (None, None, None) => {
             let finding = views.lacks_billing_route("No route or tool shows or caps the spending.");
-            return views.site().unread_docs().map_or(finding, Finding::not_measured);
+            return views
+                .site()
+                .unread_docs()
+                .or_else(|| unclear_call(views))
+                .map_or(finding, Finding::not_measured);
         }
     };
     let searched = views.site().spec().map(|found| found.seq);
@@ -49,6 +53,17 @@ fn grade(views: &Views<'_>) -> Finding {
         .with([clause("Usage, balance or spend can be read", &reader), clause("A cap can be set", &setter)])
         .strict(reads_back(views));
     if views.answers_for(Purpose::ReadSpending).any(Exchange::worked) { finding } else { finding.declared() }
+}
+
+/// Without a spec, no description says whose balance or usage a call shows.
+fn unclear_call(views: &Views<'_>) -> Option<Stop> {
+    if views.site().spec().is_some() {
+        return None;
+    }
+    let mut calls = views.api_outline()?.spec.operations().iter();
+    let call = calls.find(|call| Billing::may_show_spending(call) && !views.saw_missing(call))?;
+    let reason = format!("The rules cannot tell whether {} shows what the caller spends.", call.label());
+    Some(Stop::stuck(reason).with_remedy("Read its page, and judge it yourself."))
 }
 
 /// The route or tool that plays `role`, with the call that showed it or else the event that declares it.

@@ -1,0 +1,182 @@
+//! Reads a list of errors in the docs as entries, each with its meaning and its fix.
+
+use std::collections::HashSet;
+
+use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::prose::{shorten, word_count};
+
+/// So many lines after a code tell its meaning.
+const LINES_OF_MEANING: usize = 5;
+/// A fix that is labelled as one may stand further down, below causes and sample answers.
+const LINES_TO_FIX: usize = 40;
+
+/// A code with the lines that follow it.
+pub(crate) struct Entry {
+    pub text: String,
+    /// What stands in a table's column for the fix, or under a label for it.
+    pub remedy: Option<String>,
+}
+
+impl Entry {
+    pub fn meaning(&self) -> Option<String> {
+        (word_count(&self.text) >= 3).then(|| shorten(&self.text))
+    }
+
+    /// The code and its fix, without what stands between them.
+    pub fn fix(&self) -> Option<String> {
+        let advice =
+            || Some(self.text[advice().find(&self.text)?.start()..].trim_start_matches(['.', '|', ' ']));
+        let fix = self.remedy.as_deref().or_else(advice)?;
+        Some(shorten(&format!("{} … {fix}", self.code())))
+    }
+
+    /// Whether it has only an HTTP status, and no code of the product's.
+    pub fn is_status(&self) -> bool {
+        pattern!(r"^(HTTP |Error )?[45]\d\d\b").is_match(&self.text)
+            && !pattern!(r"\| \w+_\w+ \|").is_match(&self.text)
+    }
+
+    fn code(&self) -> &str {
+        self.text.split([' ', '|']).next().unwrap_or_default().trim_end_matches('.')
+    }
+
+    /// `lines` are those up to the next entry.
+    fn headed(code: &str, lines: &[&str]) -> Self {
+        let is_data = |line: &&str| line.trim_start().starts_with(['{', '}', '[', ']', '"']);
+        let prose: Vec<&str> =
+            lines.iter().copied().filter(|line| !is_data(line)).take(LINES_TO_FIX).collect();
+        let mut text = code.to_owned();
+        for line in prose.iter().take(LINES_OF_MEANING) {
+            text.extend([if text.ends_with(['.', ':']) { " " } else { ". " }, line]);
+        }
+        let remedy = prose.iter().enumerate().find_map(|(at, line)| {
+            let (label, rest) = line.split_once(':').unwrap_or((line, ""));
+            let fix = if word_count(rest) > 0 { rest } else { prose.get(at + 1)? };
+            is_label_of_fix(label).then(|| fix.trim().to_owned())
+        });
+        Self { text, remedy }
+    }
+}
+
+pub(crate) fn entries(text: &str) -> Vec<Entry> {
+    let lines: Vec<&str> = text.lines().collect();
+    let (mut found, mut fix_column, mut is_of_fields) = (Vec::new(), None, false);
+    for (at, line) in lines.iter().enumerate() {
+        let cells: Vec<&str> = line.split(" | ").collect();
+        let before = at.checked_sub(1).map(|before| lines[before]);
+        if cells.len() > 1 && !before.is_some_and(is_row) {
+            // The table of an error's members has names that look like codes.
+            is_of_fields = pattern!(r"^(field|property|parameter|attribute|header)s?$").is_match(cells[0]);
+        }
+        match code_starting(line, before) {
+            Some(_) if cells.len() > 1 && is_of_fields => {}
+            Some(_) if cells.len() > 1 => {
+                let remedy = fix_column
+                    .and_then(|column: usize| cells.get(column))
+                    .filter(|cell| word_count(cell) > 0);
+                found.push(Entry { text: (*line).to_owned(), remedy: remedy.map(|cell| (*cell).to_owned()) });
+            }
+            Some(code) => {
+                let is_its_own = |at: &usize| {
+                    !is_row(lines[*at]) && code_starting(lines[*at], Some(lines[at - 1])).is_none()
+                };
+                let end = at + 1 + (at + 1..lines.len()).take_while(is_its_own).count();
+                found.push(Entry::headed(&code, &lines[at + 1..end]));
+            }
+            None if cells.len() > 1 => {
+                fix_column = cells.iter().position(|cell| names_fix(cell)).or(fix_column)
+            }
+            None => {}
+        }
+    }
+    // A table may only sum up the sections that follow it.
+    let headed = found.iter().filter(|entry| !is_row(&entry.text));
+    let in_full: HashSet<String> = headed.map(|entry| entry.code().to_owned()).collect();
+    let sums_up = |entry: &Entry| is_row(&entry.text) && entry.is_status() && entry.fix().is_none();
+    found.retain(|entry| !(sums_up(entry) && in_full.contains(entry.code())));
+    found
+}
+
+fn is_row(line: &str) -> bool {
+    line.contains(" | ")
+}
+
+/// How the entry begins that `line` starts, if it starts one.
+fn code_starting(line: &str, before: Option<&str>) -> Option<String> {
+    let line =
+        &line[pattern!(r"^(error )?(code|key|type|name): ").find(line).map_or(0, |label| label.end())..];
+    // Not a success, a call of a function, a setting, the name of a file, or a sentence about a method.
+    let is_no_error = pattern!(
+        r#"^(["{]|[123]\d\d\b|[\w.]+[(=]|errors\.|(?-i:[a-z]+(\.[a-zA-Z]+)+ [a-z]+ [a-z]+\b)|\S+\.(m?js|ts|json|py|html|css|md|ya?ml|txt)\b)"#
+    );
+    if is_code(line) && !is_no_error.is_match(line) {
+        return Some(line.to_owned());
+    }
+    // A code that is a plain word, such as `forbidden`, shows only by the status under it.
+    let word = before.filter(|before| !is_code(before) && !is_row(before))?;
+    pattern!(r"^status( code)?:? [45]\d\d\b").is_match(line).then(|| format!("{word}. {line}"))
+}
+
+pub(crate) fn is_code(text: &str) -> bool {
+    pattern!(
+        r"^(HTTP |Error )?([45]\d\d\b|-?\d{3,6}\b|(?-i:[a-z]+([_.][a-z0-9]+)+|[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[A-Z]{1,4}-?\d{2,5}|([A-Z][a-z]+)+(Error|Exception))\b)|^[\w.-]+ \| [45]\d\d\b"
+    )
+    .is_match(text)
+}
+
+/// Whether a heading, a column or a line announces a fix.
+pub(crate) fn names_fix(text: &str) -> bool {
+    pattern!(
+        r"^(how to )?(fix|solution|resolution|resolve|remedy|action|what (\w+ ){1,3}do\b|next step|recommend|troubleshoot)"
+    )
+    .is_match(text)
+}
+
+fn is_label_of_fix(text: &str) -> bool {
+    const LONGEST_LABEL: usize = 5;
+    names_fix(text) && word_count(text) <= LONGEST_LABEL && !text.ends_with('.')
+}
+
+fn advice() -> &'static Pattern {
+    pattern!(
+        r"(?x) [.|:;,—–-]\s+(please\s|then\s)?(check|retry|try|use|send|wait|verify|ensure|make\ssure|provide|pass|add|remove|reduce|upgrade
+                  |contact|correct|fix|set|include|create|request\san?|refresh|choose|pick|supply|back\soff|slow\sdown|sign|log|move)\s
+          | \b(you\s(should|must|can|need)|to\s(fix|resolve)|solution|resolution|try\sagain)\b"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_come_from_rows_and_from_headings() {
+        let table = entries("Code | Meaning | What to do\ntoo_big | Large | Split it\n404 | Gone");
+        assert_eq!(
+            table.iter().map(Entry::fix).collect::<Vec<_>>(),
+            [Some("too_big … Split it".into()), None]
+        );
+        let headed = entries(
+            "Errors\nRATE_LIMITED\nToo many calls\nWait a minute\nNoSuchKeyError\nThe key is unknown",
+        );
+        assert!(entries("shelf.open fails in one of two ways\nshelf.close never fails at all").is_empty());
+        assert_eq!(headed.iter().map(|entry| entry.fix().is_some()).collect::<Vec<_>>(), [true, false]);
+    }
+
+    #[test]
+    fn a_labelled_fix_is_found_below_samples_and_a_summing_up_counts_once() {
+        let text = "Status | Meaning\n409 | It is lent\n409 Conflict\nSomebody has the book.\n{\n\"a\": 1\n}\nCauses:\n\
+            One\nTwo\nThree\nFour\nHow to fix:\nReserve it.\nError key: no_shelf\nIt is gone.\nWhat you can do: Build one.";
+        let read = entries(text);
+        let fixes: Vec<_> = read.iter().filter_map(Entry::fix).collect();
+        assert_eq!(fixes, ["409 … Reserve it.", "no_shelf … Build one."]);
+        assert!(read.len() == 2 && !read[0].text.contains('{'));
+    }
+
+    #[test]
+    fn the_members_of_an_error_are_no_codes() {
+        let text =
+            "Field | Meaning\nmessage | Text\ndoc_url | A link\nThe codes:\nCode | Meaning\ntoo_big | Large";
+        assert_eq!(entries(text).iter().map(Entry::code).collect::<Vec<_>>(), ["too_big"]);
+    }
+}
