@@ -124,6 +124,7 @@ fn prices_in_the_docs_show_that_the_product_charges() {
     };
     assert!(applies("shelves/pricing", "<h1>Pricing</h1><p>A shelf is $2 an hour.</p>"));
     assert!(applies("wallet", "<h1>Billing</h1><p>Your wallet shows what is left.</p>"));
+    assert!(applies("keys", "<h1>Keys</h1><p>A key may have a spending limit.</p>"));
     assert!(!applies("shelves", "<h1>Shelves</h1><p>A shelf holds books.</p>"));
 }
 
@@ -216,4 +217,10 @@ fn a_page_on_the_agents_that_the_product_builds_is_no_guide_for_agents() {
     pages.push(("agents", page));
     docs(&pages).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "fail");
     docs(&pages[5..]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "partly");
+}
+
+#[test]
+fn a_page_on_connecting_to_the_mcp_servers_of_others_is_no_guide_for_agents() {
+    let page = "<h1>MCP</h1><h2>External MCP servers</h2><h2>Authentication</h2><h2>Limits</h2>";
+    docs(&[("mcp", page)]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "fail");
 }

@@ -100,6 +100,7 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
         let by_program = pattern!(
             r"(?x) \b(creat|generat|mint|issu|obtain|get)\w*\s([\w-]+,?\s){0,4}(keys?|tokens?)\s(programmatically|without\sa\sbrowser|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b(\s[^kt]|\s?[^a-z\s]|\sto\b|$))
               | \b(keys?|tokens?)\s(can\s(also\s)?be|are)\s(created|generated|minted|issued|obtained|made)\s(programmatically|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b)
+              | \b(creat|generat|mint)\w*\b[^.]{0,40}\b(keys?|tokens?)\W+(can\sbe\s\w+\s)programmatically
               | \b(log|sign)\s?in\b.{0,40}\bwithout\s(an?\s)?browser | \bwithout\sa\sbrowser\b.{0,60}\b(log|sign)\s?in\b
               | \bclient\scredentials\s(grant|flow) | \bclient_credentials\b | \bdevice\s(code\s|authori[sz]ation\s)?(flow|grant)"
         );
@@ -129,7 +130,7 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     const LONGEST_STEP: usize = 60;
     let obtains = pattern!(
         r"(?x) \b(get|obtain|creat|generat|cop(y|ies)|find|grab|issu|mint|retriev|mak(e|ing))\w*\s([\w-]+,?\s){0,6}(keys?|tokens?|credentials?|secret)\b
-          | \b(key|token)\b.{0,30}\b(get|create|generate|make)\sone\b
+          | \b(key|token)\b.{0,30}\b((get|create|generate|make)\sone|shows?n?\s(it\s)?(only\s)?once\swhen)\b
           | \brequest\s(an?|your)\s(\w+\s){0,2}(key|token)\b | ^an?\s(\w+\s){0,2}(key|token)\sfrom\b
           | \b(keys?|tokens?|credentials?)\s(\w+\s)?(from|is|are|can\sbe|lives?)\b.{0,60}\b(dashboard|settings|console|portal)\b
           | \b(sign(s|ing)?([\s-]?up|\sin)|log\sin|register\s(for|at|with|an\saccount)|creat\w+\san?\s(\w+\s)?account|(with|by|via|uses?)\soauth)\b
@@ -141,12 +142,14 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
         || setting.connects_another(statement.heading);
     // "After getting a token, send it" takes the step as done.
     let is_past = pattern!(r"^(after|once|now that)\b[^,]*\b(key|token)s?\b[^,]*,").is_match(statement.text);
+    // That one read is open does not say that the API is.
+    let is_of_one_read = pattern!(r"^(?-i:GET) /").is_match(statement.text);
     // "The sign-up form" names a thing, and is no step.
     let as_noun = pattern!(r"\b(the|an?|its|their|from)\s(\w+\s){0,2}sign-?up\b");
     match statement.form {
         Form::Prose if word_count(statement.text) > LONGEST_STEP => false,
         Form::Prose if is_elsewhere || is_past || statement.text.ends_with('?') => false,
-        Form::Prose if announces(statement.text) => false,
+        Form::Prose if announces(statement.text) || is_of_one_read => false,
         Form::Prose => {
             let as_means =
                 pattern!(r"\b(calls?|requests?) (with|using) (\w+ ){0,3}(key|token)s?\b|(?-i:\bGET\b)");

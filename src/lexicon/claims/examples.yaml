@@ -7,6 +7,7 @@ credential_without_browser:
     - You can also create API keys through the CLI.
     - "`POST {host}/v1/keys` makes one."
     - Servers use the client credentials grant.
+    - Creating and deleting API tokens can be done programmatically.
     - "```\ncurl -X POST https://api.acme.example/v1/trials\n```\nThe answer:\n```\n{\"id\": 1, \"token\": \"t\"}\n```"
     - On a server you can log in without a browser.
   Doubtful:
@@ -90,6 +91,9 @@ data_export:
     - You can download all of your data under Settings.
     - "# acme export\nSaves every shelf to one JSON file."
     - Export the loans as CSV.
+    - "# Export loan data\nPress the arrow above the list."
+  Doubtful:
+    - "# Loans\n## Exporting the data\nPress the arrow above the list."
   Unrelated:
     - Export your data from Bookbase first.
     - "# Migrate from Bookbase\nExport all your records."
@@ -99,6 +103,7 @@ data_export:
     - "/docs/changelog/may\n# May\nYou can now export loans to CSV."
     - Bookbase's data export holds your old loans.
     - Large pages suit data exports.
+    - Use it to feed a report, a data export or a chart.
     - "# Data processing addendum\nThe parties may agree on a data export solution."
 self_serve_exit:
   Shown:
@@ -110,6 +115,8 @@ self_serve_exit:
     - "# Billing\n`DELETE /v1/plan` cancels the plan."
   Doubtful:
     - Deleting your account removes its shelves.
+    - Request deletion of your account first.
+    - "/docs/guides/pricing/desk\n# Desk\nOpen the Desk to see the Desk log.\n## Close account\nIt cannot be undone."
     - "# Workspaces\n| Right | What | Guest | Owner |\n|-|-|-|-|\n| Manage | Change settings, or delete the workspace | no | yes |"
     - You can get one more bill after you cancel your plan.
   Unrelated:
@@ -125,7 +132,7 @@ exit_through_support:
   Shown: ["To cancel your plan, write to us.", "To close your account, send a note to desk@acme.example."]
   Unrelated: [Contact support to delete a shelf., You can delete your account yourself.]
 free_start:
-  Shown: ["## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves.]
+  Shown: ["## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves., New accounts start with $5 free credit.]
   Doubtful: ["# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
   Unrelated:
     - "## Self-hosted\nFree forever"
@@ -156,6 +163,7 @@ credential_step:
     - Copy your API key from the dashboard.
     - Sign up, and open the settings.
     - No account is needed.
+    - The API key is shown once when you add a desk.
     - An API key from the Acme site
     - You don't need an API key.
     - You need an API token (create one in the settings).
@@ -165,6 +173,7 @@ credential_step:
     - After getting a token, send it with each call.
     - The sign-in page is hosted for you.
     - Learn how to create keys.
+    - "`GET /v1/hours` answers without authentication."
     - Press Connect to open the shared signup form.
     - Create a GitHub access token.
     - Log in to Bookbase.

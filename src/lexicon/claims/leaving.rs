@@ -2,12 +2,15 @@
 
 use super::subject::{is_grammar, speaks_of_customers};
 use super::{Setting, Support, denies};
-use crate::formats::page::Statement;
+use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::pattern;
 use crate::lexicon::topic::Topic;
 
 pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let text = statement.text;
+    if statement.form == Form::Heading {
+        return export_by_title(text, setting);
+    }
     let takes_data = pattern!(
         r"(?x) \b(export|download|dump)(s|ing)?\s(a\scopy\sof\s)?(all|every|everything|your|the\s(entire|whole|full|account|workspace))\b[^.]{0,40}\b(data|records|content|history|database|csv|json)\b
           | \b(data|records|content)\b[^.]{0,30}\b(can|may)\sbe\s(exported|downloaded)\b | \b(data|account|full)\sexports?\b | \btakeout\b
@@ -26,7 +29,7 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     let owner = pattern!(r"\b((?-i:[A-Z])\w+)['’]s (data )?export").captures(text);
     let is_anothers = is_anothers || owner.is_some_and(|owner| !setting.is_named_in(&owner[1]));
     let is_addressed = pattern!(
-        r"(^(to |the )?|\b(you can|you may|you to|lets you) (\w+ )?)(export|download)\b|\b(can|may) be\b|\b(an?|the|your) (data|account|full) export"
+        r"(^(to |the )?|\b(you can|you may|you to|lets you) (\w+ )?)(export|download)\b|\b(can|may) be\b|(^|\b(request|start|create|download|get|run|offers?|provides?) )(an?|the|your) (data|account|full) export"
     );
     let is_told = takes_data.is_match(text) || (is_in_place && takes_all.is_match(text));
     if !is_told || is_anothers || denies(text) || speaks_of_customers(text) {
@@ -40,7 +43,26 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     }
 }
 
+/// The steps of a how-to guide need not say again what its title does.
+fn export_by_title(heading: &str, setting: &Setting<'_>) -> Support {
+    let is_how_to = pattern!(r"^(how to )?export(ing)? .*\b(data|records|csv|json)\b").is_match(heading);
+    if !is_how_to || speaks_of_customers(heading) || pattern!(r"\bfrom\b").is_match(heading) {
+        Support::Unrelated
+    } else if heading == setting.page.heading() {
+        Support::Shown
+    } else {
+        Support::Doubtful
+    }
+}
+
 pub(super) fn self_serve(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
+    // The text under it may say that only staff can.
+    if statement.form == Form::Heading {
+        let is_on_it = pattern!(r"^\w+ (your |my )?account\W*$").is_match(statement.text);
+        let most =
+            if is_on_it && !asks_staff(&setting.page.text) { Support::Doubtful } else { Support::Unrelated };
+        return ends_account(statement, setting).min(most);
+    }
     let says_how = pattern!(
         r"\b(can|click|press|select|choose|tap|go to|open|navigate|run|settings|dashboard|button|page|option|any ?time|(?-i:DELETE|POST))\b"
     );
@@ -78,7 +100,10 @@ fn ends_account(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
           (?<whose>(?:your|my|the|an?|this)\s)? (?<kind>(?:\w+(?:[.-]\w+)?\s){0,2}?) (?<thing>account|plan|subscription|organi[sz]ation|workspace)\b"
     );
     let by_vendor = pattern!(r"\bwe (\w+ ){0,4}(delete|close|cancel|terminate|deactivate)\b");
-    let Some(found) = ending.captures(text) else { return Support::Unrelated };
+    let Some(found) = ending.captures(text) else {
+        let as_noun = pattern!(r"\brequest\w* (the )?(account deletion|deletion of your (\w+ )?account)");
+        return if as_noun.is_match(text) { Support::Doubtful } else { Support::Unrelated };
+    };
     let is_plain = |word: &str| {
         is_grammar(word) || pattern!(r"^(own|paid|pro|current|user|entire|whole|personal)$").is_match(word)
     };

@@ -161,9 +161,12 @@ impl Claim {
     pub fn support(self, statement: &Statement<'_>, setting: &Setting<'_>) -> Option<Support> {
         let is_readable = match statement.form {
             Form::Prose => true,
-            // A call or a command is how one gets a key. Headings name a reference's calls and a pricing page's plans.
+            // A call or a command is how one gets a key. Headings name calls, plans and how-to guides.
             Form::Code => self == Self::CredentialWithoutBrowser,
-            Form::Heading => matches!(self, Self::FreeStart | Self::CredentialWithoutBrowser),
+            Form::Heading => matches!(
+                self,
+                Self::FreeStart | Self::CredentialWithoutBrowser | Self::DataExport | Self::SelfServeExit
+            ),
         };
         if !is_readable || !self.cue().is_match(statement.text) {
             return None;

@@ -13,7 +13,9 @@ fn needs_no_card() -> &'static Pattern {
 }
 
 pub(super) fn free_start(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
-    let free_plan = pattern!(r"\bfree (plan|tier|forever|account)\b|\bforever free\b|^free\W+0\b");
+    let free_plan = pattern!(
+        r"\bfree (plan|tier|forever|account)\b|\bforever free\b|^free\W+0\b|\bnew \w+ (\S+ ){1,4}free credit"
+    );
     // In a table of limits, a bare 0 is how many the plan allows.
     if pattern!(r"^free \| 0\b").is_match(statement.text) && !setting.is_on(Topic::Pricing) {
         return Support::Doubtful;

@@ -60,6 +60,7 @@ impl<'p> Setting<'p> {
     /// Whether the page is a guide to something that is built with the product, which ranks below its manual.
     pub fn is_guide(&self) -> bool {
         pattern!(r"/(guides?|integrations?|frameworks?|best-practices)/.").is_match(self.page.url.path())
+            && !self.is_on(Topic::Pricing)
     }
 
     /// Whether the statement is no word of the vendor's on its own product: a question, a prompt, or on a rival.

@@ -117,6 +117,9 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
         |title: &str| addresses_agents(title) && !(builds_agents && pattern!(r"^agents?$").is_match(title));
     let mut guides = Vec::new();
     for &(document, page) in &docs.texts {
+        if is_no_guide(page) {
+            continue;
+        }
         let is_index = document.sought() == Sought::LlmsTxt;
         let key = page_key(&page.url).replace(['-', '_'], " ");
         let mut parts = key.rsplit('/');
@@ -144,4 +147,12 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
         }
     }
     guides
+}
+
+/// Whether the page only helps with failures, or tells how the product itself connects to the MCP servers of others.
+fn is_no_guide(page: &Page) -> bool {
+    let of_others = pattern!(r"\b(external|third.party|custom|your own) (mcp )?servers\b");
+    pattern!(r"^troubleshoot").is_match(page.heading())
+        || (Topic::Mcp.is_named_by(page.heading())
+            && page.headings.iter().any(|it| of_others.is_match(&it.text)))
 }

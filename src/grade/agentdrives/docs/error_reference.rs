@@ -65,7 +65,7 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         return uncoded_list(docs)
             .map_or_else(|| docs.missing("No page or section lists the errors."), Finding::not_measured);
     };
-    let path = page.url.path();
+    let path = Passage::on_page(document, page, String::new()).path;
     if standing < Standing::Likely {
         let reason = format!(
             "{path} helps with some failures, but the rules cannot tell whether those are the API's errors."

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::formats::docs::example::{Obstacle, examples};
-use crate::formats::page::{CodeBlock, Form, Page};
+use crate::formats::page::{CodeBlock, Form, Page, Statement};
 use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::{excerpt, shorten};
 use crate::grade::views::{Docs, Passage};
@@ -180,7 +180,7 @@ fn is_prompt(block: &CodeBlock) -> bool {
 fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
     const MOST_STATEMENTS_BETWEEN: usize = 6;
     let told = pattern!(
-        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|returns (an?|the|\d{3})|responds with|prints)\b"
+        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|return(s|ing) (an?|the|\d{3})|responds with|prints)\b"
     );
     let announces = pattern!(r"respon|answer|output|result|return|\bback\b|\b(see|get|gives?)\b");
     let is_data =
@@ -194,7 +194,11 @@ fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
             && (between.peek().is_none() || between.any(|it| announces.is_match(it.text)))
     });
     let said = || {
-        after.iter().find(|it| it.form == Form::Prose && told.is_match(it.text) && !it.text.contains(" | "))
+        let tells =
+            |it: &Statement<'_>| it.form == Form::Prose && told.is_match(it.text) && !it.text.contains(" | ");
+        let at = after.iter().position(tells)?;
+        // A colon only announces the answer.
+        after.get(at + usize::from(after[at].text.ends_with(':'))).or(after.get(at))
     };
     let in_same_block = || {
         pattern!(r"(?m)^((#|//)\s*((=>|returns?|response):?\s*)?[{\[]|HTTP/\d|(print|console\.log)\(.*\);? +(#|//) *(=> *)?[\x22\d{\[])(?s:.*)")

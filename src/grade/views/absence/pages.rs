@@ -1,6 +1,7 @@
 //! Proof that a site has no prices, no plans or no terms.
 
 use super::Absence;
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 use crate::grade::views::Views;
 use crate::trace::{Document, Sought, Stop};
@@ -22,10 +23,20 @@ impl Views<'_> {
                 site.docs_text().find(|(_, page)| Words::of(page.heading()).is_any(&["billing"]))?;
             Some(Stop::stuck(format!("{} is about billing, but the rules found no price.", page.path())))
         };
+        let on_spending = || {
+            let words = self.on_pages(pattern!(
+                r"\bspend(ing)? (limit|cap)|\byou (are|will be|.ll be) (charged|billed)"
+            ))?;
+            Some(Stop::stuck(format!(
+                "{} says \"{}\", but the rules found no price.",
+                words.path, words.text
+            )))
+        };
         let doubt = (site.documents(Sought::Pricing).find_map(unread))
             .or_else(|| self.site_doubt())
             .or_else(in_docs)
             .or_else(on_billing)
+            .or_else(on_spending)
             .or_else(|| self.lost_look(&[Sought::Home, Sought::Spec, Sought::Paywall]));
         doubt.map_or_else(|| Ok(self.pages_searched(Sought::Pricing)), Err)
     }
