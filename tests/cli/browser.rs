@@ -378,3 +378,14 @@ fn a_page_that_two_addresses_lead_to_is_listed_once() {
     let listed: Vec<_> = run.events("page_tools").iter().map(|page| page["url"].clone()).collect();
     assert_eq!(listed, [format!("{}/", server.origin)]);
 }
+
+#[test]
+fn an_event_stream_is_opened_once_however_often_the_page_tries() {
+    let script = "<script>let n = 0; const listen = () => { const events = new EventSource('/events?try=' + n); \
+        events.onerror = () => { events.close(); if (++n < 5) listen() } }; listen()</script>";
+    let wait = tool("tries", "while (n < 5) await new Promise((go) => setTimeout(go, 20)); return 'hello'");
+    let events = get(([("content-type", "text/event-stream")], "data: 1\n\n"));
+    let server = Server::start(site(format!("{script}{wait}")).route("/events", events));
+    assert_eq!(output_of(&visit(&server), "tries"), "hello");
+    assert_eq!(server.request_lines().iter().filter(|line| line.contains("/events")).count(), 1);
+}

@@ -168,3 +168,26 @@ fn a_server_that_only_a_later_page_of_the_registry_names_is_found() {
     let run = drive_by_name(&site, &["--only", "MCP-01", "--mcp-registry", &registry.origin]);
     assert_eq!(run.events("mcp_server")[0]["endpoint"], address);
 }
+
+#[test]
+fn a_product_that_stops_answering_is_left_alone_but_one_with_some_hanging_pages_is_not() {
+    const PAGES: usize = 12;
+    let drive = |all_hang: bool| {
+        let links: String = (0..PAGES).map(|page| format!("- [Page]({{origin}}/slow/{page})\n")).collect();
+        let site = Site::with_home("<h1>Tides</h1>")
+            .text("/llms.txt", &format!("# Tides\n\n> Tide tables.\n\n## Docs\n\n{links}"));
+        let count = Arc::new(AtomicUsize::new(0));
+        let server = Server::start(site.router().layer(from_fn(move |request: Request, next: Next| {
+            let is_slow = request.uri().path().starts_with("/slow/");
+            let hangs = count.fetch_add(is_slow.into(), Ordering::Relaxed) > 0 && all_hang || is_slow;
+            async move { if hangs { std::future::pending().await } else { next.run(request).await } }
+        })));
+        let file = format!("target: {}\nlimits: {{request_seconds: 1}}\n", server.origin);
+        let run = Roadtest::drive_file(&file, &["--only", "FIND-02"]).run();
+        let says_so = |refused: &serde_json::Value| refused.to_string().contains("stopped answering");
+        let blames = ["fail", "partly"].iter().any(|verdict| run.result("FIND-02")["verdict"] == *verdict);
+        assert!(!blames, "{}", run.result("FIND-02"));
+        run.events("refused").iter().any(says_so)
+    };
+    assert!(drive(true) && !drive(false));
+}

@@ -1,5 +1,6 @@
 //! Carries each request of the page through the gate, and hands the answer back to Chromium.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -50,6 +51,8 @@ pub(super) struct Traffic {
     /// The mail address that was last typed into a field.
     pub typed_address: Option<String>,
     pub page: PageTraffic,
+    /// The event streams that have been opened, without their queries.
+    streams: HashSet<String>,
 }
 
 /// The traffic since the last page was opened.
@@ -139,7 +142,7 @@ impl Relay {
     async fn answer(&self, paused: &Value) -> Option<Exchange> {
         let kind = paused["resourceType"].as_str()?;
         let call = call_of(&paused["request"])?;
-        if matches!(kind, "Media" | "Font") || self.catches(&call.url) {
+        if matches!(kind, "Media" | "Font") || self.catches(&call.url) || self.reopens_stream(&call) {
             return None;
         }
         self.note_sign_in_service(&call);
@@ -179,6 +182,14 @@ impl Relay {
             _ => {}
         }
         outcome.ok()
+    }
+
+    /// A page opens a stream again each time that it is cut, and each may tie up one of the product's workers.
+    fn reopens_stream(&self, call: &Call) -> bool {
+        let listens = call.headers.get("accept").is_some_and(|accept| accept == "text/event-stream");
+        listens
+            && call.method == Method::GET
+            && !self.traffic().streams.insert(call.url[..url::Position::AfterPath].to_owned())
     }
 
     fn opens_acting_page(&self, paused: &Value) -> bool {

@@ -12,6 +12,7 @@ mod placeholders;
 mod renewing;
 mod retry;
 mod signing;
+mod silence;
 mod transfer;
 
 use std::collections::{BTreeSet, HashMap};
@@ -29,6 +30,7 @@ use self::pacing::Pacing;
 pub(crate) use self::placeholders::{Fields, Vault};
 use self::retry::Retries;
 use self::signing::Verifiers;
+use self::silence::Silences;
 pub(crate) use self::transfer::Transfer;
 use super::ledger::{Book, Ledger};
 use super::{Call, Resolver, Scope, Signer};
@@ -65,6 +67,7 @@ struct Shared {
     clients: Clients,
     pacing: Pacing,
     retries: Retries,
+    silences: Silences,
     notices: Notices,
     verifiers: Verifiers,
     book: Book,
@@ -81,6 +84,7 @@ impl Gate {
             clients: Clients::new(&settings)?,
             pacing: Pacing::new(&settings.limits),
             retries: Retries::new(&settings.limits),
+            silences: Silences::default(),
             notices: Notices::default(),
             forbidden: Forbidden::default(),
             verifiers: Verifiers::default(),
@@ -113,7 +117,9 @@ impl Gate {
     /// Sends `call`, through redirects, short rate limits and a read's passing failures, and gives the last exchange.
     /// A network failure is an exchange too. An error means that our own gate let nothing out.
     pub async fn send(&self, call: Call) -> Result<Exchange, Stop> {
-        Box::pin(self.follow(call)).await
+        let answer = Box::pin(self.follow(call.clone())).await?;
+        Box::pin(self.watch_for_silence(&call, &answer)).await;
+        Ok(answer)
     }
 
     /// Reads a public document. Each address and `Accept` pair is sent once, with the first asker's purpose.

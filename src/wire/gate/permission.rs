@@ -31,6 +31,7 @@ impl Gate {
         }
         let checked = async {
             self.check_call(&call, &url)?;
+            self.shared.silences.check(&call, &url)?;
             self.check_destination(&url, call.reach).await
         };
         match checked.await {

@@ -135,7 +135,7 @@ fn is_limit_as_403(answer: &Exchange) -> bool {
     refusal.is_some_and(|it| is_limited(it.status, &it.headers, &answer.text(), SystemTime::now()))
 }
 
-fn tidies_up(purpose: &Purpose) -> bool {
+pub(super) fn tidies_up(purpose: &Purpose) -> bool {
     use Purpose::{AfterRemoval, BeforeRemoval, CancelPlan, Delete, DeleteAccount, Revoke};
     matches!(purpose, Delete | Revoke | DeleteAccount | CancelPlan | BeforeRemoval | AfterRemoval)
 }
