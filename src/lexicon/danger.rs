@@ -256,9 +256,26 @@ pub(crate) fn is_account_operation(noun: &str, operation: &Operation) -> bool {
         || billing::is_own_billing(operation)
         || path.has_any(&["billing", "oauth", "oauth2"])
         || (path.has_any(&["user", "account", "me"]) && Words::of(noun).has("email"))
+        || takes_only_a_login(&input(operation))
         || input(operation).properties().any(|(name, shape)| {
             Meaning::of(name, &shape) == Meaning::Password && input(operation).required().contains(&name)
         })
+}
+
+/// Whether the input is no more than a name and a password, however deep they are wrapped.
+fn takes_only_a_login(input: &Shape<'_>) -> bool {
+    const DEEPEST: usize = 3;
+    const MOST_FIELDS: usize = 3;
+    fn has_login(shape: &Shape<'_>, depth: usize) -> bool {
+        shape.properties().count() <= MOST_FIELDS
+            && shape.properties().any(|(name, field)| {
+                Meaning::of(name, &field) == Meaning::Password || (depth > 1 && has_login(&field, depth - 1))
+            })
+    }
+    let is_all_wrapped = input
+        .properties()
+        .all(|(name, field)| field.properties().next().is_some() || !input.required().contains(&name));
+    is_all_wrapped && input.properties().any(|(_, field)| has_login(&field, DEEPEST))
 }
 
 /// Whether an operation is about the service or the caller's account, not the product's work.
@@ -334,5 +351,15 @@ mod tests {
             &["publish", "transfer", "leave"],
             &["pin", "archive"],
         );
+    }
+
+    #[test]
+    fn a_wrapped_login_is_known_by_its_shape() {
+        let login = json!({"properties": {"local": {"properties": {"username": {}, "password": {"type": "string"}}}}});
+        let is_one = |schema| takes_only_a_login(&Schema::new(schema).shape());
+        assert!(is_one(json!({"properties": {"input": login, "remember": {"type": "boolean"}}})));
+        assert!(!is_one(
+            json!({"required": ["title"], "properties": {"title": {"type": "string"}, "lock": login}})
+        ));
     }
 }

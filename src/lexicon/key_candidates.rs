@@ -84,7 +84,9 @@ pub(crate) fn in_text(text: &str) -> Vec<Candidate> {
     let words = text
         .split(|c: char| c.is_whitespace() || "\"'`<>(),;=".contains(c))
         .map(|word| word.trim_end_matches('.'));
-    let keys = words.filter(|word| word.len() >= 20 && is_opaque(word) && is_random(word));
+    let is_address = |word: &str| pattern!(r"^[\w.+-]+@[\w-]+(\.[\w-]+)+$").is_match(word);
+    let keys =
+        words.filter(|word| word.len() >= 20 && is_opaque(word) && is_random(word) && !is_address(word));
     ranked(
         keys.map(|key| {
             (u8::from(prefix_of(key).is_some()), Candidate { pointer: String::new(), value: key.to_owned() })
@@ -256,5 +258,11 @@ mod tests {
             &["refresh_token", "refreshToken"],
             &["access_token"],
         );
+    }
+
+    #[test]
+    fn a_mail_address_on_a_page_is_no_key() {
+        let found = in_text("Signed in as roadtest-a7f3c95e@example.com with Zr9LxV8bN3sWdQm4Tt7kHc5J");
+        assert_eq!(found.iter().map(|it| &*it.value).collect::<Vec<_>>(), ["Zr9LxV8bN3sWdQm4Tt7kHc5J"]);
     }
 }

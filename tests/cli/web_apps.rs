@@ -236,3 +236,55 @@ fn terms_that_only_a_form_behind_a_click_names_are_read_before_it_is_sent() {
     run.assert_verdict("IN-10", "fail");
     assert_eq!(writes(&server), [""; 0]);
 }
+
+#[test]
+fn a_sign_up_in_a_dialog_is_sent_in_place_of_the_log_in_form_beneath_it() {
+    let page = "<h1>Pins</h1><a href=# onclick=\"document.querySelector('.modal').hidden = false\">Sign up</a>\
+        <form method=post action=/app/enter><input name=email type=email><button>Mail me a link</button></form>\
+        <div class=modal hidden><form method=post action=/app/new><input name=email type=email><button>Mail me a link</button></form></div>";
+    let server = Server::start(product(page));
+    Roadtest::browse(&server.origin, &["--allow", "signup", "--only", "IN-01"]).run();
+    assert_eq!(writes(&server), ["POST /app/new"]);
+}
+
+#[test]
+fn a_bare_create_makes_the_key_that_its_row_names() {
+    let rows = "<table><tr><td>Backup<td><a href=# onclick=\"post('/app/backups', {})\">Create</a>\
+        <tr><td>API key<td><a href=# onclick=\"makeKey(); return false\">Create</a></table>";
+    let app = APP.replace(r#"<button onclick="makeKey()">Create API key</button>"#, rows);
+    assert_ne!(app, APP);
+    assert_enters(product(app.leak()));
+}
+
+#[test]
+fn the_csrf_header_that_the_app_sends_goes_with_its_session() {
+    const TOKEN: &str = "Vn4Qx7Lm2Zp9Rt5Wk8Yb";
+    let home = "<h1>Pins</h1><a href=/register>Sign up</a> <a href=/login>Log in</a>";
+    let form = |button| {
+        Html(format!(
+            "<form method=post><input name=email><input name=password type=password><button>{button}</button></form>"
+        ))
+    };
+    let enter =
+        async || (StatusCode::SEE_OTHER, [("location", "/board"), ("set-cookie", "sid=Hc5Jp2Wq8Ys6Ke1Bv")]);
+    let board = format!(
+        "<a href=/out>Log out</a><script>fetch('/pins', {{headers: {{'anti-csrf': '{TOKEN}'}}}})</script>"
+    );
+    let pins = async |headers: HeaderMap| {
+        let is_in =
+            headers.contains_key("cookie") && headers.get("anti-csrf").is_some_and(|sent| sent == TOKEN);
+        (if is_in { StatusCode::OK } else { StatusCode::UNAUTHORIZED }, Json(json!([])))
+    };
+    let server = Server::start(
+        Router::new()
+            .route("/", get(Html(home)))
+            .route("/openapi.json", get(Json(json!({"openapi": "3.1.0", "paths": {"/pins": {"get": {}}}}))))
+            .route("/register", get(form("Sign up")).post(enter))
+            .route("/login", get(form("Log in")).post(enter))
+            .route("/board", get(Html(board)))
+            .route("/pins", get(pins)),
+    );
+    let run = Roadtest::browse(&server.origin, &["--allow", "signup", "--only", "IN-01"]).run();
+    run.assert_in_by("form_sign_up");
+    assert!(!run.everything_written().contains(TOKEN));
+}

@@ -11,6 +11,7 @@ use crate::formats::text::pattern::pattern;
 use crate::lexicon::key_candidates;
 use crate::trace::{Exchange, Halt, Purpose};
 use crate::wire::browser::BrowserState;
+use crate::wire::{Companion, Placement};
 
 /// An app just after signing in.
 pub(crate) struct SignedInApp {
@@ -29,13 +30,27 @@ impl SignedInApp {
         if let Some(cookies) = plain::cookies_for(&self.state, read.as_ref().unwrap_or(&self.url)) {
             // A cookie for it says which header repeats it, as a token on the page does not.
             let mut names = cookies.split("; ").filter_map(|pair| pair.split('=').next());
-            let stated = match &self.csrf_token {
-                Some(token) if !names.any(key_candidates::names_csrf) => Some(json!({"csrf": token})),
-                _ => None,
-            };
-            trials.push(proof::of_cookies(session, &cookies, stated.as_ref()));
+            let has_cookie = names.any(key_candidates::names_csrf);
+            trials.push(match (self.csrf_header_sent(session), &self.csrf_token) {
+                _ if has_cookie => proof::of_cookies(session, &cookies, None),
+                (Some(sent), _) => proof::of_cookies(session, &cookies, None).with([sent]),
+                (None, token) => proof::of_cookies(session, &cookies, Some(&json!({"csrf": token}))),
+            });
         }
         Ok(proof::prove(session, &trials).await?.map(|proved| account.hold(proved)).is_some())
+    }
+
+    /// The CSRF header of the app's latest call, unless that was to sign in, which may change the token.
+    fn csrf_header_sent(&self, session: &Session) -> Option<Companion> {
+        let since_sign_in = self.calls.iter().rev().take_while(|call| call.why.purpose != Purpose::SignIn);
+        let own = since_sign_in.filter(|call| session.gate.scope().holds(&call.request.url));
+        let (name, value) = own
+            .flat_map(|call| &call.request.headers)
+            .find(|(name, _)| key_candidates::names_csrf(name.as_str()))?;
+        Some(Companion::Value {
+            placement: Placement::header(name.as_str()),
+            value: value.to_str().ok()?.to_owned(),
+        })
     }
 
     fn tokens(&self, session: &Session) -> Vec<String> {

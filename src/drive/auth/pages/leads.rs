@@ -127,8 +127,11 @@ impl Walk<'_> {
     /// A login page often has the only way to the sign-up.
     pub(super) async fn seek_sign_up(&mut self, view: View) -> Result<View, Halt> {
         let is_there = |view: &View, has_followed: bool| {
-            let is_offered =
-                view.leads().iter().any(|lead| lead.url.is_some() && lead.words().has_any(SIGNS_UP));
+            // A link without an address opens a dialog. A button may as well send the form that is there.
+            let leads_on = |lead: &Lead| {
+                lead.url.is_some() || lead.control.as_ref().is_some_and(|control| control.kind == "link")
+            };
+            let is_offered = view.leads().iter().any(|lead| leads_on(lead) && lead.words().has_any(SIGNS_UP));
             let is_its_page =
                 has_followed || !is_offered || Words::of(&route(&view.page.url)).has_any(SIGNS_UP);
             view.forms.iter().any(|form| forms::signs_up(form, is_its_page) && !forms::is_mainly_login(form))

@@ -69,8 +69,9 @@ fn has_frame(html: &str) -> bool {
     pattern!(r"<iframe\b").is_match(html)
 }
 
+/// A link within the page counts as a button.
 fn has_sign_up_button(html: &str) -> bool {
-    pattern!(r"<button\b[^>]*>\s*(<[^/][^>]*>\s*)*(sign ?up|register|create (an |your )?account)")
+    pattern!(r#"<(button\b|a\s[^>]*href=["']?#)[^>]*>\s*(<[^/][^>]*>\s*)*(sign ?up|register|create (an |your )?account)"#)
         .is_match(html)
 }
 

@@ -165,7 +165,7 @@ impl Walk<'_> {
     }
 }
 
-/// What makes a key: a form's button, or else a link. Once under way, a plain "Save" is enough.
+/// What makes a key: a form's button, or else a link or a row's button. Once under way, a plain "Save" is enough.
 fn key_button(view: &View, is_its_page: bool, is_under_way: bool) -> Option<(Form, Field)> {
     let in_form = |form: &Form| {
         let saving = || if is_under_way { forms::save_button(form) } else { None };
@@ -178,7 +178,21 @@ fn key_button(view: &View, is_its_page: bool, is_under_way: bool) -> Option<(For
             .find(|lead| lead.url.is_some() && forms::makes_key(&lead.label, is_its_page))?;
         Some((Form::default(), Field { kind: "link".into(), label: link.label, ..Field::default() }))
     };
-    view.forms.iter().find_map(in_form).or_else(|| if is_under_way { None } else { by_link() })
+    // A bare "Create" makes what its row names.
+    let by_row = || {
+        let is_it = |control: &&Control| {
+            forms::makes_key(&control.label, true)
+                && Words::of(&control.label).as_slice().len() == 1
+                && Words::of(&control.row).has_any(&["api key", "api token", "access token"])
+        };
+        let control = view.controls.iter().find(is_it)?;
+        let button = Field { handle: Some(control.index), label: control.label.clone(), ..Field::default() };
+        Some((Form::default(), Field { kind: "button".into(), ..button }))
+    };
+    view.forms
+        .iter()
+        .find_map(in_form)
+        .or_else(|| if is_under_way { None } else { by_link().or_else(by_row) })
 }
 
 /// The form with `name` in its first empty text field, and with every scope but an administrator's.

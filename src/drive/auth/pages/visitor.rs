@@ -347,7 +347,7 @@ impl Visitor {
 
 /// The browser lists only what a person could see, so every field is open.
 fn forms_of(controls: &[Control]) -> Vec<Form> {
-    let mut forms: BTreeMap<usize, Form> = BTreeMap::new();
+    let mut forms: BTreeMap<(bool, usize), Form> = BTreeMap::new();
     for control in
         controls.iter().filter(|control| !matches!(control.kind.as_str(), "link" | "file" | "reset"))
     {
@@ -368,7 +368,8 @@ fn forms_of(controls: &[Control]) -> Vec<Form> {
             // Its options show only once it is open.
             (field.kind, field.options) = ("select".into(), vec!["the first".into()]);
         }
-        let form = forms.entry(control.form.unwrap_or(usize::MAX)).or_default();
+        // A dialog lies over the page, so its form comes first.
+        let form = forms.entry((!control.in_overlay, control.form.unwrap_or(usize::MAX))).or_default();
         match control.kind.as_str() {
             // A button is often disabled until the fields are filled.
             "submit" | "button" => form.buttons.push(field),

@@ -9,7 +9,7 @@ use crate::formats::text::pattern::pattern;
 pub(crate) fn fill(text: &str, mut fill: impl FnMut(&str) -> Option<String>) -> Result<String, String> {
     let forms = pattern!(
         r"(?x) \$\{\w+\} | \$(?-i:[A-Z][A-Z0-9_]+) | \{\{\s*[\w.-]+\s*\}\} | \{[a-z][\w-]*\} | <[a-z][\w\x20-]*>
-          | /:[a-z]\w* | \b(?-i:YOUR|MY)[_-][\w-]+ | \byour[_-]?(?:\w+[_-])?(?:key|token|secret|id)\b
+          | /:[a-z]\w* | /my-[\w-]+-(?:key|token|id)\b | \b(?-i:YOUR|MY)[_-][\w-]+ | \byour[_-]?(?:\w+[_-])?(?:key|token|secret|id)\b
           | \b(?-i:[A-Z]+_(?:[A-Z]+_)*(?:KEY|TOKEN|SECRET|ID))\b"
     );
     let mut unfilled = None;

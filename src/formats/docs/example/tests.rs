@@ -78,5 +78,6 @@ fn fills_each_form_of_placeholder() {
     let filled =
         placeholder::fill("$A_B ${c} {{d}} {e} <f g> /:h YOUR_KEY NOTE_ID {\"a\":\"<b>$5</b>\"}", by_name);
     assert_eq!(filled.unwrap(), "[a_b] [c] [d] [e] [f g] /[h] [your_key] [note_id] {\"a\":\"<b>$5</b>\"}");
+    assert_eq!(placeholder::fill("/my-orders/my-desk-key", by_name).unwrap(), "/my-orders/[my-desk-key]");
     assert_eq!(placeholder::fill("/x/{id}", |_| None), Err("{id}".to_owned()));
 }

@@ -205,7 +205,8 @@ fn is_key(name: &str) -> bool {
 
 /// The routes in `listing`, if it is the root of an API: an object that is mostly addresses below its own.
 pub(crate) fn routes_in(root: &Url, listing: &Value) -> Vec<Url> {
-    let Some(members) = listing.get("_links").unwrap_or(listing).as_object() else { return Vec::new() };
+    let links = ["_links", "links"].into_iter().find_map(|name| listing.get(name)?.as_object());
+    let Some(members) = links.or(listing.as_object()) else { return Vec::new() };
     let route = |member: &Value| {
         let address =
             member.get("href").unwrap_or(member).as_str().filter(|text| text.starts_with(['/', 'h']))?;

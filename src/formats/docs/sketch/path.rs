@@ -8,8 +8,9 @@ use crate::formats::text::words::singular;
 /// Placeholders and sample ids become variables, so that nobody's object is ever called by a sample's id.
 /// The last is `{id}`, and each one before it is named after what it follows.
 pub(super) fn template(path: &str, sample_ids: &HashSet<String>) -> String {
-    let sample =
-        pattern!(r"^(%7B|%3C|[:$])|^[0-9]+$|[0-9]{3}|^(?-i:[A-Z_]+)$|@|^[a-z]+_\w*[0-9]|^(.*[0-9]){4}");
+    let sample = pattern!(
+        r"^(%7B|%3C|[:$])|^[0-9]+$|[0-9]{3}|^(?-i:[A-Z_]+)$|@|^[a-z]+_\w*[0-9]|^(.*[0-9]){4}|^your[-_]|^my-.*-(key|id|token)$"
+    );
     let segments: Vec<&str> = path.split('/').collect();
     let is_variable = |at: &usize| {
         let is_version =

@@ -83,3 +83,19 @@ fn no_value_of_a_seen_call_is_kept() {
     let document = sketch.finish().unwrap().document().to_string();
     assert!(document.contains("\"to\"") && !document.contains("private"), "{document}");
 }
+
+#[test]
+fn a_placeholder_in_words_is_a_variable() {
+    let spec = from_docs(
+        &[],
+        "Call `GET /v1/bells/your-bell-here` or `GET /v1/horns/my-horn-key` or `GET /v1/my-orders`.",
+    );
+    assert_eq!(labels(&spec), ["GET /v1/bells/{id}", "GET /v1/horns/{id}", "GET /v1/my-orders"]);
+}
+
+#[test]
+fn a_root_may_list_its_routes_under_links() {
+    let root = url("https://www.example.com/api/");
+    let listing = json!({"version": 2, "name": "x", "links": {"bells": {"href": "/api/bells/"}}});
+    assert_eq!(routes_in(&root, &listing), [url("https://www.example.com/api/bells/")]);
+}

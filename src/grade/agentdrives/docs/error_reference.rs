@@ -127,8 +127,9 @@ fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
         }
         let sections = page.sections().filter(|section| names_error_list(&section.heading.text));
         // A few errors on the page of one call or command are that call's, and no reference.
-        let is_general =
-            index == 0 || tokens(page.heading()).all(|word| general.is_match(&word) || names.contains(&word));
+        let is_general = index == 0
+            || page_key(&page.url).ends_with("/api")
+            || tokens(page.heading()).all(|word| general.is_match(&word) || names.contains(&word));
         for section in sections {
             let entries = entries(section.text);
             let standing = if !names_errors(&section.heading.text) {

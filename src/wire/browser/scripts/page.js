@@ -3,7 +3,7 @@ globalThis.roadtest ??= (() => {
   const BUTTON_TYPES = ["submit", "button", "image", "reset"];
   const FIELDS = 'input:not([type="hidden"]), select, textarea, [role="combobox"], [role="checkbox"]';
   const CONTROLS = `${FIELDS}, a, button, label, [role="button"]`;
-  const DIALOGS = 'dialog, [role="dialog"], [role="alertdialog"], [aria-modal="true"]';
+  const DIALOGS = 'dialog, [role="dialog"], [role="alertdialog"], [aria-modal="true"], .modal';
   const LONGEST_CAPTION = 120;
   const LONGEST_ROW = 300;
   let listed = [];
