@@ -149,7 +149,7 @@ impl Planner<'_> {
             let answer = self.send(call.clone()).await?;
             let is_running = answer.status() == Some(202)
                 || answer.json().and_then(JobState::of) == Some(JobState::Running);
-            if !(answer.worked() && is_running) || !polling.wait().await {
+            if !(answer.worked() && is_running && polling.wait().await) {
                 return Ok(());
             }
         }
