@@ -41,6 +41,8 @@ enum Standing {
     Troubleshooting,
     /// A section on the page of one feature.
     OfFeature,
+    /// A section on a page such as "Loans API", which may be all the API that there is.
+    OfOneApi,
     /// A page on one kind of error, or a section of an introduction.
     Likely,
     /// A page that is called just that.
@@ -66,7 +68,7 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
             .map_or_else(|| docs.missing("No page or section lists the errors."), Finding::not_measured);
     };
     let path = Passage::on_page(document, page, String::new()).path;
-    if standing < Standing::Likely {
+    if standing <= Standing::OfFeature {
         let reason = format!(
             "{path} helps with some failures, but the rules cannot tell whether those are the API's errors."
         );
@@ -130,6 +132,8 @@ fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
         let is_general = index == 0
             || page_key(&page.url).ends_with("/api")
             || tokens(page.heading()).all(|word| general.is_match(&word) || names.contains(&word));
+        let is_one_api = pattern!(r"^(\w+ ){1,2}api$").is_match(page.heading())
+            && !pattern!(r"\bwebhook").is_match(page.heading());
         for section in sections {
             let entries = entries(section.text);
             let standing = if !names_errors(&section.heading.text) {
@@ -138,10 +142,12 @@ fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
                 Standing::Plain
             } else if is_general {
                 Standing::Likely
+            } else if is_one_api {
+                Standing::OfOneApi
             } else {
                 Standing::OfFeature
             };
-            if is_general || entries.iter().filter_map(Entry::meaning).count() >= LONG_LIST {
+            if is_general || is_one_api || entries.iter().filter_map(Entry::meaning).count() >= LONG_LIST {
                 lists.push(List { document, page, entries, standing });
             }
         }
