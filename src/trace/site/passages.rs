@@ -57,19 +57,16 @@ impl Site {
                 let is_under_heading = claim.cue().is_match(statement.heading);
                 let names_api_key =
                     topic == Topic::Auth && pattern!(r"\bapi (key|token)").is_match(statement.text);
-                let signs = [
-                    is_on_topic,
-                    names_api_key,
-                    claim.plainest().is_match(statement.text),
-                    claim.is_detailed_in(&statement),
-                ];
+                let is_detailed = claim.is_detailed_in(&statement);
+                let signs =
+                    [is_on_topic, names_api_key, claim.plainest().is_match(statement.text), is_detailed];
                 let rank = (
                     support,
                     !announces(statement.text),
                     !setting.is_guide(),
                     is_on_topic && names_api_key,
                     signs.into_iter().filter(|sign| *sign).count(),
-                    claim.is_detailed_in(&statement),
+                    is_detailed,
                     names_api_key,
                     is_on_topic,
                     !pattern!(r"^(if|when|once|after|because)\b").is_match(statement.text),

@@ -30,7 +30,7 @@ use self::pacing::Pacing;
 pub(crate) use self::placeholders::{Fields, Vault};
 use self::retry::Retries;
 use self::signing::Verifiers;
-use self::silence::Silences;
+use self::silence::{Sent, Silences};
 pub(crate) use self::transfer::Transfer;
 use super::ledger::{Book, Ledger};
 use super::{Call, Resolver, Scope, Signer};
@@ -117,8 +117,9 @@ impl Gate {
     /// Sends `call`, through redirects, short rate limits and a read's passing failures, and gives the last exchange.
     /// A network failure is an exchange too. An error means that our own gate let nothing out.
     pub async fn send(&self, call: Call) -> Result<Exchange, Stop> {
-        let answer = Box::pin(self.follow(call.clone())).await?;
-        Box::pin(self.watch_for_silence(&call, &answer)).await;
+        let sent = Sent::of(&call);
+        let answer = Box::pin(self.follow(call)).await?;
+        Box::pin(self.watch_for_silence(sent, &answer)).await;
         Ok(answer)
     }
 

@@ -28,6 +28,20 @@ struct State {
     silent_since: Option<Instant>,
 }
 
+/// What the watch needs to know of a call once that has gone out.
+#[derive(Clone, Copy)]
+pub(super) struct Sent {
+    is_public_read: bool,
+    /// A call with a time of its own may be meant to end in a time-out.
+    has_own_time: bool,
+}
+
+impl Sent {
+    pub fn of(call: &Call) -> Self {
+        Self { is_public_read: call.public && call.method.is_safe(), has_own_time: call.timeout.is_some() }
+    }
+}
+
 impl Silences {
     /// Refuses what would go to a silent origin, but for tidying up.
     pub fn check(&self, call: &Call, url: &Url) -> Result<(), Stop> {
@@ -42,19 +56,18 @@ impl Silences {
     }
 
     /// Gives the address by which to check the origin, when that is due.
-    fn note(&self, call: &Call, answer: &Exchange) -> Option<Url> {
+    fn note(&self, sent: Sent, answer: &Exchange) -> Option<Url> {
         let mut states = self.states();
         let state = states.entry(answer.request.url.origin()).or_default();
         if answer.response.is_some() {
             (state.time_outs, state.silent_since) = (0, None);
-            if state.answering.is_none() && call.public && call.method.is_safe() {
+            if state.answering.is_none() && sent.is_public_read {
                 state.answering = Some(answer.request.url.clone());
             }
             return None;
         }
-        // A call with a time of its own may be meant to end that way.
         let timed_out = answer.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Timeout);
-        state.time_outs += u32::from(timed_out && call.timeout.is_none());
+        state.time_outs += u32::from(timed_out && !sent.has_own_time);
         if state.time_outs < TIME_OUTS_BEFORE_CHECK {
             return None;
         }
@@ -69,8 +82,8 @@ impl Silences {
 
 impl Gate {
     /// After several time-outs in a row, asks once more for an address that has answered.
-    pub(super) async fn watch_for_silence(&self, call: &Call, answer: &Exchange) {
-        let Some(answering) = self.shared.silences.note(call, answer) else { return };
+    pub(super) async fn watch_for_silence(&self, sent: Sent, answer: &Exchange) {
+        let Some(answering) = self.shared.silences.note(sent, answer) else { return };
         let mut check = Call::get(answering, Purpose::Explore).reach(Reach::Linked);
         check.public = true;
         let Ok(admitted) = self.admit(check).await else { return };

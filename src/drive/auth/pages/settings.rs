@@ -18,6 +18,7 @@ use crate::wire::browser::Control;
 
 /// A key may take a button that opens a dialog, and then the dialog's own.
 const MOST_PRESSES: usize = 2;
+const NAMES_API_KEYS: &[&str] = &["api key", "api token", "access token"];
 pub(super) const LEADS_TO_KEYS: &[&[&str]] = &[
     NAMES_KEYS,
     &["api"],
@@ -98,7 +99,7 @@ impl Walk<'_> {
             Words::of(&format!("{} {}", route(&view.page.url), view.page.title)).has_any(NAMES_KEYS);
         let shown = view.shown_keys();
         shown.iter().for_each(|key| self.session.gate.secrets().learn(key, SecretKind::Token));
-        if Words::of(&view.page.text).has_any(&["api key", "api token", "access token"])
+        if Words::of(&view.page.text).has_any(NAMES_API_KEYS)
             && let Some(proved) =
                 proof::prove(self.session, &proof::placed(self.session, "key", &shown)).await?
         {
@@ -183,7 +184,7 @@ fn key_button(view: &View, is_its_page: bool, is_under_way: bool) -> Option<(For
         let is_it = |control: &&Control| {
             forms::makes_key(&control.label, true)
                 && Words::of(&control.label).as_slice().len() == 1
-                && Words::of(&control.row).has_any(&["api key", "api token", "access token"])
+                && Words::of(&control.row).has_any(NAMES_API_KEYS)
         };
         let control = view.controls.iter().find(is_it)?;
         let button = Field { handle: Some(control.index), label: control.label.clone(), ..Field::default() };
