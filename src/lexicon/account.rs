@@ -7,7 +7,7 @@ use super::key_candidates::{names_credential, names_refresh_token};
 use super::prerequisites::{is_tenant, noun_in_path};
 use super::signs::ABOUT_SERVER;
 use crate::formats::account_api::{
-    KEYS, OTHER_KEYS, Role, body_fields, settled_variables, takes_mailed_secret,
+    KEYS, OTHER_KEYS, Role, SIGN_IN, body_fields, settled_variables, takes_mailed_secret,
 };
 use crate::formats::asks::Asks;
 use crate::formats::openapi::{Operation, path_variables};
@@ -201,6 +201,29 @@ fn may_give_key(operation: &Operation) -> bool {
     !is_other && (names_key || gives_credential(operation))
 }
 
+/// Whether a call that takes nothing but its caller's credential may answer with a session's token.
+pub(crate) fn may_open_session(operation: &Operation) -> bool {
+    let last = last_segment(operation);
+    let is_named = last.has_any(SIGN_IN) || gives_credential(operation);
+    matches!(operation.method.as_str(), "POST" | "GET")
+        && is_named
+        && !operation.is_list()
+        && !operation.path.contains('{')
+        && body_fields(operation).is_empty()
+        && !last.has_any(ENDS_SESSION)
+        && !last.has_any(OTHER_USES)
+}
+
+/// Whether a call may take what a mailed link holds, though no word of it says that it confirms.
+pub(crate) fn may_take_link(operation: &Operation) -> bool {
+    let path = Words::of(&operation.path);
+    matches!(operation.method.as_str(), "POST" | "PUT" | "PATCH")
+        && !is_guarded(operation)
+        && !path.has_any(OTHER_USES)
+        && !path.has_any(&["revoke", "cancel", "close", "unsubscribe", "deactivate"])
+        && body_fields(operation).iter().all(|(name, shape)| asks(name, shape) != Asks::Password)
+}
+
 /// Many products keep their keys below a team or a workspace.
 fn of_tenants_keys(operation: &Operation) -> Option<Role> {
     let variables = path_variables(&operation.path);
@@ -276,7 +299,7 @@ pub(crate) fn replaces_key(operation: &Operation) -> bool {
 }
 
 /// How sure it is that a mail is on its way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum MailDue {
     #[default]
     No,
@@ -413,6 +436,18 @@ mod tests {
             |it| complaints(it) > 0,
             &["That name is already taken.", "A city is required."],
             &["Step 2 of 3"],
+        );
+        sort(
+            "may_open_session",
+            |it| may_open_session(&operation(it)),
+            &["POST /tokens", "GET /v1/authenticate"],
+            &["DELETE /tokens", "POST /tokens/revoke", "POST /reports"],
+        );
+        sort(
+            "may_take_link",
+            |it| may_take_link(&operation(it)),
+            &["POST /finish", "PUT /people/prove"],
+            &["POST /account/delete", "POST /unsubscribe", "DELETE /people"],
         );
         sort("is_admin_scope", is_admin_scope, &["write:admin", "sudo"], &["read:user"]);
         sort(

@@ -128,6 +128,16 @@ pub(crate) fn assign(slots: Vec<Slot>, mailed: Option<&Mailed>, earlier: &[&Valu
     filled
 }
 
+/// Whether the link names a value for each required slot, and its secret is among those.
+pub(crate) fn fits(slots: &[Slot], link: &Url) -> bool {
+    let (offered, secrets) = (values_of(link), tokens_in(link));
+    let value_for =
+        |slot: &Slot| offered.iter().find(|(name, _)| words::same(name, slot.name())).map(|(_, value)| value);
+    let required = || slots.iter().filter(|slot| slot.is_required);
+    required().all(|slot| value_for(slot).is_some())
+        && required().filter_map(value_for).any(|value| secrets.contains(value))
+}
+
 /// What ties one call of a sign-up to the next, such as the id of its flow.
 fn carried<'v>(slot: &Slot, earlier: &[&'v Value]) -> Option<&'v Value> {
     let is_tie = |value: &Value| match value.as_str() {

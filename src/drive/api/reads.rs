@@ -11,7 +11,7 @@ use crate::drive::act::{is_harmless_read, send_repairing};
 use crate::drive::facts::{Fact, Owner};
 use crate::drive::surface::{Draft, fresh_values};
 use crate::formats::answer::link_header;
-use crate::formats::openapi::{Operation, path_variables};
+use crate::formats::openapi::{Operation, Source, path_variables};
 use crate::formats::paging::{self, Next, Role};
 use crate::formats::record;
 use crate::formats::record::Record;
@@ -19,7 +19,7 @@ use crate::formats::schema::Field;
 use crate::formats::text::words::Words;
 use crate::lexicon::danger;
 use crate::lexicon::route::skeleton;
-use crate::trace::{CapabilitySource, Exchange, Purpose, Stop};
+use crate::trace::{CapabilitySource, Exchange, Purpose, Sought, Stop};
 use crate::wire::Effect;
 
 /// The size of a walked page, small so that a few objects fill several.
@@ -125,7 +125,10 @@ impl Planner<'_> {
             .operations()
             .iter()
             .any(|it| it.method != "GET" && !danger::is_account_operation(&skeleton(&it.path).join(" "), it));
-        if writes {
+        // The reads that a web app was seen to make are a sample, and do not show that the API only reads.
+        let is_sample = self.session.site().documents(Sought::AppCall).next().is_some()
+            && self.operations().iter().all(|it| it.source == Source::Inferred);
+        if writes || is_sample {
             return Vec::new();
         }
         let mut reads: Vec<&Operation> = drafts.iter().filter_map(|draft| draft.operation.as_ref()).collect();

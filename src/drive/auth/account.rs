@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::halt::conclusive;
+use super::login::Login;
 use super::reads::TestRead;
 use super::survey::Survey;
 use super::{Persona, calls, placements};
@@ -47,7 +48,7 @@ pub(crate) struct Account {
     /// What goes with the calls that take no credential, where the API guards those against forgery.
     pub csrf: Option<Credential>,
     /// Its sign-in by API, once that has worked.
-    pub sign_in: Option<Draft>,
+    pub sign_in: Option<Login>,
     pub deletion: Option<Draft>,
     pub(in crate::drive) facts: Rc<Facts>,
 }

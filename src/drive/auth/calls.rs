@@ -64,7 +64,7 @@ fn seed(persona: &Persona) -> u64 {
 
 /// Sends `draft`, and again for as long as its refusal names something that can be changed.
 /// An error means that the product has made nothing of it.
-async fn send(
+pub(super) async fn send(
     session: &Session,
     account: &mut Account,
     draft: &mut Draft,
@@ -88,6 +88,13 @@ async fn send(
     repairing(draft, &mut values, send).await
 }
 
+/// Gets the CSRF token that the calls before a sign-in may need.
+pub(super) async fn prepare(session: &Session, account: &mut Account) {
+    if account.csrf.is_none() {
+        account.csrf = csrf::fetch(session, account, None).await;
+    }
+}
+
 /// Sends a call that takes no credential, such as a sign-up.
 pub(crate) async fn send_open(
     session: &Session,
@@ -96,9 +103,7 @@ pub(crate) async fn send_open(
     purpose: Purpose,
     effect: Effect,
 ) -> Result<Exchange, Halt> {
-    if account.csrf.is_none() {
-        account.csrf = csrf::fetch(session, account, None).await;
-    }
+    prepare(session, account).await;
     let csrf = account.csrf.clone();
     send(session, account, draft, |draft| Ok(draft.call(purpose.clone(), effect)?.credential(&csrf))).await
 }

@@ -10,10 +10,10 @@ use super::pages::{Goal, Walk};
 use super::{Account, calls, placements, proof, tools};
 use crate::drive::Session;
 use crate::drive::surface::Draft;
-use crate::formats::account_api::Role;
+use crate::formats::account_api::{Role, inputs};
 use crate::formats::mail::Mail;
 use crate::formats::openapi::{Location, Operation};
-use crate::lexicon::account::is_guarded;
+use crate::lexicon::account::{is_guarded, may_take_link};
 use crate::lexicon::mailed::{self, Mailed, Slot};
 use crate::trace::{Consent, Exchange, Halt, Purpose, Stop};
 use crate::wire::{Call, Effect};
@@ -45,6 +45,15 @@ pub(crate) fn ways_to_use(walk: &Walk, mail: &Mail, signed_up: Option<&Operation
         ways.extend(secrets.map(|secret| Confirmation::Call(Box::new(operation.clone()), secret)));
     }
     if let Some(link) = link {
+        let is_known =
+            |it: &Operation| survey.calls(Role::Confirm).iter().any(|known| known.label() == it.label());
+        let takes_it =
+            |it: &&Operation| may_take_link(it) && !is_known(it) && mailed::fits(&mailed::slots(it), link);
+        let mut taking: Vec<_> = survey.operations.iter().filter(takes_it).collect();
+        taking.sort_by_key(|operation| inputs(operation).len());
+        ways.extend(
+            taking.into_iter().map(|it| Confirmation::Call(it.clone().into(), Mailed::Link(link.clone()))),
+        );
         // No server sees a fragment, so only a script could use it.
         let place = if link.fragment().is_some() { ways.len().min(1) } else { 0 };
         ways.insert(place, Confirmation::Open(link.clone()));

@@ -2,6 +2,7 @@
 
 use super::halt::stuck;
 use super::keys::{self, KeyNames};
+use super::login::Login;
 use super::pages::SignedInApp;
 use super::reads::{Target, TestRead};
 use super::survey::Survey;
@@ -153,7 +154,7 @@ impl DrivenEntry {
     /// Keeps a sign-in that worked, since its refusal will show that the account is gone.
     pub fn keep_sign_in(&mut self, call: &Call) {
         if self.persona.is_password_in(&call.body) {
-            self.account.sign_in = Some(Draft::from_call(call, None));
+            self.account.sign_in = Some(Login::in_body(Draft::from_call(call, None)));
         }
     }
 

@@ -7,9 +7,9 @@ mod csrf;
 mod driven;
 pub(super) mod halt;
 pub(super) mod keys;
+pub(super) mod login;
 pub(super) mod oauth;
 pub(super) mod pages;
-
 mod placements;
 pub(super) mod proof;
 pub(super) mod reads;

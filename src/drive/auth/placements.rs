@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::reads::TestRead;
 use super::survey::Survey;
 use crate::drive::Session;
+use crate::formats::account_api::Role;
 use crate::formats::openapi::{Location, Operation, SchemeKind, SecurityScheme};
 use crate::formats::text::data::{last_key, walk};
 use crate::formats::text::pattern::pattern;
@@ -17,7 +18,11 @@ const MAX_PLACEMENTS: usize = 9;
 pub(super) fn likeliest(session: &Session) -> Vec<Placement> {
     let (survey, site) = (session.survey(), session.site());
     let mut all: Vec<_> = session.known.auth().placement.get().into_iter().collect();
-    all.extend(survey.schemes.iter().filter(|scheme| takes_secret(scheme)).flat_map(declared));
+    // A cookie may open reads, and want a CSRF token for writes.
+    let mut schemes: Vec<_> = survey.schemes.iter().filter(|scheme| takes_secret(scheme)).collect();
+    schemes
+        .sort_by_key(|scheme| matches!(scheme.kind, SchemeKind::ApiKey { location: Location::Cookie, .. }));
+    all.extend(schemes.into_iter().flat_map(declared));
     all.extend(survey.guarded.iter().filter_map(TestRead::operation).flat_map(in_parameters));
     for challenge in survey.guarded.iter().flat_map(TestRead::challenges) {
         all.push(if challenge.is("basic") {
@@ -98,8 +103,23 @@ fn named_in(text: &str) -> Option<Placement> {
     scheme.map(|found| Placement::scheme(&found[1])).or(header.map(Placement::header))
 }
 
+fn is_basic(scheme: &SecurityScheme) -> bool {
+    scheme.kind == SchemeKind::Http { scheme: "basic".into() }
+}
+
+pub(super) fn accepts_basic(schemes: &[SecurityScheme], operation: &Operation) -> bool {
+    let mut names = operation.security.iter().flatten().flatten();
+    names.any(|name| schemes.iter().any(|scheme| scheme.name == *name && is_basic(scheme)))
+}
+
+/// Whether reads may take HTTP Basic.
 pub(crate) fn takes_basic(survey: &Survey) -> bool {
-    survey.schemes.iter().any(|scheme| scheme.kind == SchemeKind::Http { scheme: "basic".into() })
+    let is_only_for_login = || {
+        let mut taking = survey.operations.iter().filter(|it| accepts_basic(&survey.schemes, it)).peekable();
+        taking.peek().is_some()
+            && taking.all(|it| survey.calls(Role::SignIn).iter().any(|login| login.label() == it.label()))
+    };
+    (survey.schemes.iter().any(is_basic) && !is_only_for_login())
         || survey.guarded.iter().flat_map(TestRead::challenges).any(|challenge| challenge.is("basic"))
 }
 

@@ -1,63 +1,60 @@
 //! Trading a password or a refresh token for a session, now and whenever that has run out.
 
-use super::calls::{self, sent_fields};
 use super::halt::conclusive;
+use super::login::{KnownAs, Login};
 pub(crate) use super::placements::takes_basic;
-use super::{Account, csrf, proof, tools};
+use super::{Account, calls, csrf, proof, tools};
 use crate::drive::Session;
 use crate::drive::facts::FactKind;
 use crate::drive::surface::Draft;
 use crate::formats::account_api::{Role, body_fields};
-use crate::formats::asks::Asks;
+use crate::formats::auth::www_authenticate;
 use crate::formats::openapi::Operation;
 use crate::formats::text::words::Words;
-use crate::lexicon::account::password_method;
 use crate::lexicon::key_candidates::{names_refresh_token, refresh_token_in};
 use crate::trace::{Consent, Exchange, Halt, Purpose, SecretKind};
 use crate::wire::{Credential, Effect, Placement, Renewal};
-
-/// A field called `username` takes the address where sign-up asked for no user name.
-fn login_draft(session: &Session, account: &Account, operation: &Operation) -> Draft {
-    let (mut draft, persona) = (calls::draft_with_login(session, account, operation), &account.persona);
-    let gave = |wanted| account.record.asked.iter().any(|name| Asks::of(name) == wanted);
-    let gave_both = gave(Asks::Login) && gave(Asks::Email);
-    let login = if gave(Asks::Username) || gave_both { &persona.username } else { &persona.email };
-    let fields = sent_fields(&draft);
-    for (name, shape) in body_fields(operation).into_iter().filter(|(_, shape)| shape.choices().is_empty()) {
-        if let Some(method) = password_method(name).filter(|method| shape.accepts(&(*method).into())) {
-            draft.set_field(&[name], method.into());
-        }
-    }
-    let has_email = fields.iter().any(|field| field.asks == Asks::Email);
-    for field in fields {
-        let is_required = draft.body_shape().required().contains(&field.name.as_str());
-        match field.asks {
-            Asks::Username if has_email && !is_required => draft.remove_field(&field.path),
-            Asks::Username => draft.set_field(&field.path, login.as_str().into()),
-            Asks::Login if !gave(Asks::Email) || gave_both => {
-                draft.set_field(&field.path, login.as_str().into())
-            }
-            _ => {}
-        }
-    }
-    draft
-}
 
 /// To give a login is to consent to its use.
 fn effect_for(account: &Account) -> Effect {
     if account.is_given() { Effect::Read } else { Effect::Needs(Consent::Signup) }
 }
 
+/// Keeps the call if it works. A refusal that asks for HTTP Basic has not looked at the password.
 pub(crate) async fn by_password(
     session: &Session,
     account: &mut Account,
     operation: &Operation,
+    known_as: KnownAs,
 ) -> Result<Exchange, Halt> {
-    let (mut draft, effect) = (login_draft(session, account, operation), effect_for(account));
-    let answer = calls::send_open(session, account, &mut draft, Purpose::SignIn, effect).await?;
+    let login = Login::of(session, account, operation, known_as);
+    let was_basic = login.is_basic();
+    let answer = send(session, account, login).await?;
+    let asks_for_basic =
+        www_authenticate::parse(answer.headers("www-authenticate")).iter().any(|it| it.is("basic"));
+    if answer.status() == Some(401) && asks_for_basic && !was_basic && body_fields(operation).is_empty() {
+        return send(session, account, Login::as_basic(session, account, operation, known_as)).await;
+    }
+    Ok(answer)
+}
+
+/// Signs in as the account did before, or else by the likeliest call. `None` if the API has none.
+pub(crate) async fn again(session: &Session, account: &mut Account) -> Option<Result<Exchange, Halt>> {
+    Some(match account.sign_in.clone() {
+        Some(login) => send(session, account, login).await,
+        None => by_password(session, account, session.survey().call(Role::SignIn)?, KnownAs::Likeliest).await,
+    })
+}
+
+async fn send(session: &Session, account: &mut Account, mut login: Login) -> Result<Exchange, Halt> {
+    let effect = effect_for(account);
+    calls::prepare(session, account).await;
+    let credential = login.credential(account);
+    let build = |draft: &Draft| Ok(draft.call(Purpose::SignIn, effect)?.credential(&credential));
+    let answer = calls::send(session, account, &mut login.draft, build).await?;
     conclusive(&answer)?;
     if answer.worked() {
-        account.sign_in = Some(draft);
+        account.sign_in = Some(login);
     }
     Ok(answer)
 }
@@ -132,23 +129,19 @@ pub(crate) async fn take(session: &Session, account: &mut Account, answer: &Exch
 /// A password outlasts a refresh token, which a sign-out may end.
 fn renewal(session: &Session, account: &Account, answer: &Exchange) -> Option<Renewal> {
     let survey = session.survey();
-    let call = |draft: &Draft| {
-        let is_tool = tools::is_tool(session, draft.operation.as_ref()?);
-        if is_tool {
-            None
-        } else {
-            Some(draft.call(Purpose::Renew, Effect::Read).ok()?.credential(&account.csrf))
-        }
+    let call = |login: &Login| {
+        let is_tool = tools::is_tool(session, login.draft.operation.as_ref()?);
+        if is_tool { None } else { login.call(account, Purpose::Renew, Effect::Read).ok() }
     };
-    let untried = survey.call(Role::SignIn).map(|operation| login_draft(session, account, operation));
-    let renewal = match account.sign_in.clone().or(untried) {
-        Some(draft) if has_password(account) => Renewal::by(&call(&draft)?, None),
+    let untried = || Some(Login::of(session, account, survey.call(Role::SignIn)?, KnownAs::Likeliest));
+    let renewal = match account.sign_in.clone().or_else(untried) {
+        Some(login) if has_password(account) => Renewal::by(&call(&login)?, None),
         _ => {
             let known = || account.facts.best(&FactKind::RefreshToken);
             let token = answer.json().and_then(refresh_token_in).map(str::to_owned);
             let token = token.or_else(|| known()?.value.as_str().map(str::to_owned))?;
             let draft = refresh_draft(session, account, survey.call(Role::Refresh)?, &token);
-            Renewal::by(&call(&draft)?, Some(token))
+            Renewal::by(&call(&Login::in_body(draft))?, Some(token))
         }
     };
     Some(if account.is_given() { renewal.never_stored() } else { renewal })

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::oauth::AuthServer;
 use super::reads::{self, Target, TestRead};
-use super::{relocate, tools};
+use super::{placements, relocate, tools};
 use crate::drive::mcp::Server;
 use crate::drive::{Session, surface};
 use crate::formats::account_api::Role;
@@ -115,6 +115,7 @@ impl Survey {
             (self.operations, self.schemes) = (spec.operations().into(), spec.security_schemes());
         }
         self.calls = account::ranked(&self.operations);
+        self.add_basic_logins();
         let named = &session.drive.operations;
         let hints = [
             (Role::SignUp, &named.sign_up),
@@ -136,6 +137,22 @@ impl Survey {
             self.operations.iter().map(|operation| reads::server_for(session, operation)).collect();
         self.audience.extend(self.guarded.iter().map(|read| read.anonymous.url.clone()));
         self.audience.dedup();
+    }
+
+    /// Where the API's work takes tokens, one of the few calls that take HTTP Basic trades a password for one.
+    fn add_basic_logins(&mut self) {
+        let (basic, others): (Vec<_>, Vec<_>) = self
+            .operations
+            .iter()
+            .filter(|it| is_guarded(it))
+            .partition(|it| placements::accepts_basic(&self.schemes, it));
+        if basic.len() > others.len() {
+            return;
+        }
+        for login in basic.into_iter().filter(|it| account::may_open_session(it)) {
+            self.calls.values_mut().for_each(|calls| calls.retain(|call| call.label() != login.label()));
+            self.calls.entry(Role::SignIn).or_default().push(login.clone());
+        }
     }
 
     /// Only a server that wants a credential has tools to get one. On any other, a user is a thing like the rest.

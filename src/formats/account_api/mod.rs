@@ -43,7 +43,7 @@ pub(crate) enum Role {
 pub(crate) const EXPIRY: &[&str] =
     &["expire", "expiry", "expiration", "ttl", "lifetime", "duration", "valid until"];
 const SIGN_UP: &[&str] = &["sign up", "register", "registration", "join", "create account", "create user"];
-const SIGN_IN: &[&str] =
+pub(crate) const SIGN_IN: &[&str] =
     &["sign in", "log in", "session", "token", "auth", "authenticate", "authentication", "jwt"];
 const OWNERS: &[&str] = &["user", "account", "me", "my", "self", "profile", "current"];
 pub(crate) const KEYS: &[&str] = &["key", "api key", "token", "api token", "credential", "pat"];

@@ -27,6 +27,12 @@ pub(crate) fn wants_sign_in(answer: &Value) -> bool {
     has_no_viewer(answer) || in_payload || says_so.is_match(&answer["errors"].to_string())
 }
 
+/// Whether the server knows no such query, as one says that shows each caller only what it may ask.
+pub(crate) fn hides_query(answer: &Value) -> bool {
+    let says_so = pattern!(r"\bfield\W+\w+\W.{0,30}\btype\W+\w*query");
+    answer["data"].is_null() && says_so.is_match(&answer["errors"].to_string())
+}
+
 fn results(answer: &Value) -> impl Iterator<Item = (&String, &Value)> {
     answer["data"].as_object().into_iter().flatten()
 }
@@ -93,6 +99,18 @@ mod tests {
             (json!({"data": {"note": null}}), false),
         ] {
             assert_eq!(is_refusal("{ a }", &answer) && wants_sign_in(&answer), is_wanted, "{answer}");
+        }
+    }
+
+    #[test]
+    fn a_query_that_the_server_does_not_know_is_told_from_a_wrong_selection() {
+        for (message, is_hidden) in [
+            ("Cannot query field \"jars\" on type \"Query\".", true),
+            ("field 'jars' not found in type: 'query_root'", true),
+            ("Field 'jars' doesn't exist on type 'Query'", true),
+            ("Cannot query field \"lid\" on type \"Jar\".", false),
+        ] {
+            assert_eq!(hides_query(&json!({"errors": [{"message": message}]})), is_hidden, "{message}");
         }
     }
 }

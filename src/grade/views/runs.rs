@@ -140,10 +140,12 @@ impl<'t> Views<'t> {
             return None;
         }
         if call.status() == Some(401) {
-            return Some(Stop::new(
-                Cause::NoCredential,
-                format!("{} refused the drive's credential.", call.operation_label()),
-            ));
+            let why = if call.why.credential.is_some() {
+                "refused the drive's credential"
+            } else {
+                "wants a credential, and the drive has none"
+            };
+            return Some(Stop::new(Cause::NoCredential, format!("{} {why}.", call.operation_label())));
         }
         let stuck = || {
             Stop::stuck(format!("The planner could not build a call that works: {}.", call.outcome_label()))

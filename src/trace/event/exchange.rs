@@ -171,6 +171,11 @@ impl Exchange {
         self.graphql_query().is_some() && self.json().is_some_and(graphql::results::wants_sign_in)
     }
 
+    /// Whether a query that the drive took from a schema was unknown to the server for this caller.
+    pub fn hides_graphql_query(&self) -> bool {
+        self.graphql_query().is_some() && self.json().is_some_and(graphql::results::hides_query)
+    }
+
     fn graphql_query(&self) -> Option<&str> {
         self.request.body.json().and_then(graphql::query_in)
     }

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Cause, EntryId, Exchange, McpCall, Stop, Thing};
+use super::{Cause, EntryId, Exchange, McpCall, Purpose, Stop, Thing};
 use crate::formats::answer::api_error::ApiError;
 use crate::formats::answer::challenge::{self, Challenge};
 use crate::formats::asks::Hurdle;
@@ -245,12 +245,14 @@ impl From<Exchange> for Trial {
     fn from(answer: Exchange) -> Self {
         // A redirect to a login page ends in a 200 too.
         let is_page = answer.media_type().is_some_and(|kind| kind == "text/html");
+        let is_hidden = matches!(answer.why.purpose, Purpose::Anonymous | Purpose::AfterRemoval)
+            && answer.hides_graphql_query();
         Self {
             seq: answer.seq,
             label: answer.label(),
             url: answer.asked_url().clone(),
             worked: answer.worked() && !is_page && answer.bot_challenge().is_none(),
-            refused: answer.refuses_credential(),
+            refused: answer.refuses_credential() || is_hidden,
             control: answer.why.control,
             exchange: Some(answer),
         }

@@ -97,7 +97,7 @@ impl View {
         self.forms.iter().any(forms::takes_code)
     }
 
-    pub(super) fn shows_sign_out(&self) -> bool {
+    pub fn shows_sign_out(&self) -> bool {
         pattern!(r"\b(log|sign) ?out\b").is_match(&self.page.full_text)
     }
 

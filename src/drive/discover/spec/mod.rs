@@ -15,7 +15,8 @@ use crate::wire::Reach;
 
 /// A page, its start-up script, the script's configuration, the document.
 const LONGEST_TRAIL: usize = 4;
-const MOST_AT_ONCE: usize = 12;
+const MOST_AT_ONCE: usize = 14;
+const _: () = assert!(guesses::STOCK_FILES.len() <= MOST_AT_ONCE, "each stock address gets its turn");
 const MOST_PARTS: usize = 5000;
 /// How many files deep references are followed. Each level joins the spec anew.
 const DEEPEST_PART: usize = 32;

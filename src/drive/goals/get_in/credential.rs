@@ -6,6 +6,7 @@ use super::prerequisites::{self, Prerequisite};
 use crate::drive::act::account::Evidence;
 use crate::drive::auth::confirm::{self, Confirmation};
 use crate::drive::auth::halt::{refused, stuck};
+use crate::drive::auth::login::{KnownAs, Login};
 use crate::drive::auth::pages::Walk;
 use crate::drive::auth::survey::Survey;
 use crate::drive::auth::{keys, oauth, proof, sign_in};
@@ -62,7 +63,7 @@ enum Step {
     ReadMail(Duration),
     AskForMail(Operation),
     Confirm(Confirmation),
-    SignIn(Operation),
+    SignIn(Operation, KnownAs),
     Refresh(Operation),
     Basic,
     MakeKey(Operation),
@@ -191,7 +192,9 @@ impl ToCredential<'_, '_> {
             );
         }
         let has_address = account.record.way != Way::InstantKey && session.inbox().is_ok();
-        if has_address && !account.is_in() && !progress.has_mail && !account.is_unsettled {
+        // A login settles an unclear sign-up sooner than a long wait does.
+        let awaits_login = account.is_unsettled && sign_in::has_password(account);
+        if has_address && !account.is_in() && !progress.has_mail && !awaits_login {
             let ask = survey.call(Role::RequestConfirmation).cloned();
             steps.extend(ask.map(|operation| once(25, operation.label(), Step::AskForMail(operation))));
             if progress.has_asked_for_mail || self.signed_up.mail != MailDue::Surely {
@@ -202,7 +205,7 @@ impl ToCredential<'_, '_> {
     }
 
     fn to_session(&self, survey: &Survey) -> Vec<Candidate<Step>> {
-        let mut steps = Vec::new();
+        let (session, account, mut steps) = (self.walk.session, &*self.walk.account, Vec::new());
         for answer in self.signed_up.answers.iter().filter(|answer| answer.seq < self.progress.round_began) {
             let name = format!("try what answer {} holds", answer.seq);
             steps.push(self.each_round(100, &name, Step::Prove(answer.clone().into()), &[]));
@@ -221,10 +224,23 @@ impl ToCredential<'_, '_> {
         let signed_up_by = self.signed_up.operation.as_ref().map(Operation::label);
         for operation in likeliest(survey, Role::SignIn).filter(|it| Some(it.label()) != signed_up_by) {
             let name = format!("sign in by {}", operation.label());
-            steps.push(self.each_round(70, &name, Step::SignIn(operation), &[FactKind::Password]));
+            if self.progress.is_password_refused && Login::has_other_name(session, account, &operation) {
+                let step = Step::SignIn(operation.clone(), KnownAs::Other);
+                steps.push(self.each_round(
+                    60,
+                    &format!("{name} under the other name"),
+                    step,
+                    &[FactKind::Password],
+                ));
+            }
+            steps.push(self.each_round(
+                70,
+                &name,
+                Step::SignIn(operation, KnownAs::Likeliest),
+                &[FactKind::Password],
+            ));
         }
-        let is_last_resort =
-            survey.call(Role::SignIn).is_none() && self.walk.account.record.way == Way::ApiSignUp;
+        let is_last_resort = survey.call(Role::SignIn).is_none() && account.record.way == Way::ApiSignUp;
         if sign_in::takes_basic(survey) || is_last_resort {
             steps.push(self.each_round(50, "HTTP Basic", Step::Basic, &[FactKind::Password]));
         }
@@ -306,8 +322,8 @@ impl ToCredential<'_, '_> {
                 self.signed_up.answers.insert(0, answer);
                 progress.begin_round(&self.signed_up);
             }
-            Step::SignIn(operation) => {
-                let answer = sign_in::by_password(session, walk.account, operation).await?;
+            Step::SignIn(operation, known_as) => {
+                let answer = sign_in::by_password(session, walk.account, operation, *known_as).await?;
                 progress.note_sign_in(&answer);
                 take_session(walk, answer, &mut self.signed_up.answers).await?;
             }
@@ -390,7 +406,12 @@ impl ToCredential<'_, '_> {
             Halt::Drive(_) | Halt::NeedsAccount => 2,
         };
         let halt = progress.halts.into_iter().chain(signed_up.notice).min_by_key(weight);
-        let was_due = signed_up.mail != MailDue::No || progress.is_waiting;
+        let is_signed_in = progress.evidence.iter().any(|it| matches!(it, Evidence::SignedIn));
+        let was_due = match signed_up.mail {
+            MailDue::Surely => true,
+            MailDue::Perhaps if !is_signed_in => true,
+            _ => progress.is_waiting,
+        };
         let missed_mail = if was_due { progress.no_mail } else { None };
         let halt = match (halt, missed_mail) {
             (None, Some(stop)) => stop.into(),

@@ -1,6 +1,7 @@
 //! What the auditor hands over. It opens the rest of the drive, and is recorded as a person's help.
 
 use crate::drive::Session;
+use crate::drive::auth::login::KnownAs;
 use crate::drive::auth::pages::Walk;
 use crate::drive::auth::{Account, oauth, proof, sign_in};
 use crate::drive::facts::FactKind;
@@ -76,7 +77,7 @@ async fn prove_one(session: &Session, account: &mut Account, given: &GivenCreden
         let persona = &mut account.persona;
         (persona.email, persona.username, persona.password) = (user.clone(), user.clone(), secret.clone());
         account.learn(FactKind::Password, Seq::default());
-        let answer = sign_in::by_password(session, account, operation).await?;
+        let answer = sign_in::by_password(session, account, operation, KnownAs::Likeliest).await?;
         if answer.worked() && (sign_in::take(session, account, &answer).await? || !survey.is_locked()) {
             return Ok(());
         }

@@ -7,14 +7,14 @@ use crate::drive::auth::calls::{self, sent_fields};
 use crate::drive::auth::halt::{conclusive, refused, stuck, wall_in};
 use crate::drive::auth::keys::{self, KeyNames};
 use crate::drive::auth::pages::{self, Goal, Walk};
-use crate::drive::auth::{Account, confirm, oauth, proof};
+use crate::drive::auth::{Account, confirm, oauth, proof, sign_in};
 use crate::drive::facts::FactKind;
 use crate::drive::surface::Draft;
 use crate::formats::account_api::Role;
 use crate::formats::asks::{Asks, Hurdle};
 use crate::formats::openapi::Operation;
 use crate::lexicon::account::MailDue;
-use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, SecretKind, Seq, Way};
+use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, SecretKind, Seq, Stop, Way};
 use crate::wire::Effect;
 
 /// How many operations are tried for one way in.
@@ -95,7 +95,10 @@ async fn go_on(
     let evidence = [Evidence::Answer(first.clone())];
     if Conclusion::of(&evidence) == Conclusion::Unknown {
         signed_up.answers.push(first.clone());
-        return look_for_account(walk, pending, first.seq, signed_up).await.and_then(|()| conclusive(&first));
+        return match look_for_account(walk, pending, first.seq, signed_up).await? {
+            (true, Err(halt)) => Err(halt),
+            _ => conclusive(&first),
+        };
     }
     account.note_id(&first);
     account.settle(session, pending, first.seq, &evidence)?;
@@ -126,17 +129,19 @@ async fn go_on(
 }
 
 /// After an unclear answer the account is looked for by its mail and its login, and is never asked for again.
+/// Gives whether it was found, and how the search for a credential ended.
 async fn look_for_account(
     walk: &mut Walk<'_>,
     pending: Pending,
     unclear: Seq,
     signed_up: SignedUp,
-) -> Result<(), Halt> {
+) -> Result<(bool, Result<(), Halt>), Stop> {
     let session = walk.session;
     walk.account.is_unsettled = true;
-    let found = to_credential(walk, SignedUp { mail: MailDue::Perhaps, ..signed_up }).await;
+    let found =
+        to_credential(walk, SignedUp { mail: signed_up.mail.max(MailDue::Perhaps), ..signed_up }).await;
     walk.account.is_unsettled = false;
-    if walk.account.settle(session, pending, unclear, &found.evidence)? { found.outcome } else { Ok(()) }
+    Ok((walk.account.settle(session, pending, unclear, &found.evidence)?, found.outcome))
 }
 
 /// A repair may have lengthened or cut what the persona gave, so the product's copy is the true one.
@@ -187,15 +192,24 @@ pub(super) async fn by_form(walk: &mut Walk<'_>) -> Result<(), Halt> {
         Ok(view) => view,
         Err(halt @ Halt::Drive(_)) if Conclusion::of(&evidence) == Conclusion::Unknown => {
             let last = walk.account.record.steps.last().copied().unwrap_or(walk.account.record.offered);
-            return look_for_account(walk, pending, last, SignedUp::default()).await.and(Err(halt));
+            return match look_for_account(walk, pending, last, SignedUp::default()).await? {
+                (true, Err(later)) => Err(later),
+                _ => Err(halt),
+            };
         }
         Err(halt) => {
             pending.settle(&session.gate, &evidence)?;
             return Err(halt);
         }
     };
-    walk.account.settle(session, pending, view.answer.seq, &[Evidence::LastPage(view.answer.clone())])?;
     let notice = Hurdle::demanded_by(&view.page.text).map(|hurdle| walk.stop_at(hurdle, view.answer.seq));
     let mail = if view.asks_for_code() { MailDue::Surely } else { MailDue::by(&view.page.text) };
-    to_credential(walk, SignedUp { answers: view.data, mail, notice, ..SignedUp::default() }).await.outcome
+    // A form that takes no password may be a login, which tells a stranger to check the mail too.
+    let is_sure = sign_in::has_password(walk.account) || view.shows_sign_out() || notice.is_some();
+    let signed_up = SignedUp { answers: view.data, mail, notice, ..SignedUp::default() };
+    if !is_sure {
+        return look_for_account(walk, pending, view.answer.seq, signed_up).await?.1;
+    }
+    walk.account.settle(session, pending, view.answer.seq, &[Evidence::LastPage(view.answer.clone())])?;
+    to_credential(walk, signed_up).await.outcome
 }

@@ -48,10 +48,10 @@ async fn on_pages(
 /// A session also ends with a mere sign-out, so the login has to be refused.
 async fn is_gone(session: &Session, account: &Account, entry: EntryId) -> Result<bool, Halt> {
     let gate = &session.gate;
-    let known = account.sign_in.as_ref().and_then(|draft| draft.operation.as_ref());
-    if let Some(operation) = known {
-        let answer = sign_in::by_password(session, &mut account.clone(), operation).await?;
-        return Ok(settle_removal(gate, entry, Gone::Tried(&answer.into()))?);
+    if account.sign_in.is_some()
+        && let Some(answer) = sign_in::again(session, &mut account.clone()).await
+    {
+        return Ok(settle_removal(gate, entry, Gone::Tried(&answer?.into()))?);
     }
     let mut refusal = None;
     let logging_in = async |walk: &mut Walk<'_>| {

@@ -8,7 +8,6 @@ use crate::drive::act::account::{Gone, is_unclear, settle_removal};
 use crate::drive::auth::halt::stuck;
 use crate::drive::auth::{Account, calls, confirm, sign_in, tools};
 use crate::drive::surface::Draft;
-use crate::formats::account_api::Role;
 use crate::lexicon::account::speaks_of_mail;
 use crate::trace::{
     Consent, Departure, EntryId, Exchange, Halt, Kind, Purpose, Recheck, Seq, Stop, Thing, Trial,
@@ -60,12 +59,8 @@ async fn delete(
     mut draft: Draft,
 ) -> Result<(), Halt> {
     // An account that got its token from sign-up has yet to show that its login works.
-    if let Some(operation) = session.survey().call(Role::SignIn)
-        && account.sign_in.is_none()
-        && sign_in::has_password(account)
-        && session.gate.allows(Consent::Signup)
-    {
-        sign_in::by_password(session, account, operation).await.ok();
+    if account.sign_in.is_none() && sign_in::has_password(account) && session.gate.allows(Consent::Signup) {
+        sign_in::again(session, account).await;
     }
     let before = try_everything(session, account, Purpose::BeforeRemoval).await?;
     if !before.iter().any(|(_, trial)| trial.worked) && account.unproved.is_none() {
@@ -129,9 +124,9 @@ async fn try_everything(session: &Session, account: &Account, purpose: Purpose) 
         let trial = proved.read.try_with(session, &proved.credential, purpose.clone()).await?;
         tries.push((proved.credential.name.clone(), trial));
     }
-    if let Some(draft) = &account.sign_in {
-        let call = draft.call(purpose, Effect::Needs(Consent::Delete))?.credential(&account.csrf);
-        let answer = tools::send(session, draft, call).await?;
+    if let Some(login) = &account.sign_in {
+        let call = login.call(account, purpose, Effect::Needs(Consent::Delete))?;
+        let answer = tools::send(session, &login.draft, call).await?;
         tries.push((LOGIN.to_owned(), answer.into()));
     }
     Ok(tries)

@@ -56,7 +56,7 @@ pub(crate) async fn revoke_keys(session: &Session) -> Result<(), Stop> {
 /// Where a login's token is the only key, signing out is its revocation. The account then needs a new one to be deleted.
 async fn sign_out(session: &Session) -> Result<(), Halt> {
     let (survey, Some(mut account)) = (session.survey(), Account::member(session)) else { return Ok(()) };
-    let (Some(sign_out), Some(sign_in)) = (survey.call(Role::SignOut), survey.call(Role::SignIn)) else {
+    let (Some(sign_out), Some(_)) = (survey.call(Role::SignOut), survey.call(Role::SignIn)) else {
         return Ok(());
     };
     let Some(token) = account.proved.pop_if(|proved| proved.entry.is_none()) else { return Ok(()) };
@@ -67,10 +67,11 @@ async fn sign_out(session: &Session) -> Result<(), Halt> {
     account.keys.push((entry, None));
     revoke(session, &Proved { entry: Some(entry), ..token }).await?;
 
-    if account.deletion.is_some() && sign_in::has_password(&account) {
-        let known = account.sign_in.as_ref().and_then(|draft| draft.operation.clone());
-        let answer = sign_in::by_password(session, &mut account, known.as_ref().unwrap_or(sign_in)).await?;
-        sign_in::take(session, &mut account, &answer).await?;
+    if account.deletion.is_some()
+        && sign_in::has_password(&account)
+        && let Some(answer) = sign_in::again(session, &mut account).await
+    {
+        sign_in::take(session, &mut account, &answer?).await?;
         account.plan_deletion(session).await?;
         account.save(session);
     }
