@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 
 /// Something that only a person can supply. A drive stops at one.
@@ -121,7 +122,9 @@ fn hurdle_named(words: &Words) -> Option<Hurdle> {
 impl Hurdle {
     /// The hurdle that a refusal or a notice says is in the way. Merely mentioning a phone or a card is not enough.
     pub fn demanded_by(message: &str) -> Option<Self> {
-        message.split(['.', '!', '\n']).map(Words::of).find_map(|sentence| {
+        // A path names a file or a page, as in a stack trace.
+        let prose = pattern!(r"\S*[/\\]\S+[/\\]\S*").replace_all(message, "");
+        prose.split(['.', '!', '\n']).map(Words::of).find_map(|sentence| {
             if sentence.has_any(AWAITS_APPROVAL) {
                 return Some(Self::Approval);
             }
@@ -186,6 +189,7 @@ mod tests {
     fn a_hurdle_must_be_demanded() {
         assert_eq!(Hurdle::demanded_by("phone_number is required"), Some(Hurdle::Phone));
         assert_eq!(Hurdle::demanded_by("Thanks! Your account is pending approval."), Some(Hurdle::Approval));
+        assert_eq!(Hurdle::demanded_by("at failed (/srv/lib/passport/index.js:3)"), None);
         assert_eq!(Hurdle::demanded_by("No credit card required. Get the mobile app."), None);
     }
 }

@@ -94,6 +94,7 @@ fn guesses(operation: &Operation) -> Vec<(Role, i32)> {
     let variables = path_variables(&operation.path).len().saturating_sub(settled_variables(operation).len());
     let mut by_shape = match variables {
         0 if operation.method == "POST" => Body::of(operation).roles(named),
+        0 if signs_out(operation) => vec![Role::SignOut],
         0 => Vec::new(),
         _ if named.is_some() => Vec::new(),
         _ if confirms_by_path(operation) => vec![Role::Confirm],
@@ -241,7 +242,7 @@ fn of_tenants_keys(operation: &Operation) -> Option<Role> {
 }
 
 /// Whether its answer is said to hold a key or a token.
-fn gives_credential(operation: &Operation) -> bool {
+pub(crate) fn gives_credential(operation: &Operation) -> bool {
     let holds = |shape: &Shape| shape.property_names().into_iter().any(names_credential);
     operation.success_schema().is_some_and(|schema| {
         let shape = schema.shape();
@@ -285,6 +286,26 @@ pub(crate) fn is_always_open(operation: &Operation) -> bool {
 pub(crate) fn is_about_caller(operation: &Operation) -> bool {
     let last = last_segment(operation).as_slice().concat();
     ["me", "user", "account", "whoami", "profile", "self", "viewer", "currentuser"].contains(&last.as_str())
+}
+
+pub(crate) fn reads_one_user(operation: &Operation) -> bool {
+    operation.method == "GET"
+        && path_variables(&operation.path).len() == 1
+        && pattern!(r"/(user|account|member)s?/\{[^/]+\}/?$").is_match(&operation.path)
+}
+
+/// Whether a DELETE at the address of a sign-in says that it ends the caller's own session.
+fn signs_out(operation: &Operation) -> bool {
+    let prose = Words::of(&format!("{} {}", operation.summary, operation.description));
+    operation.method == "DELETE"
+        && last_segment(operation).is_any(SIGN_IN)
+        && prose.has_any(&["log out", "sign out", "revoke", "invalidate", "current"])
+        && !prose.has_any(&["all", "every", "other"])
+}
+
+/// Whether a sign-out ends the token only if this flag is set.
+pub(crate) fn asks_to_revoke(field: &str) -> bool {
+    Words::of(field).has_any(&["revoke", "invalidate", "blacklist"])
 }
 
 pub(crate) fn is_admin_scope(scope: &str) -> bool {
@@ -449,6 +470,19 @@ mod tests {
             &["POST /finish", "PUT /people/prove"],
             &["POST /account/delete", "POST /unsubscribe", "DELETE /people"],
         );
+        sort(
+            "signs_out",
+            |it| signs_out(&operation(it)),
+            &["DELETE /tokens Revoke the token", "DELETE /session Log out"],
+            &["DELETE /tokens", "DELETE /sessions Revoke all sessions", "DELETE /users Log out"],
+        );
+        sort(
+            "reads_one_user",
+            |it| reads_one_user(&operation(it)),
+            &["GET /v2/users/{id}"],
+            &["GET /users", "GET /teams/{team}/members/{id}", "GET /users/{id}/posts"],
+        );
+        sort("asks_to_revoke", asks_to_revoke, &["revokeToken"], &["remember_me"]);
         sort("is_admin_scope", is_admin_scope, &["write:admin", "sudo"], &["read:user"]);
         sort(
             "password_method",

@@ -1,5 +1,7 @@
 //! What an operation does to which kind of object, read from its method and path in REST or RPC style.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::formats::mcp::naming::{Action, Naming};
 use crate::formats::openapi::{Location, Operation, Parameter, Source};
 use crate::formats::record::{self, ID_WORDS};
@@ -97,8 +99,37 @@ impl<'s> Route<'s> {
         Some(Self { operation, act, place: vec![noun.clone()], noun, has_verb: true })
     }
 
+    /// Whether it is a mutation that takes a list of objects, beside which there is mostly one for a single object.
+    pub fn is_batch(&self) -> bool {
+        let is_of_objects =
+            |shape: &Shape| shape.items().is_some_and(|item| item.kind() == Some(Kind::Object));
+        let input = danger::input(self.operation);
+        self.operation.source == Source::Graphql
+            && input.properties().any(|(name, shape)| {
+                is_of_objects(&shape) && (self.operation.is_list() || input.required().contains(&name))
+            })
+    }
+
     pub fn variables(&self) -> usize {
         self.place.iter().filter(|segment| *segment == VARIABLE).count()
+    }
+}
+
+/// Where a GraphQL mutation makes the type that a query reads under another noun, both get the query's noun.
+pub(crate) fn join_by_type(routes: &mut [Route]) {
+    let of_act = |act| routes.iter().filter(move |route| route.act == act);
+    let gives = |route: &Route| Some(route.operation.graphql()?.gives);
+    let read: HashMap<String, &String> =
+        of_act(Act::Read).rev().filter_map(|it| Some((gives(it)?, &it.noun))).collect();
+    let read_nouns: HashSet<&String> = of_act(Act::Read).map(|route| &route.noun).collect();
+    let unread = of_act(Act::Create).filter(|create| !read_nouns.contains(&create.noun));
+    let renamed: HashMap<String, String> = unread
+        .filter_map(|create| Some((create.noun.clone(), (*read.get(&gives(create)?)?).clone())))
+        .collect();
+    for route in routes.iter_mut().filter(|route| route.operation.source == Source::Graphql) {
+        if let Some(noun) = renamed.get(&route.noun) {
+            (route.noun, route.place) = (noun.clone(), vec![noun.clone()]);
+        }
     }
 }
 

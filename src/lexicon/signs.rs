@@ -34,6 +34,11 @@ pub(crate) fn speaks_of_a_surface(text: &str) -> bool {
         .is_match(text)
 }
 
+/// Whether a link with this label leads to something of an API.
+pub(crate) fn offers_api(label: &str) -> bool {
+    pattern!(r"^\W*(\w+ ){0,2}api( \w+){0,2}\W*$").is_match(label)
+}
+
 /// Whether a link or a button with this label leads to a login.
 pub(crate) fn offers_login(label: &str) -> bool {
     pattern!(r"^\W*(log|sign)[ -]?in\b").is_match(label)

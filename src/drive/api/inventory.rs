@@ -15,7 +15,7 @@ use crate::formats::text::words::{self, Words};
 use crate::lexicon::address::HANDLES;
 use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::effect::{self, Signs};
-use crate::lexicon::route::{Act, Route, VARIABLE, skeleton};
+use crate::lexicon::route::{Act, Route, VARIABLE, join_by_type, skeleton};
 
 /// A listed one of these is somebody's, whether or not the API can change it.
 const PEOPLE_AND_THEIR_PLACES: &[&str] = &[
@@ -88,7 +88,8 @@ impl Inventory {
             !matches!(route.act, Act::Read | Act::List)
                 || effect::of_operation(route.operation) != Signs::Acting
         };
-        let routes: Vec<Route> = open.filter_map(Route::of).filter(is_sound).collect();
+        let mut routes: Vec<Route> = open.filter_map(Route::of).filter(is_sound).collect();
+        join_by_type(&mut routes);
         Self::new(spec.operations().to_vec(), &routes)
     }
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::formats::openapi::Operation;
 use crate::formats::text::words::Words;
 use crate::lexicon::danger::{self, Danger};
-use crate::lexicon::route::{Act, Route, VARIABLE, skeleton};
+use crate::lexicon::route::{Act, IdPlace, Route, VARIABLE, skeleton};
 use crate::trace::Thing;
 
 /// The most resources that count as a product's core.
@@ -81,7 +81,7 @@ pub(super) fn find(routes: &[Route]) -> Vec<Resource> {
     }
     let mut creates: Vec<&Route> =
         routes.iter().filter(|route| creates(route, &kin[route.noun.as_str()])).collect();
-    creates.sort_by_key(|route| (route.operation.deprecated, route.variables()));
+    creates.sort_by_key(|route| (route.operation.deprecated, route.is_batch(), route.variables()));
     let mut resources: Vec<Resource> =
         creates.into_iter().filter_map(|create| around(create, &kin[create.noun.as_str()], routes)).collect();
     resources.sort_by_key(|resource| std::cmp::Reverse(resource.weight));
@@ -154,7 +154,18 @@ fn around(create: &Route, kin: &[&Route], routes: &[Route]) -> Option<Resource> 
             let needs_input = act == Act::List
                 && (parameters.iter().any(|it| it.required)
                     || !danger::input(route.operation).required().is_empty());
-            (*deprecated, needs_input, route.has_verb, method != "PATCH", route.operation.path.len())
+            // Without a place for an id, a call is about many objects or about none.
+            let is_by_argument = route.has_verb && act != Act::List;
+            let id_depth = is_by_argument
+                .then(|| IdPlace::of(route.operation, &route.noun).map_or(usize::MAX, |it| it.path.len()));
+            (
+                *deprecated,
+                id_depth,
+                needs_input,
+                route.has_verb,
+                method != "PATCH",
+                route.operation.path.len(),
+            )
         };
         fitting.min_by_key(preference).map(|route| route.operation)
     };

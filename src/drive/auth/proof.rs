@@ -4,7 +4,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::halt::{fault, stuck, wall_in};
-use super::reads::TestRead;
+use super::reads::{self, TestRead};
 use super::survey::Survey;
 use super::{Account, Proved, placements};
 use crate::drive::Session;
@@ -122,7 +122,14 @@ pub(crate) async fn take_session(
     account: &mut Account,
     trials: Vec<Credential>,
 ) -> Result<bool, Halt> {
-    if let Some(proved) = prove(session, &trials).await? {
+    let proved = match prove(session, &trials).await? {
+        None if !trials.is_empty() => {
+            let own = Vec::from_iter(reads::of_own_record(session, account).await);
+            prove_on(session, &trials, &own).await?
+        }
+        proved => proved,
+    };
+    if let Some(proved) = proved {
         account.hold(proved);
         return Ok(true);
     }

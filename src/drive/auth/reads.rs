@@ -2,13 +2,14 @@
 
 use url::Url;
 
+use super::{Account, calls};
 use crate::drive::surface::{self, Draft};
 use crate::drive::{Session, mcp};
 use crate::formats::account_api::{Role, settled_variables};
 use crate::formats::auth::www_authenticate::{self, AuthChallenge};
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::schema::Generator;
-use crate::lexicon::account::{is_about_caller, is_always_open, is_guarded};
+use crate::lexicon::account::{is_about_caller, is_always_open, is_guarded, reads_one_user};
 use crate::lexicon::effect::{self, Signs};
 use crate::trace::{Purpose, Seq, Stop, Trial};
 use crate::wire::{Credential, Effect};
@@ -100,6 +101,15 @@ pub(super) async fn try_anonymously(
         reads.push(TestRead::of(session, Target::Api(Box::new(draft))).await);
     }
     reads
+}
+
+/// The read of the account's own record by its id, if that is guarded. The other reads may all be an administrator's.
+pub(super) async fn of_own_record(session: &Session, account: &Account) -> Option<TestRead> {
+    account.id.as_ref()?;
+    let survey = session.survey();
+    let is_it = |it: &&Operation| reads_one_user(it) && effect::of_operation(it) != Signs::Acting;
+    let draft = calls::draft(session, account, survey.operations.iter().find(is_it)?);
+    TestRead::of(session, Target::Api(Box::new(draft))).await.ok().filter(|read| read.anonymous.refused)
 }
 
 /// The call, with the path variables that have fixed choices filled in.

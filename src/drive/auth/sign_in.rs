@@ -3,6 +3,7 @@
 use super::halt::conclusive;
 use super::login::{KnownAs, Login};
 pub(crate) use super::placements::takes_basic;
+use super::survey::Survey;
 use super::{Account, calls, csrf, proof, tools};
 use crate::drive::Session;
 use crate::drive::facts::FactKind;
@@ -10,7 +11,9 @@ use crate::drive::surface::Draft;
 use crate::formats::account_api::{Role, body_fields};
 use crate::formats::auth::www_authenticate;
 use crate::formats::openapi::Operation;
+use crate::formats::schema::Kind;
 use crate::formats::text::words::Words;
+use crate::lexicon::account::{asks_to_revoke, gives_credential};
 use crate::lexicon::key_candidates::{names_refresh_token, refresh_token_in};
 use crate::trace::{Consent, Exchange, Halt, Purpose, SecretKind};
 use crate::wire::{Credential, Effect, Placement, Renewal};
@@ -97,6 +100,27 @@ pub(crate) async fn by_refresh_token(
     let purpose = Purpose::Token { grant: "refresh_token".into() };
     let answer = calls::send_open(session, account, &mut draft, purpose, effect).await?;
     conclusive(&answer).map(|()| answer)
+}
+
+/// The sign-out, told to end whichever tokens it can.
+pub(crate) fn sign_out_draft(session: &Session, account: &Account, operation: &Operation) -> Draft {
+    let mut draft = match account.facts.best(&FactKind::RefreshToken) {
+        Some(token) => refresh_draft(session, account, operation, token.value.as_str().unwrap_or_default()),
+        None => calls::draft(session, account, operation),
+    };
+    for (name, shape) in body_fields(operation) {
+        if asks_to_revoke(name) && shape.kind() == Some(Kind::Boolean) {
+            draft.set_field(&[name], true.into());
+        }
+    }
+    draft
+}
+
+/// Whether the account has only the web app's cookies, which may open less of an API that takes tokens.
+pub(crate) fn may_get_token(survey: &Survey, account: &Account) -> bool {
+    account.sign_in.is_none()
+        && account.proved.iter().all(|proved| proved.credential.is_cookie_session())
+        && survey.call(Role::SignIn).is_some_and(gives_credential)
 }
 
 pub(crate) fn has_password(account: &Account) -> bool {

@@ -59,6 +59,12 @@ pub(crate) fn configured_addresses(script: &str, base: &Url) -> Vec<Url> {
     values.filter(|value| is_address(value)).filter_map(|value| resolve(base, &value)).collect()
 }
 
+/// Whether one of a page's scripts is a viewer itself.
+pub(crate) fn is_among(scripts: &[Url]) -> bool {
+    let named = pattern!(r"/(swagger-ui(-bundle)?|redoc(\.standalone)?|rapidoc)([.-]min)?\.js$");
+    scripts.iter().any(|script| named.is_match(script.path()))
+}
+
 /// Those of a page's scripts that would configure a viewer, as opposed to being the viewer.
 pub(crate) fn start_up_scripts(scripts: &[Url]) -> impl Iterator<Item = &Url> {
     let named = pattern!(r"(swagger|redoc|scalar|openapi)[a-z_.-]*(init|config)[a-z]*\.js$");

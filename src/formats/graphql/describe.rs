@@ -45,6 +45,7 @@ fn operation(types: &Types, keyword: &str, field: &Value) -> Value {
         arguments: arguments.iter().map(|it| (name(it).to_owned(), TypeRef::of(it).written())).collect(),
         wrapper: wrapper.map(|only| name(only).to_owned()),
         selection: selected.text,
+        gives: TypeRef::of(field).name().to_owned(),
     };
     let mut operation = json!({
         "operationId": name(field),

@@ -16,6 +16,8 @@ pub(crate) struct Field {
     /// The only argument, where that is an input object. The operation shows its fields in its place.
     pub(crate) wrapper: Option<String>,
     pub(super) selection: String,
+    /// The name of the type that it gives, or gives a list of.
+    pub(crate) gives: String,
 }
 
 impl Field {

@@ -20,6 +20,11 @@ impl<'t> Views<'t> {
             let site = self.site();
             let is_graphql =
                 |answer: &Exchange| answer.why.purpose == Purpose::FindGraphql && answer.shows_graphql();
+            let links_to_api = |page: &Document| {
+                site.links(page)
+                    .iter()
+                    .any(|link| signs::offers_api(&link.text) && self.is_own_origin(&link.url))
+            };
             self.api_outline().is_some()
                 || events_of!(self.trace, McpServer).next().is_some()
                 || events_of!(self.trace, Program).next().is_some()
@@ -28,6 +33,7 @@ impl<'t> Views<'t> {
                 || self.trace.answers().any(is_graphql)
                 || self.page_call().is_some()
                 || site.first(Sought::Start).is_some_and(|start| start.json().is_some())
+                || site.documents(Sought::Start).any(links_to_api)
                 || site.documents(Sought::Spec).any(Document::is_locked_spec)
                 || site.docs_text().any(|(_, page)| signs::speaks_of_a_surface(&page.text))
         })

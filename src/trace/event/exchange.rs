@@ -218,9 +218,12 @@ impl Exchange {
     }
 
     /// What a JSON answer says in words. Validators echo the request under `input`, and those words are the drive's.
+    /// A stack trace speaks of the product's code.
     pub fn sentences(&self) -> Option<Vec<&str>> {
         let worked = self.worked();
-        let is_no_message = pattern!(r"/input(/|$)|/((request|trace)_?id|version|timestamp)$");
+        let is_no_message = pattern!(
+            r"/(input|stack|(stack|back)?_?trace(back)?)(/|$)|/((request|trace)_?id|version|timestamp)$"
+        );
         let told = walk(self.json()?).filter(|(pointer, _)| !is_no_message.is_match(pointer));
         Some(
             told.filter_map(|(_, value)| value.as_str())

@@ -253,7 +253,9 @@ impl Walk<'_> {
         let no_browser = self.visitor.start_browser(self.session).await.err();
         let view = self.open(address, &Purpose::SignUp, Effect::Read).await?;
         let view = self.seek_sign_up(view).await?;
-        if let Some(form) = view.forms.iter().find(|form| forms::signs_up(form, true)) {
+        if let Some(form) =
+            view.forms.iter().find(|form| forms::signs_up(form, true) && !forms::is_mainly_login(form))
+        {
             Box::pin(self.session.read_terms_named_on(&view.page, view.answer.seq)).await;
             let hurdle = form.hurdle().or(view.has_captcha.then_some(Hurdle::Captcha));
             return match hurdle {

@@ -39,3 +39,6 @@ pub(super) const VIEWERS: &[&str] =
 
 /// Where an API may list its routes.
 pub(super) const ROOTS: &[&str] = &["/api/", "/api/v1/", "/api/v2/", "/v1/"];
+
+/// Where the document may be that a viewer's own script loads.
+pub(super) const BESIDE_VIEWER: &[&str] = &["openapi.json", "swagger.json"];

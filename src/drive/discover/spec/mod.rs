@@ -10,6 +10,7 @@ use super::{Reader, links_in, looks_at, subdomain, well_known};
 use crate::formats::docs::viewer;
 use crate::formats::page::{Link, addresses_in};
 use crate::formats::text::pattern::pattern;
+use crate::lexicon::signs;
 use crate::trace::{Document, Found, Look, Sought};
 use crate::wire::Reach;
 
@@ -54,9 +55,15 @@ async fn guess(reader: &mut Reader, origin: &Url) {
     }
     let references =
         reader.look_all(looks_at(Sought::Reference, Found::Guess, origin, guesses::REFERENCES)).await;
-    if !follow(reader, references.iter().flat_map(in_viewer).collect()).await {
-        follow(reader, at_origin(guesses::VIEWERS)).await;
+    if follow(reader, references.iter().flat_map(in_viewer).collect()).await
+        || follow(reader, at_origin(guesses::VIEWERS)).await
+    {
+        return;
     }
+    let mut links = links_in(&reader.site, &[Sought::Start]);
+    links.retain(|(link, _)| reader.is_own(&link.url) && signs::offers_api(&link.text));
+    follow(reader, links.into_iter().map(|(link, via)| Look::linked(Sought::Spec, link.url, via)).collect())
+        .await;
 }
 
 /// The docs root, and the `api.` host if there is one.
@@ -132,7 +139,13 @@ fn in_viewer(page: &Document) -> Vec<Look> {
     let inline = page.spec().map(|_| page.look.url.clone());
     let scripts = viewer::start_up_scripts(&parsed.scripts).cloned();
     let addresses = inline.into_iter().chain(viewer::spec_addresses(page.text(), page.url())).chain(scripts);
-    addresses.filter(|url| !is_sample(url)).map(|url| Look::linked(Sought::Spec, url, page.seq())).collect()
+    let named =
+        addresses.filter(|url| !is_sample(url)).map(|url| Look::linked(Sought::Spec, url, page.seq()));
+    let named: Vec<Look> = named.collect();
+    if named.is_empty() && viewer::is_among(&parsed.scripts) {
+        return looks_at(Sought::Spec, Found::Guess, page.url(), guesses::BESIDE_VIEWER);
+    }
+    named
 }
 
 /// Where to look next, given an answer that was not itself a spec.

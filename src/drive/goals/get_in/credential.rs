@@ -117,6 +117,16 @@ impl Goal for ToCredential<'_, '_> {
         let mut all = self.by_mail(&survey);
         if !account.is_in() {
             all.extend(self.to_session(&survey));
+        } else if self.progress.may_use_password() && sign_in::may_get_token(&survey, account) {
+            let step = |it: Operation| {
+                self.each_round(
+                    41,
+                    "sign in for a token",
+                    Step::SignIn(it, KnownAs::Likeliest),
+                    &[FactKind::Password],
+                )
+            };
+            all.extend(survey.call(Role::SignIn).cloned().map(step));
         }
         all.extend(self.to_key(&survey));
         all.extend(self.on_pages(&survey));

@@ -10,7 +10,7 @@ use crate::drive::Session;
 use crate::drive::act::account::{Gone, enter_token, is_unclear, remove, settle_removal};
 use crate::drive::auth::halt::stuck;
 use crate::drive::auth::pages::{Visitor, Walk};
-use crate::drive::auth::{Account, Proved, calls, keys, sign_in};
+use crate::drive::auth::{Account, Proved, keys, sign_in};
 use crate::formats::account_api::Role;
 use crate::trace::{Consent, Departure, Halt, KeyKind, Kind, Purpose, Recheck, Stop, Thing, Trial};
 use crate::wire::Effect;
@@ -60,8 +60,8 @@ async fn sign_out(session: &Session) -> Result<(), Halt> {
         return Ok(());
     };
     let Some(token) = account.proved.pop_if(|proved| proved.entry.is_none()) else { return Ok(()) };
-    let call =
-        calls::draft(session, &account, sign_out).call(Purpose::Revoke, Effect::Needs(Consent::Delete))?;
+    let call = sign_in::sign_out_draft(session, &account, sign_out)
+        .call(Purpose::Revoke, Effect::Needs(Consent::Delete))?;
     let removal = StoredCall::of(&call.credential(&token.credential));
     let entry = enter_token(&session.gate, Thing::Key, "login token", Some(removal))?;
     account.keys.push((entry, None));

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{ApiError, Complaint, Problem, expected_kind};
 use crate::formats::schema::{Generator, Kind, Meaning, Schema, Shape, paths};
 use crate::formats::text::data::{self, plain_text};
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::{self, Words};
 
 /// The longest that a value is made at an error's request.
@@ -76,6 +77,9 @@ impl Problem {
     }
 
     pub(crate) fn mend_in(&self, value: &mut Value, shape: &Shape, values: &mut Generator) {
+        if let Some((name, field)) = self.plainer_alternative(value, shape) {
+            return paths::set(value, &[name], values.named(name, &field, None));
+        }
         let (located, complaint) = (self.locate(value, shape), self.complaint());
         // Prose may blame a word that is no field at all.
         let is_wanted = !self.is_from_prose || matches!(complaint, Complaint::Missing | Complaint::OneOf(_));
@@ -101,6 +105,16 @@ impl Problem {
             Some(mended) => paths::set(value, &path, mended),
             None => paths::remove(value, &path),
         }
+    }
+
+    /// Where it asks for one of two absent fields, the one that can be made up, as a name can and a token cannot.
+    fn plainer_alternative<'s>(&self, value: &Value, shape: &Shape<'s>) -> Option<(&'s str, Shape<'s>)> {
+        let either = pattern!(r"(\w+)\W* or \W*(\w+)").captures(&self.text)?;
+        let absent = |said: &str| {
+            shape.properties().find(|(name, _)| words::same(name, said) && value[*name].is_null())
+        };
+        let is_issued = |name: &str| Words::of(name).has_any(&["token", "code", "key", "id", "secret"]);
+        [absent(&either[1])?, absent(&either[2])?].into_iter().find(|(name, _)| !is_issued(name))
     }
 
     /// The value that answers it, in place of `current`. `None` to leave the field out.
@@ -263,5 +277,12 @@ mod tests {
             repaired(json!({}), json!({"pin": "s"}), error),
             json!({"pin": "s", "pin_confirmation": "s"})
         );
+    }
+
+    #[test]
+    fn of_two_fields_that_would_do_the_one_that_takes_a_name_is_filled() {
+        let schema = json!({"properties": {"crewCode": {"type": "string"}, "crew": {"const": "A"}}});
+        let error = json!({"errors": {"crew_code": ["crew_code or crew is required"]}});
+        assert_eq!(repaired(schema, json!({}), error), json!({"crew": "A"}));
     }
 }

@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::Absence;
+use crate::formats::docs::viewer;
 use crate::formats::mcp::LIST_TOOLS;
 use crate::formats::mcp::rpc::METHOD_NOT_FOUND;
 use crate::grade::views::{Mcp, Views};
@@ -24,6 +25,16 @@ impl Views<'_> {
         if let Some(locked) = site.documents(Sought::Spec).find(is_refused) {
             let reason = format!("{} wants a credential, and may be the OpenAPI document.", locked.path());
             return Err(Stop::new(Cause::NoSpec, reason));
+        }
+        let has_viewer = |it: &&Document| it.page().is_some_and(|page| viewer::is_among(&page.scripts));
+        if let Some(page) = site.all().iter().find(has_viewer)
+            && site.documents(Sought::Spec).all(|look| look.look.via != Some(page.seq()))
+        {
+            let reason = format!(
+                "{} shows an OpenAPI document, and the drive could not tell where that is.",
+                page.path()
+            );
+            return Err(Stop::new(Cause::NoSpec, reason).with_remedy("Name it with --openapi."));
         }
         // An app shows its links, the one to its API among them, only to those who have signed in.
         let is_app = site.first(Sought::Start).is_some_and(Document::is_shell);
