@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use serde_json::Value;
+
 use super::key_candidates::{names_credential, names_refresh_token};
 use super::prerequisites::{is_tenant, noun_in_path};
 use super::signs::ABOUT_SERVER;
@@ -54,6 +56,11 @@ pub(crate) fn ranked(operations: &[Operation]) -> BTreeMap<Role, Vec<Operation>>
     for operation in operations {
         let guesses = guesses(operation).into_iter();
         scored.extend(guesses.map(|(role, score)| (role, score + standing(operation, role), operation)));
+    }
+    // A schema that serves for answers too leaves the password out, and the first refusal then asks for it.
+    let has = |wanted| scored.iter().any(|(role, ..)| *role == wanted);
+    if has(Role::SignIn) && !has(Role::SignUp) {
+        scored.extend(operations.iter().filter(|it| adds_user(it)).map(|it| (Role::SignUp, BY_SHAPE, it)));
     }
     scored.sort_by_key(|(_, score, _)| Reverse(*score));
     let mut ranked: BTreeMap<Role, Vec<Operation>> = BTreeMap::new();
@@ -177,6 +184,15 @@ impl<'o> Body<'o> {
         let takes_more = self.required.len() > self.count(LOGINS) && self.fields.len() <= 3;
         (takes_only_text && takes_more && !creates(self.operation)).then_some(Role::Confirm)
     }
+}
+
+fn adds_user(operation: &Operation) -> bool {
+    operation.method == "POST"
+        && !is_guarded(operation)
+        && !operation.path.contains('{')
+        && !Words::of(&operation.path).has_any(OTHER_USES)
+        && last_segment(operation).is_any(&["user"])
+        && Body::of(operation).count(LOGINS) > 0
 }
 
 fn creates(operation: &Operation) -> bool {
@@ -356,10 +372,26 @@ pub(crate) fn awaits_confirmation(message: &str) -> bool {
     pattern!("verif|confirm|activat").is_match(message)
 }
 
-/// What a login's field for its method takes to mean a password: by Passport's convention, and by OAuth's.
-pub(crate) fn password_method(field: &str) -> Option<&'static str> {
+/// What a login's field for its method takes to mean a password: one of its choices, or else Passport's or OAuth's word.
+pub(crate) fn password_method(field: &str, shape: &Shape) -> Option<Value> {
+    let means_password = |choice: &&Value| {
+        Words::of(choice.as_str().unwrap_or_default()).is_any(&[
+            "password",
+            "local",
+            "db",
+            "database",
+            "credential",
+        ])
+    };
     let name = Words::of(field);
-    name.is_any(&["strategy"]).then_some("local").or(name.is_any(&["grant type"]).then_some("password"))
+    let usual =
+        name.is_any(&["strategy"]).then_some("local").or(name.is_any(&["grant type"]).then_some("password"));
+    shape
+        .choices()
+        .into_iter()
+        .find(means_password)
+        .cloned()
+        .or(usual.map(Value::from).filter(|it| shape.accepts(it)))
 }
 
 /// What a page says of a form that it turns down.
@@ -373,7 +405,7 @@ pub(crate) fn complaints(text: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
     use crate::formats::openapi::Spec;
@@ -486,7 +518,7 @@ mod tests {
         sort("is_admin_scope", is_admin_scope, &["write:admin", "sudo"], &["read:user"]);
         sort(
             "password_method",
-            |it| password_method(it).is_some(),
+            |it| password_method(it, &Shape::default()).is_some(),
             &["grant_type", "strategy"],
             &["password"],
         );

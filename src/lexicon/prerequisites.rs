@@ -62,7 +62,12 @@ pub(crate) fn is_asked_for(operation: &Operation, message: &str) -> bool {
 /// The kind of thing that a path variable names, unless that is the account itself or a key.
 pub(crate) fn noun_in_path(path: &str, variable: &str) -> Option<String> {
     let before = path.split(&format!("/{{{variable}}}")).next()?.rsplit('/').next()?;
-    Some(words::stems(before).join(" ")).filter(|noun| is_tenant(noun)).or_else(|| referred_noun(variable))
+    match words::stems(before).join(" ") {
+        // The collection says whose id it is, whatever the variable is called.
+        noun if noun == "user" => None,
+        noun if is_tenant(&noun) => Some(noun),
+        _ => referred_noun(variable),
+    }
 }
 
 /// The kinds of thing whose ids `operation` requires.

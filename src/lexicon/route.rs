@@ -104,9 +104,10 @@ impl<'s> Route<'s> {
         let is_of_objects =
             |shape: &Shape| shape.items().is_some_and(|item| item.kind() == Some(Kind::Object));
         let input = danger::input(self.operation);
+        let gives_many = self.operation.success_schema().is_some_and(|schema| is_of_objects(&schema.shape()));
         self.operation.source == Source::Graphql
             && input.properties().any(|(name, shape)| {
-                is_of_objects(&shape) && (self.operation.is_list() || input.required().contains(&name))
+                is_of_objects(&shape) && (gives_many || input.required().contains(&name))
             })
     }
 

@@ -199,6 +199,12 @@ mod tests {
             &["Read the API reference.", "Install our CLI."],
             &["A rapid service."],
         );
+        sort(
+            "offers_api",
+            offers_api,
+            &["API explorer", "Try our API"],
+            &["Why we rewrote the API in a week"],
+        );
         sort("offers_login", offers_login, &["Log in", "Sign-in"], &["Blog index"]);
         sort(
             "offers_third_party",

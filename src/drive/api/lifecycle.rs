@@ -50,7 +50,7 @@ pub(super) fn not_made(noun: &str, answer: &Answer) -> Stop {
             None => "no message".to_owned(),
         };
         Stop::stuck(format!(
-            "The planner could not make a {noun}: {} answered {status} ({message}).",
+            "The planner could make no {noun}: {} answered {status} ({message}).",
             answer.label
         ))
     })

@@ -40,11 +40,9 @@ impl Login {
         let (mut draft, name) =
             (calls::draft_with_login(session, account, operation), name_of(account, known_as));
         let fields = sent_fields(&draft);
-        for (field, shape) in
-            body_fields(operation).into_iter().filter(|(_, shape)| shape.choices().is_empty())
-        {
-            if let Some(method) = password_method(field).filter(|method| shape.accepts(&(*method).into())) {
-                draft.set_field(&[field], method.into());
+        for (field, shape) in body_fields(operation) {
+            if let Some(method) = password_method(field, &shape) {
+                draft.set_field(&[field], method);
             }
         }
         let has_email = fields.iter().any(|field| field.asks == Asks::Email);

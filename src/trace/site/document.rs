@@ -228,6 +228,7 @@ impl Document {
     pub fn is_viewer(&self) -> bool {
         let loads_one = |page: &Page| {
             viewer::start_up_scripts(&page.scripts).next().is_some()
+                || viewer::is_among(&page.scripts)
                 || !viewer::spec_addresses(self.text(), self.url()).is_empty()
         };
         let is_one = || self.is_html() && (self.spec().is_some() || self.page().is_some_and(loads_one));
