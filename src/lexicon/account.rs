@@ -275,6 +275,14 @@ pub(crate) fn asks(name: &str, shape: &Shape) -> Asks {
     }
 }
 
+/// Whether an optional field that speaks of a password takes the account's, and is not merely about it.
+pub(crate) fn is_own_password(field: &str) -> bool {
+    let name = Words::of(field.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let ends_so = name.as_slice().last().is_some_and(|last| Asks::of(last) == Asks::Password);
+    let repeats_it = pattern!("confirm|repeat|again|verif|retype|check").is_match(field);
+    (ends_so || repeats_it) && !name.has_any(&["old", "new", "client"])
+}
+
 /// The kind of thing whose id a field takes, as `team` for `teamId`, unless that is the account itself or a key.
 pub(crate) fn referred_noun(field: &str) -> Option<String> {
     let mut stems = words::stems(field);
@@ -515,6 +523,12 @@ mod tests {
             &["GET /users", "GET /teams/{team}/members/{id}", "GET /users/{id}/posts"],
         );
         sort("asks_to_revoke", asks_to_revoke, &["revokeToken"], &["remember_me"]);
+        sort(
+            "is_own_password",
+            is_own_password,
+            &["password2", "user_pwd", "passwordRepeat"],
+            &["password_hint", "resetPasswordToken", "old_password"],
+        );
         sort("is_admin_scope", is_admin_scope, &["write:admin", "sudo"], &["read:user"]);
         sort(
             "password_method",

@@ -95,6 +95,11 @@ pub(crate) fn in_text(text: &str) -> Vec<Candidate> {
     )
 }
 
+/// A sign-in may answer with the record of its session, whose id is too long for anything but a secret.
+pub(crate) fn id_of_session(answer: &Value) -> Option<&str> {
+    answer["id"].as_str().filter(|id| id.len() >= 40 && is_opaque(id) && is_random(id))
+}
+
 /// Whether a field of this name holds what opens the API.
 pub(crate) fn names_credential(name: &str) -> bool {
     let name = Words::of(name);
@@ -248,6 +253,12 @@ mod tests {
     fn each_guess_sorts_its_examples() {
         let is_taken = |name: &str| !in_json(&serde_json::json!({name: "Hc5Jp2Wq8Ys6Ke1Bv"})).is_empty();
         sort("in_json", is_taken, &["idToken", "session_token"], &["token_id", "client_token"]);
+        sort(
+            "id_of_session",
+            |id| id_of_session(&json!({"id": id})).is_some(),
+            &["Hc5Jp2Wq8Ys6Ke1BvHc5Jp2Wq8Ys6Ke1BvHc5Jp2Wq8Ys6"],
+            &["af3a9c2b-7d1e-4f60-a5b4-8f3a9c2b7d1e", "17"],
+        );
         sort("names_credential", names_credential, &["api_key", "accessToken"], &["name", "id"]);
         sort("names_secret", names_secret, &["x-api-key", "x-auth-token"], &["x-request-id", "accept"]);
         sort("names_no_secret", names_no_secret, &["x-tenant-id"], &["x-api-key"]);

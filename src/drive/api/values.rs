@@ -6,7 +6,7 @@ use super::Inventory;
 use crate::drive::Session;
 use crate::drive::facts::{FactKind, Owner};
 use crate::drive::surface::{Draft, fresh_values, shape_at};
-use crate::formats::openapi::{Location, Parameter};
+use crate::formats::openapi::{Location, Parameter, Source};
 use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Kind, Meaning, Shape};
 use crate::formats::text::data::{self, plain_text};
@@ -142,8 +142,15 @@ pub(super) fn reference_to(thing: &Value, field: &Field) -> Option<Value> {
 pub(crate) fn vary(draft: &mut Draft, address: &[Value]) -> bool {
     let original = draft.clone();
     let objects = original.body.iter().flat_map(data::walk).filter(|(_, value)| value.is_object()).take(3);
-    let paths =
-        objects.map(|(pointer, _)| pointer.split('/').skip(1).map(data::last_key).collect::<Vec<_>>());
+    let sent = objects.map(|(pointer, _)| pointer.split('/').skip(1).map(data::last_key).collect::<Vec<_>>());
+    // A change may go in an optional envelope beside the id.
+    let body_shape = original.body_shape();
+    let unsent = body_shape.properties().filter(|(name, shape)| {
+        shape.kind() == Some(Kind::Object) && !shape.flag("readOnly") && original.field(&[name]).is_none()
+    });
+    let unsent: Vec<Vec<String>> = unsent.map(|(name, _)| vec![name.to_owned()]).collect();
+    let is_graphql = original.operation.as_ref().is_some_and(|it| it.source == Source::Graphql);
+    let paths = sent.chain(unsent.iter().filter(|_| is_graphql).cloned());
     let holders: Vec<_> =
         paths.filter_map(|path| Some((shape_at(original.body_shape(), &path)?, path))).collect();
     let below = |path: &[String], name: &str| [path, &[name.to_owned()]].concat();
@@ -164,7 +171,7 @@ pub(crate) fn vary(draft: &mut Draft, address: &[Value]) -> bool {
                 _ if is_plain && !record::ends_in_id(name) && sent?.as_str()?.starts_with("roadtest") => 2,
                 _ => return None,
             };
-            Some((rank, path, shape))
+            Some((rank + 4 * u8::from(unsent.iter().any(|envelope| path.starts_with(envelope))), path, shape))
         })
     });
     // An object whose schema lists no fields takes any.

@@ -27,6 +27,8 @@ use crate::wire::{Call, Credential, Effect, Placement, Renewal};
 
 /// An API may have one such call for each kind of user.
 const MOST_ASKED_WHO: usize = 3;
+/// The length of a UUID without its hyphens. No other record has such an id by chance.
+const UNIQUE_ID: usize = 32;
 
 #[derive(Clone)]
 pub(crate) struct Account {
@@ -269,10 +271,11 @@ impl Account {
         describe(&session.gate, entry, self.names(), Some(removal))
     }
 
-    /// A number in a path could be anybody's, so the address must hold the persona's name or show it.
+    /// A number in a path could be anybody's, so the address must hold the persona's name or its unique id, or show the name.
     async fn check_is_own(&self, session: &Session, draft: &Draft, owner: &Credential) -> Result<(), Stop> {
         let url = draft.url()?;
-        if self.persona.is_named_in(url.path()) {
+        let is_own_id = |id: &String| id.len() >= UNIQUE_ID && url.path().split('/').any(|part| part == id);
+        if self.persona.is_named_in(url.path()) || self.id.as_ref().is_some_and(is_own_id) {
             return Ok(());
         }
         let answer = session.gate.send(Call::get(url, Purpose::BeforeRemoval).credential(owner)).await?;

@@ -14,7 +14,7 @@ use crate::formats::record::ends_in_id;
 use crate::formats::schema::{Field, Generator, Kind};
 use crate::formats::text::data::{last_key, plain_text, walk};
 use crate::formats::text::words::Words;
-use crate::lexicon::account::{asks, referred_noun};
+use crate::lexicon::account::{asks, is_own_password, referred_noun};
 use crate::lexicon::prerequisites::noun_in_path;
 use crate::trace::{Cause, Exchange, Halt, Purpose, Stop};
 use crate::wire::{Call, Credential, Effect};
@@ -191,7 +191,7 @@ fn choose(field: &Field, account: &Account) -> Option<Value> {
     let is_wanted = field.required
         || name.is_any(&["email", "email address", "user name"])
         || (asks == Asks::Email && field.shape.text("format") == Some("email") && !name.has("email"))
-        || (asks == Asks::Password && !name.has_any(&["old", "new", "client"]));
+        || (asks == Asks::Password && is_own_password(field.name));
     if !is_wanted {
         None
     } else if name.is_any(&["id"]) {

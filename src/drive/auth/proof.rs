@@ -8,6 +8,7 @@ use super::reads::{self, TestRead};
 use super::survey::Survey;
 use super::{Account, Proved, placements};
 use crate::drive::Session;
+use crate::lexicon::key_candidates;
 use crate::trace::{Exchange, Halt, Purpose, SecretKind};
 use crate::wire::{Credential, Placement};
 
@@ -45,7 +46,10 @@ pub(crate) fn of_cookies(session: &Session, cookies: &str, answer: Option<&Value
 
 /// Every way in which `answer` may hold a credential, the likeliest first.
 pub(crate) fn in_answer(session: &Session, kind: &str, answer: &Exchange) -> Vec<Credential> {
-    let (tokens, survey) = (answer.tokens(), session.survey());
+    let (mut tokens, survey) = (answer.tokens(), session.survey());
+    if tokens.is_empty() && answer.why.purpose == Purpose::SignIn {
+        tokens.extend(answer.json().and_then(key_candidates::id_of_session).map(str::to_owned));
+    }
     let mut trials = placed(session, kind, &tokens);
     if let (Some(model), Some(json)) = (trials.first().cloned(), answer.json()) {
         for token in &tokens {

@@ -114,7 +114,10 @@ pub(crate) fn body_fields(operation: &Operation) -> Vec<(&str, Shape<'_>)> {
         return Vec::new();
     };
     let outer: Vec<_> = schema.shape().properties().collect();
-    let wraps = |name: &str| Words::of(name).is_any(&["data", "user", "account", "attribute"]);
+    let wraps = |name: &str| {
+        Words::of(name).is_any(&["data", "user", "account", "attribute"])
+            || schema.shape().only_property() == Some(name)
+    };
     let inner: Vec<_> =
         outer.iter().filter(|(name, _)| wraps(name)).flat_map(|(_, shape)| shape.properties()).collect();
     [outer, inner].concat()
@@ -341,7 +344,11 @@ impl<'o> Route<'o> {
                 (!self.last.has("all")).then_some(Role::RevokeKey)
             }
             "DELETE" if self.ends_in_variable => Some(Role::RevokeKey),
-            "POST" if self.last.has_any(&["get", "verify", "validate", "update", "list"]) => None,
+            "POST"
+                if self.last.has_any(&["get", "verify", "validate", "test", "check", "update", "list"]) =>
+            {
+                None
+            }
             "POST" if is_collection || self.last.has_any(&["create", "new", "generate"]) => {
                 Some(Role::MakeKey)
             }

@@ -156,7 +156,7 @@ impl<'a> Generator<'a> {
             let value = if member.required {
                 Some(self.required(&member, example))
             } else {
-                self.optional(&member, example, listed.len() == 1)
+                self.optional(&member, example, field.shape.only_property() == Some(name))
             };
             object.extend(value.map(|value| ((*name).to_owned(), value)));
         }

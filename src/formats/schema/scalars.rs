@@ -97,6 +97,7 @@ fn by_format(format: &str, tag: &str, rng: &mut Rng) -> Option<String> {
         "ipv4" => "192.0.2.1".into(),
         "ipv6" => "2001:db8::1".into(),
         "byte" | "base64" => "cm9hZHRlc3Qh".into(),
+        "decimal" | "big-decimal" | "numeric" | "big-int" | "bigint" | "long" | "int64" => "1".into(),
         "json-pointer" => format!("/{tag}"),
         _ => return None,
     })

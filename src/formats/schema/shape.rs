@@ -166,6 +166,12 @@ impl<'a> Shape<'a> {
         names.map(String::as_str).filter(|name| seen.insert(*name)).collect()
     }
 
+    /// Its one property, if it has no other but the id that Relay adds to the input of each mutation.
+    pub(crate) fn only_property(&self) -> Option<&'a str> {
+        let mut names = self.property_names().into_iter().filter(|name| *name != "clientMutationId");
+        names.next().filter(|_| names.next().is_none())
+    }
+
     pub(crate) fn properties(&self) -> impl Iterator<Item = (&'a str, Shape<'a>)> {
         self.property_names().into_iter().filter_map(|name| Some((name, self.property(name)?)))
     }

@@ -91,11 +91,17 @@ impl Write<'_> {
             inner.find(|it| is_addressed_by(it, self.ids)).unwrap_or(outer)
         };
         let sent = sent_values(self.answer);
+        let is_beside_its_id = || {
+            let mut nested =
+                data::walk(record.fields).filter(|(pointer, _)| pointer.matches('/').count() > 1);
+            nested.any(|(_, value)| Some(value) != record.id() && sent.iter().any(|(_, sent)| *sent == value))
+        };
         // In GraphQL the caller chooses what comes back.
         let holds_fields = self.answer.request.body.json().and_then(graphql::query_in).is_some()
             || sent.iter().any(|(pointer, _)| {
                 record.counterpart(pointer).is_some() && record.counterpart(pointer) != record.id()
             })
+            || is_beside_its_id()
             || record
                 .fields
                 .as_object()
@@ -105,6 +111,7 @@ impl Write<'_> {
                 Some("returns no object")
             }
             None if !is_addressed_by(&record, self.ids) => Some("returns no id"),
+            Some(id) if !holds_fields && !self.ids.contains(&plain_text(id)) => Some("returns no id"),
             _ => (!holds_fields).then_some("returns an id but not the object"),
         }
     }

@@ -55,9 +55,14 @@ fn used_to_make_keys<'v>(views: &'v Views<'_>) -> Option<&'v Operation> {
     let made = views
         .trace
         .answers()
-        .filter(|answer| matches!(answer.why.purpose, Purpose::MakeKey { .. }) && answer.worked());
+        .filter(|answer| matches!(answer.why.purpose, Purpose::MakeKey { .. }) && gives_secret(answer));
     let spec = &views.api_outline()?.spec;
     made.filter_map(|answer| spec.operation(answer.why.operation.as_deref()?)).next()
+}
+
+/// A call that only checks a token works too, and gives none.
+fn gives_secret(answer: &Exchange) -> bool {
+    answer.worked() && (Placeholder::is_in(&answer.text()) || !answer.tokens().is_empty())
 }
 
 struct Keys<'v, 't> {
@@ -68,7 +73,9 @@ struct Keys<'v, 't> {
 impl Keys<'_, '_> {
     fn made(&self) -> impl Iterator<Item = &Exchange> {
         self.views.trace.answers().filter(|answer| {
-            answer.why.operation == Some(self.make.label()) && answer.worked() && answer.why.object.is_some()
+            answer.why.operation == Some(self.make.label())
+                && gives_secret(answer)
+                && answer.why.object.is_some()
         })
     }
 
