@@ -92,7 +92,7 @@ impl From<Exchange> for Answer {
             status: exchange.status(),
             worked: exchange.worked(),
             doubt: exchange.inconclusive(),
-            is_unclear: !exchange.worked() && !never_left && !was_turned_down,
+            is_unclear: exchange.has_lost_result() || (!exchange.worked() && !never_left && !was_turned_down),
             refusal: super::refusal(&exchange),
             refuses_credential: exchange.status() == Some(401),
             data: exchange.json().cloned().unwrap_or_else(|| exchange.text().into()),

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Draft;
 use crate::formats::answer::api_error::{self, ApiError, Complaint, Problem};
-use crate::formats::openapi::{Location, Nesting, Parameter};
+use crate::formats::openapi::{Location, Nesting, Parameter, Source};
 use crate::formats::schema::{Generator, Shape};
 use crate::formats::text::data::plain_text;
 use crate::formats::text::words;
@@ -31,6 +31,8 @@ impl Draft {
             match (in_body, sent.parameter_of(&problem)) {
                 (Some(path), _) if sent.was_not_read(&path, &problem) => self.nesting = Nesting::Brackets,
                 (None, Some(parameter)) => self.mend_parameter(parameter, &problem, values),
+                // A GraphQL call takes nothing that its schema lacks.
+                (None, None) if sent.operation.as_ref().is_some_and(|it| it.source == Source::Graphql) => {}
                 (None, None) if sent.method.is_safe() || problem.location.is_some() => {
                     self.mend_query(&problem, values)
                 }

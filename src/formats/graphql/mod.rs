@@ -50,6 +50,12 @@ pub(crate) fn has_errors(answer: &Value) -> bool {
     answer["errors"][0]["message"].is_string()
 }
 
+/// Whether the field that was called ran, and its result was lost to errors in subfields that may not be null.
+pub(crate) fn has_lost_result(answer: &Value) -> bool {
+    has_failed(answer)
+        && answer["errors"].as_array().into_iter().flatten().all(|error| error["path"].get(1).is_some())
+}
+
 /// Whether an error kept a field that was called from giving its result. One about a subfield leaves the rest good.
 pub(crate) fn has_failed(answer: &Value) -> bool {
     let is_about_subfield = |error: &Value| {

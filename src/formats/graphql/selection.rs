@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value, json};
 
 use super::types::{TypeRef, Types, is_required, leaf_schema, members, name};
+use crate::formats::text::words::Words;
 
 const MAX_DEPTH: usize = 4;
 const MAX_FIELDS: usize = 120;
@@ -72,6 +73,7 @@ impl<'a> Selector<'a> {
         let (is_record, has_nodes) = (has("id"), has("nodes"));
         let mut fields: Vec<&Value> = members(definition, "fields")
             .filter(|field| field["isDeprecated"] != true && !members(field, "args").any(is_required))
+            .filter(|field| !(is_record && is_about_password(name(field))))
             .filter(|field| !(has_nodes && name(field) == "edges"))
             .filter(|field| !has_subfields(self.types.behind(field)) || (!is_record && self.may_enter(field)))
             .collect();
@@ -100,6 +102,11 @@ impl<'a> Selector<'a> {
             && !self.open.contains(&inner)
             && inner != name(self.types.root("query"))
     }
+}
+
+/// Generated schemas show these columns, and fail a call that asks for them.
+fn is_about_password(field: &str) -> bool {
+    Words::of(field).has_any(&["password", "salt"])
 }
 
 fn has_subfields(definition: &Value) -> bool {

@@ -30,6 +30,12 @@ fn an_error_about_a_subfield_is_no_failure_of_the_call() {
     assert!(has_failed(&answer(json!({"a": 1, "b": null}), json!(["b"]))));
 }
 
+#[test]
+fn a_null_that_came_up_from_a_subfield_shows_that_the_call_ran() {
+    let answer = |path: Value| json!({"data": {"add": null}, "errors": [{"message": "No.", "path": path}]});
+    assert!(has_lost_result(&answer(json!(["add", "cost"]))) && !has_lost_result(&answer(json!(["add"]))));
+}
+
 /// `[Note!]` as introspection writes it.
 fn type_of(written: &str) -> Value {
     match (written.strip_suffix('!'), written.strip_prefix('[')) {
@@ -57,7 +63,10 @@ fn described() -> Value {
     let types = [
         object("Query", "note:Note id:ID!, notes:Notes! first:Int tags:[String!], find:Found, a}b:Int"),
         object("Mutation", "addNote:Added input:NoteInput!, dropNote:Boolean! id:ID! hard:Boolean"),
-        object("Note", "title:String!, id:ID!, author:Note, due:DateTime, excerpt:String length:Int!"),
+        object(
+            "Note",
+            "title:String!, id:ID!, password:String!, author:Note, due:DateTime, excerpt:String length:Int!",
+        ),
         object("Notes", "edges:[Note], nodes:[Note], pageInfo:Page!"),
         object("Page", "endCursor:String"),
         object("Added", "note:Note, query:Query, again:Added, userErrors:[Fault!]!"),

@@ -136,6 +136,15 @@ fn sent_values(write: &Exchange) -> Vec<(String, &Value)> {
     fields.filter(|(_, value)| is_plain_text(value)).collect()
 }
 
+/// A number or a moment may be written in another way once it is stored.
+fn is_same_value(one: &str, other: &str) -> bool {
+    let number = |text: &str| text.parse::<f64>().ok();
+    let moment = |text: &str| text.parse::<jiff::Timestamp>().ok();
+    one == other
+        || number(one).is_some_and(|one| Some(one) == number(other))
+        || moment(one).is_some_and(|one| Some(one) == moment(other))
+}
+
 fn compare<'t>(write: &Exchange, read: &'t Exchange, noun: &str, ids: &[String]) -> ReadBack<'t> {
     let is_guess = read.why.found == Some(Found::Guess);
     let Some(body) = read.result() else {
@@ -172,12 +181,26 @@ fn compare<'t>(write: &Exchange, read: &'t Exchange, noun: &str, ids: &[String])
             .counterpart(pointer)
             .and_then(text)
             .zip(text(expected))
-            .is_some_and(|(found, expected)| found != expected)
+            .is_some_and(|(found, expected)| !is_same_value(&found, &expected))
     };
     match sent_values(write).into_iter().find(differs) {
         Some((pointer, _)) => {
             ReadBack::Differs(read, format!("is then read with another value at #{pointer}"))
         }
         None => ReadBack::Agrees(read),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_number_or_moment_may_be_written_anew() {
+        assert!(
+            is_same_value("1", "1.00")
+                && is_same_value("2036-01-15t12:00:00z", "2036-01-15t13:00:00.000+01:00")
+        );
+        assert!(!is_same_value("1", "1.5") && !is_same_value("fern", "ferns"));
     }
 }

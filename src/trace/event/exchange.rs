@@ -156,7 +156,14 @@ impl Exchange {
     /// It was turned down for what it held. After a 5xx, by contrast, it may have taken effect.
     pub fn refuses_input(&self) -> bool {
         self.failure.is_none()
+            && !self.has_lost_result()
             && (matches!(self.status(), Some(400 | 409 | 412 | 422)) || self.succeeded() && !self.worked())
+    }
+
+    /// Whether it is a GraphQL mutation that ran, although its answer is an error.
+    pub fn has_lost_result(&self) -> bool {
+        self.graphql_query().is_some_and(|query| !graphql::mutations(query).is_empty())
+            && self.json().is_some_and(graphql::has_lost_result)
     }
 
     /// Whether the request was GraphQL and its answer is too, be it data or a refusal.

@@ -21,8 +21,24 @@ fn was_asked(server: &Server, request: &str) -> bool {
 
 #[test]
 fn a_spec_at_a_frameworks_stock_address_is_found() {
-    let run = Site::with_home("Kites").json("/q/openapi", spec()).drive(&["--only", "FIND-04"]);
-    run.assert_verdict("FIND-04", "partly");
+    for path in ["/q/openapi", "/api/v1/_openapi"] {
+        Site::with_home("Kites")
+            .json(path, spec())
+            .drive(&["--only", "FIND-04"])
+            .assert_verdict("FIND-04", "partly");
+    }
+}
+
+#[test]
+fn a_viewer_that_names_no_spec_is_a_lead_and_no_proof_that_there_is_none() {
+    let site = || {
+        let viewer = "<script src=swagger-ui.js></script><script src=lib/boot.js></script>";
+        Site::with_home("<a href=/workbench/>API workbench</a>").page("/workbench/", viewer)
+    };
+    let flags = ["--only", "FIND-04,IN-01"];
+    site().json("/workbench/swagger.json", spec()).drive(&flags).assert_verdict("FIND-04", "partly");
+    let run = site().drive(&flags);
+    ["FIND-04", "IN-01"].into_iter().for_each(|id| run.assert_verdict(id, "not_measured"));
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Getting into products whose steps no script foresaw, and what the ledger then says.
 
+mod graphql;
+mod logins;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 

@@ -84,7 +84,7 @@ pub(crate) fn note_unsent(gate: &Gate, effect: Effect) {
 pub(crate) fn is_unclear(answer: &Exchange) -> bool {
     match &answer.failure {
         Some(failure) => !matches!(failure.kind, FailureKind::Dns | FailureKind::Connect | FailureKind::Tls),
-        None => answer.status().is_some_and(|status| status >= 500),
+        None => answer.status().is_some_and(|status| status >= 500) || answer.has_lost_result(),
     }
 }
 

@@ -1,0 +1,184 @@
+//! Logins that take the password, the name or the mail in a way of their own, and tokens that are hard to prove.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use super::*;
+
+fn guarded_by(scheme: &str) -> Value {
+    json!({"security": [{scheme: []}]})
+}
+
+/// Answers a login that came as HTTP Basic.
+fn basic_login(state: &mut State, asked: &Asked) -> Response {
+    let sent = asked.header("authorization").strip_prefix("Basic ").and_then(|it| STANDARD.decode(it).ok());
+    let sent = String::from_utf8(sent.unwrap_or_default()).unwrap();
+    match sent.split_once(':') {
+        Some(login) if state.logins.contains(&json!(login)) => reply(200, json!({"token": state.issue()})),
+        _ => {
+            ([("www-authenticate", "Basic realm=api")], reply(401, json!({"error": "Who?"}))).into_response()
+        }
+    }
+}
+
+#[test]
+fn a_password_goes_as_http_basic_to_the_one_call_that_takes_it() {
+    let mut spec = spec(&[("/tokens", json!({"post": guarded_by("password")}))]);
+    spec["paths"].as_object_mut().unwrap().remove("/login");
+    spec["paths"]["/me"] = json!({"get": guarded_by("token"), "delete": guarded_by("token")});
+    spec["components"]["securitySchemes"] = json!({"password": {"type": "http", "scheme": "basic"}, "token": {"type": "http", "scheme": "bearer"}});
+    let product = Product::start(spec, |state, asked| {
+        (asked.line == "POST /tokens").then(|| basic_login(state, asked))
+    });
+    let run = product.drive(ALL);
+    product.assert_entered_and_left(&run);
+    let requests = product.server.requests();
+    let mut sent = requests
+        .iter()
+        .filter_map(|it| it.headers.get("authorization")?.to_str().ok()?.strip_prefix("Basic "));
+    assert!(!run.everything_written().contains(sent.next().unwrap()));
+}
+
+#[test]
+fn a_login_that_nothing_describes_gets_http_basic_when_it_asks() {
+    let product = Product::start(spec(&[("/login", json!({"post": {}}))]), |state, asked| {
+        (asked.line == "POST /login").then(|| basic_login(state, asked))
+    });
+    product.assert_entered_and_left(&product.drive(ALL));
+}
+
+#[test]
+fn a_field_called_username_may_take_the_address() {
+    let more = [
+        ("/signup", taking(&["username", "email", "password"])),
+        ("/login", taking(&["username", "password"])),
+    ];
+    let product = Product::start(spec(&more), |state, asked| {
+        let body = json!({"email": asked.body["username"], "password": asked.body["password"]});
+        let by_address = Asked { line: asked.line.clone(), headers: HeaderMap::new(), body };
+        (asked.line == "POST /login").then(|| state.answer(&by_address, ""))
+    });
+    product.assert_entered_and_left(&product.drive(ALL));
+}
+
+#[test]
+fn a_mailed_link_goes_to_the_call_that_takes_its_values_and_to_no_other() {
+    const SEAL: &str = "Ab3dEf6hIj9kLm2nOp5";
+    let more = [("/orders/drop", taking(&["member"])), ("/finish", taking(&["member", "seal"]))];
+    let product = Product::start(spec(&more), |state, asked| match asked.line.as_str() {
+        "GET /api/v1/search" => Some(reply(200, json!({"messages": [{"ID": "1"}]}))),
+        "GET /api/v1/message/1/raw" => {
+            let link = format!("http://{}/app/welcome?member=7&seal={SEAL}", asked.header("host"));
+            Some(format!("Subject: Confirm\r\n\r\nConfirm your address: {link}\r\n").into_response())
+        }
+        "POST /finish" if asked.body == json!({"member": "7", "seal": SEAL}) => {
+            state.done.push("confirmed");
+            Some(reply(200, json!({})))
+        }
+        "POST /login" if state.done.is_empty() => Some(reply(401, json!({"error": "Wrong login."}))),
+        _ => None,
+    });
+    let origin = &product.server.origin;
+    Roadtest::drive(origin, &["--allow", "signup", "--only", "IN-01", "--mailpit", origin])
+        .run()
+        .assert_in_by("api_sign_up");
+    assert_eq!(product.count("POST /orders/drop"), 0);
+}
+
+#[test]
+fn a_token_goes_in_a_header_before_it_goes_in_a_cookie() {
+    let mut spec = spec(&[]);
+    spec["components"]["securitySchemes"] = json!({"a": {"type": "apiKey", "in": "cookie", "name": "jwt"}, "b": {"type": "http", "scheme": "bearer"}});
+    let product = Product::start(spec, |state, asked| {
+        let token = asked.header("cookie").strip_prefix("jwt=")?;
+        Some(if asked.line == "GET /me" {
+            state.answer(asked, token)
+        } else {
+            reply(403, json!({"error": "Forged."}))
+        })
+    });
+    product.assert_entered_and_left(&product.drive(ALL));
+}
+
+#[test]
+fn a_token_is_proved_on_its_own_record_and_a_stack_trace_demands_nothing() {
+    let mut spec =
+        spec(&[("/users", json!({"get": {}})), ("/users/{row_id}", json!({"get": {}, "delete": {}}))]);
+    spec["paths"].as_object_mut().unwrap().remove("/me");
+    let product = Product::start(spec, |state, asked| {
+        let is_in = state.tokens.contains_key(bearer(asked));
+        let record =
+            json!({"id": 7, "email": state.logins.first().map_or(&asked.body["email"], |login| &login[0])});
+        Some(match asked.line.as_str() {
+            "POST /signup" => (state.answer(asked, ""), reply(201, record)).1,
+            line if line.contains(" /users") && !is_in => reply(401, json!({"error": "Who?"})),
+            "GET /users" => reply(403, json!({"error": "Forbidden", "stack": "at passport verify failed"})),
+            "GET /users/7" => reply(200, record),
+            "DELETE /users/7" => {
+                (state.logins, state.tokens) = Default::default();
+                reply(200, json!({}))
+            }
+            _ => return None,
+        })
+    });
+    product.assert_entered_and_left(&product.drive(ALL));
+}
+
+#[test]
+fn a_sign_up_whose_schema_hides_the_password_leads_to_a_session_whose_id_is_its_token() {
+    const ID: &str = "Hc5Jp2Wq8Ys6Ke1BvZr9LxV8bN3sWdQm4Tt7kAb3dEf6hIj9";
+    let mut spec = spec(&[("/users", taking(&["email"]))]);
+    spec["paths"].as_object_mut().unwrap().remove("/signup");
+    let product = Product::start(spec, |state, asked| match asked.line.as_str() {
+        "POST /users" if asked.body["password"].is_null() => {
+            Some(reply(422, json!({"errors": {"password": ["can't be blank"]}})))
+        }
+        "POST /users" => {
+            state.logins.push(json!([asked.body["email"], asked.body["password"]]));
+            Some(reply(200, json!({"id": 7})))
+        }
+        "POST /login" if !state.logins.is_empty() => {
+            state.tokens.insert(ID.into(), 0);
+            Some(reply(200, json!({"id": ID, "ttl": 600})))
+        }
+        _ => None,
+    });
+    let run = product.drive(ALL);
+    product.assert_entered_and_left(&run);
+    assert!(!run.everything_written().contains(ID));
+}
+
+#[test]
+fn a_sign_out_is_told_to_revoke_and_a_call_that_gives_no_secret_makes_no_key() {
+    let schema = json!({"properties": {"revoke_token": {"type": "boolean"}}});
+    let sign_out = json!({"post": {"requestBody": {"content": {"application/json": {"schema": schema}}}}});
+    let product =
+        Product::start(spec(&[("/logout", sign_out), ("/me/token", json!({"post": {}}))]), |state, asked| {
+            if asked.line == "POST /logout" && asked.body["revoke_token"] == true {
+                state.tokens.remove(bearer(asked));
+            }
+            ["POST /logout", "POST /me/token"]
+                .contains(&&*asked.line)
+                .then(|| reply(200, json!({"valid": true})))
+        });
+    let run = product.drive(ALL);
+    run.assert_verdict("LEAVE-04", "pass");
+    run.assert_verdict("IN-06", "not_measured");
+}
+
+#[test]
+fn a_form_that_only_promises_a_mail_has_not_made_an_account() {
+    let product = Product::start(json!({"openapi": "3.1.0", "paths": {"/me": {"get": {}}}}), |_, asked| {
+        let form =
+            "<form method=post action=/link><input type=email name=email><button>Continue</button></form>";
+        match asked.line.as_str() {
+            "GET /signup" => Some(Html(form).into_response()),
+            "POST /link" => Some(Html("If we know you, we have sent you a link.").into_response()),
+            _ => None,
+        }
+    });
+    let run = product.drive(&format!("{ALL}\ninbox: {{wait_seconds: 1}}"));
+    assert_eq!(product.count("POST /link"), 1);
+    assert_eq!(accounts(&run), ["intended"]);
+    run.assert_verdict("IN-01", "not_measured");
+}
