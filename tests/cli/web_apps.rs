@@ -256,9 +256,8 @@ fn a_bare_create_makes_the_key_that_its_row_names() {
     assert_enters(product(app.leak()));
 }
 
-#[test]
-fn the_csrf_header_that_the_app_sends_goes_with_its_session() {
-    const TOKEN: &str = "Vn4Qx7Lm2Zp9Rt5Wk8Yb";
+/// A site whose forms give a cookie, after which `board` is shown.
+fn with_cookie_session(board: String) -> Router {
     let home = "<h1>Pins</h1><a href=/register>Sign up</a> <a href=/login>Log in</a>";
     let form = |button| {
         Html(format!(
@@ -267,21 +266,60 @@ fn the_csrf_header_that_the_app_sends_goes_with_its_session() {
     };
     let enter =
         async || (StatusCode::SEE_OTHER, [("location", "/board"), ("set-cookie", "sid=Hc5Jp2Wq8Ys6Ke1Bv")]);
-    let board = format!(
-        "<a href=/out>Log out</a><script>fetch('/pins', {{headers: {{'anti-csrf': '{TOKEN}'}}}})</script>"
-    );
+    Router::new()
+        .route("/", get(Html(home)))
+        .route("/register", get(form("Sign up")).post(enter))
+        .route("/login", get(form("Log in")).post(enter))
+        .route("/board", get(Html(format!("<a href=/out>Log out</a>{board}"))))
+}
+
+async fn for_cookies(headers: HeaderMap) -> (StatusCode, Json<Value>) {
+    (if headers.contains_key("cookie") { StatusCode::OK } else { StatusCode::UNAUTHORIZED }, Json(json!([])))
+}
+
+#[test]
+fn the_reads_that_an_app_was_seen_to_make_are_not_its_core_work() {
+    let routes =
+        with_cookie_session("<script>fetch('/rest')</script>".into()).route("/rest", get(for_cookies));
+    let server = Server::start(routes);
+    let run = Roadtest::browse(&server.origin, &["--allow", "signup", "--only", "IN-01,LIM-04"]).run();
+    run.assert_in_by("form_sign_up");
+    run.assert_verdict("LIM-04", "not_measured");
+}
+
+#[test]
+fn a_web_session_is_traded_for_the_token_that_opens_the_rest_of_the_api() {
+    let content =
+        |properties: Value| json!({"content": {"application/json": {"schema": {"properties": properties}}}});
+    let login = json!({"post": {"responses": {"200": content(json!({"token": {}}))},
+        "requestBody": content(json!({"email": {}, "password": {}, "provider": {"enum": ["ldap", "db"]}}))}});
+    let paths = json!({"/menu": {"get": {}}, "/pins": {"get": {}}, "/api/login": login});
+    let give_token =
+        async |Json(given): Json<Value>| Json(json!({"token": (given["provider"] == "db").then_some(KEY)}));
+    let routes = with_cookie_session(String::new())
+        .route("/openapi.json", get(Json(json!({"openapi": "3.1.0", "paths": paths}))))
+        .route("/menu", get(for_cookies))
+        .route("/pins", get(pins))
+        .route("/api/login", post(give_token));
+    let server = Server::start(routes);
+    let run = Roadtest::drive(&server.origin, &["--allow", "signup", "--only", "IN-01"]).run();
+    run.assert_in_by("form_sign_up");
+    let opened_pins = |call: &Value| call["operation"] == "GET /pins" && call["response"]["status"] == 200;
+    assert!(run.events("http").iter().any(opened_pins));
+}
+
+#[test]
+fn the_csrf_header_that_the_app_sends_goes_with_its_session() {
+    const TOKEN: &str = "Vn4Qx7Lm2Zp9Rt5Wk8Yb";
+    let board = format!("<script>fetch('/pins', {{headers: {{'anti-csrf': '{TOKEN}'}}}})</script>");
     let pins = async |headers: HeaderMap| {
         let is_in =
             headers.contains_key("cookie") && headers.get("anti-csrf").is_some_and(|sent| sent == TOKEN);
         (if is_in { StatusCode::OK } else { StatusCode::UNAUTHORIZED }, Json(json!([])))
     };
     let server = Server::start(
-        Router::new()
-            .route("/", get(Html(home)))
+        with_cookie_session(board)
             .route("/openapi.json", get(Json(json!({"openapi": "3.1.0", "paths": {"/pins": {"get": {}}}}))))
-            .route("/register", get(form("Sign up")).post(enter))
-            .route("/login", get(form("Log in")).post(enter))
-            .route("/board", get(Html(board)))
             .route("/pins", get(pins)),
     );
     let run = Roadtest::browse(&server.origin, &["--allow", "signup", "--only", "IN-01"]).run();

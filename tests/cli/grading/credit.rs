@@ -162,6 +162,28 @@ fn an_object_is_known_by_the_id_that_the_ledger_holds() {
 }
 
 #[test]
+fn an_object_may_stand_in_an_envelope_beside_its_id() {
+    for (answer, verdict) in
+        [(json!({"id": 4, "result": {"title": "One"}}), "pass"), (json!({"id": 4}), "fail")]
+    {
+        let mut trace = Trace::of_api(json!({"/notes": {"post": {}}}));
+        let body = json!({"size": 16, "text": r#"{"title": "One"}"#});
+        let request =
+            json!({"method": "POST", "url": "http://127.0.0.1:9/notes", "headers": [], "body": body});
+        trace.call(
+            Call::new("create", "POST /notes").with("request", request).with("object", 1).json(201, answer),
+        );
+        trace.call(
+            Call::new("read_back", "GET /notes/4")
+                .with("object", 1)
+                .json(200, json!({"id": 4, "title": "One"})),
+        );
+        trace.event(json!({"event": "ledger", "entry": 1, "thing": "object", "label": "note", "state": "made", "ids": ["4"]}));
+        trace.grade().assert("API-05", verdict);
+    }
+}
+
+#[test]
 fn a_spoiled_session_alone_does_not_show_that_refusals_are_alike() {
     let mut trace = Trace::of_site("<p>An app.</p>");
     let control =
