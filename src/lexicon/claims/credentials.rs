@@ -3,7 +3,7 @@
 use super::subject::{Owner, is_grammar, speaks_of_customers};
 use super::{Setting, Support, announces, denies};
 use crate::formats::page::{Form, Statement};
-use crate::formats::text::pattern::pattern;
+use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::word_count;
 use crate::lexicon::topic::Topic;
 
@@ -16,18 +16,24 @@ pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     let of_person = pattern!(
         r"\bpermissions? to (create|manage|view|delete)\b|\byou (need|must have)\b.{0,30}\bpermission"
     );
-    let is_alone = pattern!(r"\bscopes\b").is_match(statement.text) && is_on_credentials(statement, setting);
+    let is_alone = pattern!(r"\bscopes\b").is_match(statement.text)
+        && is_on_credentials(statement, setting)
+        && !is_on_a_connection(setting);
     let is_on_networks = pattern!(r"\brestrict.*\b(ip|cidr|origins?|referr?ers?)\b").is_match(statement.text);
     // What one call demands of a key does not say which scopes there are.
     let of_one_call = pattern!(r"\b(must have|needs?|requires?)\b.*\bto (call|use|access)\b");
     if of_one_call.is_match(statement.text) && of_credential.is_match(statement.text) {
         return for_reader(statement, setting).min(Support::Doubtful);
     }
-    if of_person.is_match(statement.text)
-        || is_on_networks
-        || !(of_credential.is_match(statement.text) || is_alone)
-    {
+    if of_person.is_match(statement.text) || is_on_networks {
         return Support::Unrelated;
+    }
+    if !(of_credential.is_match(statement.text) || is_alone) {
+        return in_other_words(
+            pattern!(r"\b(scop(e|es|ed)|permissions?|grants? (\w+ )?access)\b"),
+            statement,
+            setting,
+        );
     }
     // Away from the page on credentials, the two words may only stand near each other.
     let ties_them = pattern!(
@@ -53,11 +59,19 @@ pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Supp
         r"\b(link|code|invit\w+|e-?mail|cookie|cache|url)s? (\w+ )?(expires?|(is|are) valid|lasts?)\b"
     );
     let text = statement.text;
-    let Some(found) = of_credential.find(text) else { return Support::Unrelated };
+    let found = of_credential.find(text);
     // "Whose" brings in a new subject.
-    let is_of_another = of_something_else.is_match(text) || pattern!(r"\bwhose\b").is_match(found.as_str());
-    if is_of_another || !says_how_long.is_match(text) {
+    if of_something_else.is_match(text)
+        || found.is_some_and(|it| pattern!(r"\bwhose\b").is_match(it.as_str()))
+    {
         return Support::Unrelated;
+    }
+    if found.is_none() || !says_how_long.is_match(text) {
+        return in_other_words(
+            pattern!(r"\b(expir(e|es|ing|y|ation)|life(time|span)|(long|short)-lived)\b"),
+            statement,
+            setting,
+        );
     }
     for_reader(statement, setting)
 }
@@ -81,7 +95,12 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     if !ends_one.is_match(text) {
         // Under a heading such as "Delete an API key", the steps need not name the key again.
         let is_its_step = ends_one.is_match(statement.heading) && !is_of_effect.is_match(text);
-        return if is_its_step { for_reader(statement, setting) } else { Support::Unrelated };
+        let ends = pattern!(r"\b(revo[kc]|invalidat|regenerat|rotat|roll\b)");
+        return if is_its_step {
+            for_reader(statement, setting)
+        } else {
+            in_other_words(ends, statement, setting)
+        };
     }
     let most = if is_of_effect.is_match(text) { Support::Doubtful } else { Support::Shown };
     for_reader(statement, setting).min(most)
@@ -108,8 +127,14 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
         let is_used = pattern!(r"\bus(e|ing) (\w+ ){0,3}(key|token)s? with\b").is_match(text);
         !denies(text) && !is_used && (posts_for_one(text) || by_program.is_match(text))
     };
-    if !is_shown || (statement.form == Form::Prose && owner_in(text, setting) == Some(Owner::Other)) {
+    if statement.form == Form::Prose && owner_in(text, setting) == Some(Owner::Other) {
         return Support::Unrelated;
+    }
+    if !is_shown {
+        let by_a_call = pattern!(
+            r"\b(creat|generat|mint|issu)\w*\b.*\b(programmatically|(by|via|through|with) (the|our) (api|cli)\b)|(?-i:\bPOST) /\S*(token|key|sign-?up)"
+        );
+        return if denies(text) { Support::Unrelated } else { in_other_words(by_a_call, statement, setting) };
     }
     // Away from the first steps, a call to another's host may be an example of the product's own work.
     let host = pattern!(r"https?://([a-z][\w-]*(\.[\w-]+)+)").captures(text);
@@ -199,6 +224,28 @@ fn commands_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
     );
     let found = command.captures(statement.text);
     found.is_some_and(|found| setting.is_named_in(&found[1]) || is_on_credentials(statement, setting))
+}
+
+/// On the page about the reader's credential, a sentence on the subject may make the claim in words that no rule
+/// knows. It keeps the claim from being called absent. One that tells of a failure does not.
+fn in_other_words(subject: &Pattern, statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
+    let text = statement.text;
+    let is_on_failure = pattern!(
+        r"^\W*(if|[45]\d\d)\b|\b(invalid|insufficient|errors?|unauthori[sz]ed|forbidden|rejected)\b"
+    );
+    let may_tell = statement.form == Form::Prose
+        && subject.is_match(text)
+        && owner_in(text, setting).is_some()
+        && is_credentials_page(setting)
+        && !is_on_a_connection(setting)
+        && !is_on_failure.is_match(text)
+        && !announces(text);
+    if may_tell { for_reader(statement, setting).min(Support::Doubtful) } else { Support::Unrelated }
+}
+
+/// Below a folder of integrations, a page on authentication is about the product's login to something else.
+fn is_on_a_connection(setting: &Setting<'_>) -> bool {
+    pattern!(r"/(integrations?|connectors?|providers?)/[^/]+/.").is_match(setting.page.url.path())
 }
 
 /// The support of a statement that has a claim's words, by whose credential it speaks of.

@@ -11,6 +11,7 @@ credential_without_browser:
     - "```\ncurl -X POST https://api.acme.example/v1/trials\n```\nThe answer:\n```\n{\"id\": 1, \"token\": \"t\"}\n```"
     - On a server you can log in without a browser.
   Doubtful:
+    - "# API keys\nWith one key in hand, issuing and ending further ones is all done through the API."
     - "# Monitors\n```\ncurl https://api.example.com/oauth/token -d grant_type=client_credentials\n```"
   Unrelated:
     - "```\ncurl https://api.acme.example/v1/links -d '{\"url\": \"https://shop.example/login\"}'\n```"
@@ -33,6 +34,7 @@ credential_scopes:
     - "# Tokens\nA token has full access unless you make it read-only."
   Doubtful:
     - "# Shelves\nThe token is read-only."
+    - "# API keys\nTick the permissions that you want the key to have."
     - Send your API key, and the search is then run over whatever is in scope.
     - "# Private images\nGive a user name and an access token with the pull scope."
   Unrelated:
@@ -40,6 +42,7 @@ credential_scopes:
     - "# Authentication\nYou need permission to create API keys."
     - Give your customers API keys with their own permissions.
     - Variables are scoped to a function.
+    - "/docs/integrations/custom/authentication\n# Authentication\nEnter the scopes that the other service wants."
     - "# Errors\n403: your API key has no permission for this shelf."
     - "# Authentication\nAn API key has great privileges, so hide it."
     - Make an API key and send a first read-only call.
@@ -54,6 +57,7 @@ credential_lifetime:
     - "/docs/guides/apps\n# Build an app\nAcme access tokens are short-lived: one hour."
   Doubtful:
     - "# Shelves\nA token expires after a week."
+    - "# API keys\nThe form also asks when you want the key to expire."
     - "# Keys\nIssue one to each of your users.\n\nYour users send it.\n\nYour users can lose it.\n\nAn API key expires after a day."
   Unrelated:
     - "# Authentication\nIf your API key expires, make a new one."
@@ -76,6 +80,7 @@ credential_revocation:
   Doubtful:
     - "/docs/errors/refused\n# Refused\nAPI keys may be disabled by a colleague."
     - "# API keys\nA new password does not revoke your keys."
+    - "# Authentication\nRotation ends the token that you had before."
     - "# Hook authentication\nRemove credentials that are not in use."
   Unrelated:
     - Delete the primary key first.

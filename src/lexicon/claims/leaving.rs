@@ -32,8 +32,12 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
         r"(^(to |the )?|\b(you can|you may|you to|lets you) (\w+ )?)(export|download)\b|\b(can|may) be\b|(^|\b(request|start|create|download|get|run|offers?|provides?) )(an?|the|your) (data|account|full) export"
     );
     let is_told = takes_data.is_match(text) || (is_in_place && takes_all.is_match(text));
-    if !is_told || is_anothers || denies(text) || speaks_of_customers(text) {
+    // A step that saves a list as a table may be the export, whatever words lead up to it.
+    let saves_table = pattern!(r"\b(export|download)\b.{0,60}\b(as|to|in) (an? )?(csv|json|excel|xlsx)\b");
+    if is_anothers || denies(text) || speaks_of_customers(text) {
         Support::Unrelated
+    } else if !is_told {
+        if saves_table.is_match(text) && !setting.is_guide() { Support::Doubtful } else { Support::Unrelated }
     } else if is_the_page || (is_addressed.is_match(text) && (is_in_place || !setting.is_guide())) {
         Support::Shown
     } else if !setting.is_guide() && (is_in_place || pattern!(r"\byour\b").is_match(text)) {

@@ -81,6 +81,8 @@ fn grade(docs: &Docs<'_>) -> Finding {
         .collect();
     let summary = if lacking.is_empty() {
         format!("The headings of {path} name how an agent gets in, which surface to use and its limits.")
+    } else if lacking.len() == found.len() {
+        format!("No page tells an agent its way in, its surface or its limits. The nearest is {path}.")
     } else {
         format!("The headings of {path} do not name {}.", listed(&lacking))
     };
