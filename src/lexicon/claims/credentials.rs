@@ -286,6 +286,13 @@ fn for_reader(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
         || (is_plain && owner == Owner::Reader && !setting.is_guide() && !is_row);
     match owner {
         Owner::Other => Support::Unrelated,
+        _ if !is_vendors_by_name
+            && owner_in(title, setting).is_none()
+            && !is_credentials_page(setting)
+            && setting.is_on_anothers_keys() =>
+        {
+            Support::Unrelated
+        }
         _ if is_sure && !may_be_the_products(statement, setting) => Support::Shown,
         _ if may_be_one => Support::Doubtful,
         _ => Support::Unrelated,

@@ -84,6 +84,7 @@ credential_revocation:
     - "# Hook authentication\nRemove credentials that are not in use."
   Unrelated:
     - Delete the primary key first.
+    - "# Chatterbox\nPaste your Chatterbox access token. You find it in Chatterbox.\n\nYou can regenerate the access token there."
     - "# Auth\nLogging out will remove your access token from the config file."
     - "# API keys\nThen revoke the key at the provider."
     - API keys cannot be revoked.
@@ -135,11 +136,12 @@ self_serve_exit:
     - "# Topics\nYou can delete a subscription to a topic."
 exit_through_support:
   Shown: ["To cancel your plan, write to us.", "To close your account, send a note to desk@acme.example."]
-  Unrelated: [Contact support to delete a shelf., You can delete your account yourself.]
+  Unrelated: [Contact support to delete a shelf., Close your account by contacting us or in your settings., You can delete your account yourself.]
 free_start:
   Shown: ["## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves., New accounts start with $5 free credit.]
   Doubtful: ["# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
   Unrelated:
+    - Use no card-shaped tiles on the page.
     - "## Self-hosted\nFree forever"
     - This works on Netlify's free plan.
     - There is no free plan.
@@ -148,7 +150,7 @@ free_start:
     - Offer your customers a free plan.
 card_to_start:
   Shown: [The trial requires a credit card.]
-  Unrelated: [No credit card required., A credit card is required to upgrade., The trial does not require a payment method.]
+  Unrelated: [No credit card required., Open days never require a payment card., A credit card is required to upgrade., The trial does not require a payment method.]
 paid_plans:
   Shown: [Audit logs need a paid plan., The Pro plan has 10 seats.]
   Unrelated: [There are no paid plans., You need a Slack Pro plan for this.]

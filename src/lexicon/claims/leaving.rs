@@ -94,6 +94,7 @@ pub(super) fn through_support(statement: &Statement<'_>, setting: &Setting<'_>) 
 fn asks_staff(text: &str) -> bool {
     pattern!(r"\b(contact\w*|e-?mail\w*|writ(e|ing) to|reach\w* out|ask|message)\b.{0,20}(support|\bus\b|team|sales|@)|support (ticket|request)|\w@\w+\.")
         .is_match(text)
+        && !pattern!(r"\bor (\w+ ){1,3}(settings|dashboard)\b|\b(settings|dashboard),? or\b").is_match(text)
 }
 
 /// Whether the statement is about ending the reader's own account or plan.

@@ -8,7 +8,7 @@ use crate::lexicon::topic::Topic;
 
 fn needs_no_card() -> &'static Pattern {
     pattern!(
-        r"\b(no|without( an?)?|(\w+n['’]t|not) (need|require) an?) (credit |payment )?(card|payment method)( (is |details |info\w* )?(required|needed|necessary)| (to|for|and|or|up ?front|on file)\b|\s*[^a-z\s]|$)|\bcard (is )?not (required|needed)"
+        r"\b(no|without( an?)?|(\w+n['’]t|not) (need|require) an?) (credit |payment )?(card|payment method)( (is |details |info\w* )?(required|needed|necessary)| (to|for|and|or|up ?front|on file)\b|\s+[^a-z\s]|[^a-z\s-]|$)|\bcard (is )?not (required|needed)"
     )
 }
 
@@ -55,7 +55,7 @@ pub(super) fn card_to_start(statement: &Statement<'_>) -> Support {
     let text = statement.text;
     let is_needed = needs_card.is_match(text)
         && !needs_no_card().is_match(text)
-        && !pattern!(r"\bno payment").is_match(text);
+        && !pattern!(r"\b(no payment|never)\b").is_match(text);
     Support::shown_if(is_needed && !is_for_more.is_match(text) && !speaks_of_customers(text))
 }
 

@@ -19,6 +19,7 @@ pub(crate) struct Setting<'p> {
     pub(super) sells_keys: bool,
     is_about_another_product: OnceCell<bool>,
     is_about_customers: OnceCell<bool>,
+    is_on_anothers_keys: OnceCell<bool>,
     /// What a bare "key" or "token" means on this page.
     pub(super) usual_owner: OnceCell<Owner>,
 }
@@ -38,6 +39,7 @@ impl<'p> Setting<'p> {
             sells_keys: false,
             is_about_another_product: OnceCell::new(),
             is_about_customers: OnceCell::new(),
+            is_on_anothers_keys: OnceCell::new(),
             usual_owner: OnceCell::new(),
         }
     }
@@ -73,7 +75,8 @@ impl<'p> Setting<'p> {
             || pattern!(r"/(changelog|release-notes)(/|$)").is_match(self.page.url.path());
         // A contract covers what may not exist, and has its own sense of words such as "export".
         let is_contract = pattern!(r"^terms of (use|service)|\b(addendum|agreement|privacy policy)$")
-            .is_match(self.page.heading());
+            .is_match(self.page.heading())
+            || pattern!(r"/(terms|tos|privacy)/?$").is_match(self.page.url.path());
         // Help with a failure says what to check, and not how things are.
         let is_check =
             pattern!(r"(^|: )(verify|check|ensure|make sure|confirm) (that|if|whether|your|the)\b")
@@ -106,6 +109,17 @@ impl<'p> Setting<'p> {
 
     fn is_titled_after_another(&self) -> bool {
         runs(self.page.heading()).any(|word| !self.is_named_in(word) && self.is_a_name(word))
+    }
+
+    /// Whether the page is named after a service whose keys it speaks of, so that a bare one may be that service's.
+    pub(super) fn is_on_anothers_keys(&self) -> bool {
+        let owned = pattern!(r"(\w+)(?:'s)? (?:api|access|secret) (?:key|token)");
+        let has_keys = |word: &str| owned.captures_iter(&self.page.text).any(|found| found[1] == *word);
+        let is_anothers =
+            |word: &str| !self.is_named_in(word) && self.is_a_name(word) && !self.has_api_called(word);
+        *self
+            .is_on_anothers_keys
+            .get_or_init(|| runs(self.page.heading()).any(|word| has_keys(word) && is_anothers(word)))
     }
 
     /// A title may put any word in capitals. A name is one that the text does too, in the middle of its sentences.

@@ -128,7 +128,7 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
         let (name, folder) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
         // The first page of a folder takes its subject from the folder.
         let opens_folder = (Topic::Quickstart.is_named_by(name)
-            || pattern!(r"^(intro|overview|setup)").is_match(name))
+            || pattern!(r"^(intro|overview|setup|connect)").is_match(name))
             && Topic::Mcp.is_named_by(folder)
             && !addresses_agents(page.heading());
         let title =
@@ -154,7 +154,7 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
 /// Whether the page only helps with failures, or tells how the product itself connects to the MCP servers of others.
 fn is_no_guide(page: &Page) -> bool {
     let of_others = pattern!(r"\b(external|third.party|custom|your own) (mcp )?servers\b");
-    pattern!(r"^troubleshoot").is_match(page.heading())
+    pattern!(r"^(\w+ )?troubleshoot").is_match(page.heading())
         || (Topic::Mcp.is_named_by(page.heading())
             && page.headings.iter().any(|it| of_others.is_match(&it.text)))
 }

@@ -134,6 +134,8 @@ fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
             || tokens(page.heading()).all(|word| general.is_match(&word) || names.contains(&word));
         let is_one_api = pattern!(r"^(\w+ ){1,2}api$").is_match(page.heading())
             && !pattern!(r"\bwebhook").is_match(page.heading());
+        // Every call meets the page on authentication, so its errors may be all that the docs list.
+        let is_one_api = is_one_api || Topic::Auth.certainty(page.heading(), &page.url) == 4;
         for section in sections {
             let entries = entries(section.text);
             let standing = if !names_errors(&section.heading.text) {

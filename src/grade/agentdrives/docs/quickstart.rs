@@ -182,6 +182,7 @@ fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
     let told = pattern!(
         r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|return(s|ing) (an?|the|\d{3})|responds with|prints)\b"
     );
+    let is_of_failure = |text: &str| pattern!(r"\b[45]\d\d\b|\berrors?\b").is_match(text);
     let announces = pattern!(r"respon|answer|output|result|return|\bback\b|\b(see|get|gives?)\b");
     let is_data =
         |text: &str| pattern!(r"^\s*([{\[]|HTTP/\d)").is_match(text) && !text.contains("mcpServers");
@@ -194,8 +195,12 @@ fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
             && (between.peek().is_none() || between.any(|it| announces.is_match(it.text)))
     });
     let said = || {
-        let tells =
-            |it: &Statement<'_>| it.form == Form::Prose && told.is_match(it.text) && !it.text.contains(" | ");
+        let tells = |it: &Statement<'_>| {
+            it.form == Form::Prose
+                && told.is_match(it.text)
+                && !it.text.contains(" | ")
+                && !is_of_failure(it.text)
+        };
         let at = after.iter().position(tells)?;
         // A colon only announces the answer.
         after.get(at + usize::from(after[at].text.ends_with(':'))).or(after.get(at))

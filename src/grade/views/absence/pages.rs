@@ -19,8 +19,9 @@ impl Views<'_> {
         // Without a pricing page, any doc page may be the one that tells of paid plans.
         let in_docs = || if site.pricing_page().is_some() { None } else { site.unread_docs() };
         let on_billing = || {
-            let (page, _) =
-                site.docs_text().find(|(_, page)| Words::of(page.heading()).is_any(&["billing"]))?;
+            let (page, _) = site.docs_text().find(|(_, page)| {
+                Words::of(page.heading()).is_any(&["billing"]) || page.url.path().contains("/billing/")
+            })?;
             Some(Stop::stuck(format!("{} is about billing, but the rules found no price.", page.path())))
         };
         let on_spending = || {
