@@ -9,7 +9,7 @@ use super::key_candidates::{names_credential, names_refresh_token};
 use super::prerequisites::{is_tenant, noun_in_path};
 use super::signs::ABOUT_SERVER;
 use crate::formats::account_api::{
-    KEYS, OTHER_KEYS, Role, SIGN_IN, body_fields, settled_variables, takes_mailed_secret,
+    KEYS, OTHER_KEYS, Role, SIGN_IN, body_fields, inputs, settled_variables, takes_mailed_secret,
 };
 use crate::formats::asks::Asks;
 use crate::formats::openapi::{Operation, path_variables};
@@ -101,7 +101,6 @@ fn guesses(operation: &Operation) -> Vec<(Role, i32)> {
     let variables = path_variables(&operation.path).len().saturating_sub(settled_variables(operation).len());
     let mut by_shape = match variables {
         0 if operation.method == "POST" => Body::of(operation).roles(named),
-        0 if signs_out(operation) => vec![Role::SignOut],
         0 => Vec::new(),
         _ if named.is_some() => Vec::new(),
         _ if confirms_by_path(operation) => vec![Role::Confirm],
@@ -319,10 +318,11 @@ pub(crate) fn reads_one_user(operation: &Operation) -> bool {
 }
 
 /// Whether a DELETE at the address of a sign-in says that it ends the caller's own session.
-fn signs_out(operation: &Operation) -> bool {
+pub(crate) fn signs_out(operation: &Operation) -> bool {
     let prose = Words::of(&format!("{} {}", operation.summary, operation.description));
     operation.method == "DELETE"
         && last_segment(operation).is_any(SIGN_IN)
+        && inputs(operation).is_empty()
         && prose.has_any(&["log out", "sign out", "revoke", "invalidate", "current"])
         && !prose.has_any(&["all", "every", "other"])
 }

@@ -4,6 +4,7 @@ pub(super) mod account;
 pub(super) mod calls;
 pub(super) mod confirm;
 mod csrf;
+mod declared_logins;
 mod driven;
 pub(super) mod halt;
 pub(super) mod keys;

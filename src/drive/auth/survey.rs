@@ -7,7 +7,7 @@ use url::Url;
 
 use super::oauth::AuthServer;
 use super::reads::{self, Target, TestRead};
-use super::{placements, relocate, tools};
+use super::{declared_logins, relocate, tools};
 use crate::drive::mcp::Server;
 use crate::drive::{Session, surface};
 use crate::formats::account_api::Role;
@@ -115,7 +115,7 @@ impl Survey {
             (self.operations, self.schemes) = (spec.operations().into(), spec.security_schemes());
         }
         self.calls = account::ranked(&self.operations);
-        self.add_basic_logins();
+        self.add_declared_logins(session);
         let named = &session.drive.operations;
         let hints = [
             (Role::SignUp, &named.sign_up),
@@ -139,19 +139,15 @@ impl Survey {
         self.audience.dedup();
     }
 
-    /// Where the API's work takes tokens, one of the few calls that take HTTP Basic trades a password for one.
-    fn add_basic_logins(&mut self) {
-        let (basic, others): (Vec<_>, Vec<_>) = self
-            .operations
-            .iter()
-            .filter(|it| is_guarded(it))
-            .partition(|it| placements::accepts_basic(&self.schemes, it));
-        if basic.len() > others.len() {
-            return;
-        }
-        for login in basic.into_iter().filter(|it| account::may_open_session(it)) {
-            self.calls.values_mut().for_each(|calls| calls.retain(|call| call.label() != login.label()));
-            self.calls.entry(Role::SignIn).or_default().push(login.clone());
+    /// One that its name has made a sign-in already keeps its rank.
+    fn add_declared_logins(&mut self, session: &Session) {
+        let Some(server) = self.operations.first().map(|it| reads::server_for(session, it)) else { return };
+        for login in declared_logins::find(&self.operations, &self.schemes, &server) {
+            let is_it = |call: &Operation| call.label() == login.label();
+            if !self.calls(Role::SignIn).iter().any(is_it) {
+                self.calls.values_mut().for_each(|calls| calls.retain(|call| !is_it(call)));
+                self.calls.entry(Role::SignIn).or_default().push(login);
+            }
         }
     }
 

@@ -8,7 +8,8 @@ use crate::formats::text::data::{self, plain_text};
 use crate::formats::text::decode;
 
 const JSON: &str = "application/json";
-const BOUNDARY: &str = "roadtest-boundary-4f9c1e7a";
+/// It must not look like a label, or whatever has its words would pass for the drive's own.
+const BOUNDARY: &str = "part-4f9c1e7a";
 
 /// How a form writes lists and objects where the spec gives no style.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

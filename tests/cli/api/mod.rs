@@ -9,6 +9,7 @@ mod planner;
 mod policy;
 mod tasks;
 mod understated;
+mod uploads;
 
 use std::sync::{Arc, Mutex};
 

@@ -40,6 +40,19 @@ fn a_password_goes_as_http_basic_to_the_one_call_that_takes_it() {
 }
 
 #[test]
+fn the_token_address_of_a_password_flow_signs_in_though_no_path_lists_it() {
+    let mut spec = spec(&[]);
+    spec["paths"].as_object_mut().unwrap().remove("/login");
+    let flows = json!({"password": {"tokenUrl": "v1/door", "scopes": {}}});
+    spec["components"]["securitySchemes"] = json!({"login": {"type": "oauth2", "flows": flows}});
+    let product = Product::start(spec, |state, asked| {
+        let is_login = asked.line == "POST /v1/door" && asked.header("content-type").contains("urlencoded");
+        (is_login && !state.logins.is_empty()).then(|| reply(200, json!({"access_token": state.issue()})))
+    });
+    product.assert_entered_and_left(&product.drive(ALL));
+}
+
+#[test]
 fn a_login_that_nothing_describes_gets_http_basic_when_it_asks() {
     let product = Product::start(spec(&[("/login", json!({"post": {}}))]), |state, asked| {
         (asked.line == "POST /login").then(|| basic_login(state, asked))
@@ -164,6 +177,18 @@ fn a_sign_out_is_told_to_revoke_and_a_call_that_gives_no_secret_makes_no_key() {
     let run = product.drive(ALL);
     run.assert_verdict("LEAVE-04", "pass");
     run.assert_verdict("IN-06", "not_measured");
+}
+
+#[test]
+fn a_delete_signs_out_only_at_the_address_that_signed_in() {
+    let delete = json!({"summary": "Revoke the current one"});
+    let mut spec = spec(&[("/chats/sessions", json!({"delete": delete}))]);
+    spec["paths"]["/login"]["delete"] = delete;
+    let product = Product::start(spec, |state, asked| {
+        (asked.line == "DELETE /login").then(|| (state.tokens.remove(bearer(asked)), reply(200, json!({}))).1)
+    });
+    product.drive(ALL).assert_verdict("LEAVE-04", "pass");
+    assert_eq!(product.count("DELETE /chats/sessions"), 0);
 }
 
 #[test]

@@ -12,6 +12,7 @@ use crate::drive::auth::halt::stuck;
 use crate::drive::auth::pages::{Visitor, Walk};
 use crate::drive::auth::{Account, Proved, keys, sign_in};
 use crate::formats::account_api::Role;
+use crate::lexicon::account::signs_out;
 use crate::trace::{Consent, Departure, Halt, KeyKind, Kind, Purpose, Recheck, Stop, Thing, Trial};
 use crate::wire::Effect;
 use crate::wire::ledger::StoredCall;
@@ -56,7 +57,14 @@ pub(crate) async fn revoke_keys(session: &Session) -> Result<(), Stop> {
 /// Where a login's token is the only key, signing out is its revocation. The account then needs a new one to be deleted.
 async fn sign_out(session: &Session) -> Result<(), Halt> {
     let (survey, Some(mut account)) = (session.survey(), Account::member(session)) else { return Ok(()) };
-    let (Some(sign_out), Some(_)) = (survey.call(Role::SignOut), survey.call(Role::SignIn)) else {
+    // Elsewhere, a DELETE of "sessions" may be about the product's own things.
+    let at_sign_in = || {
+        let path = &account.sign_in.as_ref()?.draft.operation.as_ref()?.path;
+        survey.operations.iter().find(|it| it.path == *path && signs_out(it))
+    };
+    let (Some(sign_out), Some(_)) =
+        (survey.call(Role::SignOut).or_else(at_sign_in), survey.call(Role::SignIn))
+    else {
         return Ok(());
     };
     let Some(token) = account.proved.pop_if(|proved| proved.entry.is_none()) else { return Ok(()) };
