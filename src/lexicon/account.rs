@@ -89,6 +89,7 @@ fn standing(operation: &Operation, role: Role) -> i32 {
         (role == Role::SignUp && path.has_any(&["sign up", "register", "registration"]), 5),
         (role == Role::SignUp && creates(operation), 3),
         (matches!(role, Role::SignIn | Role::MayGiveKey) && gives_credential(operation), 5),
+        (role == Role::SignIn && last_segment(operation).has_any(SIGN_IN), 5),
         (role == Role::Confirm && path.has_any(&["token", "jwt"]), -10),
         (path.has("api key"), 10),
     ];

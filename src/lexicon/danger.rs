@@ -161,6 +161,8 @@ pub(crate) fn of_action(action: &str, operation: &Operation) -> Option<Danger> {
         "lock",
         "protect",
         "freeze",
+        "default",
+        "primary",
         "move",
         "rename",
         "merge",

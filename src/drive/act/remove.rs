@@ -118,7 +118,8 @@ impl Executor<'_> {
         };
         let Ok(answer) = self.verify(read).await else { return Presence::Unknown };
         if answer.doubt.is_some() || answer.refuses_credential || answer.is_unclear {
-            return Presence::Unknown;
+            let is_gone = was_deleted && self.is_unlisted(tracking, &entry.note.ids).await;
+            return if is_gone { Presence::Gone } else { Presence::Unknown };
         }
         if !answer.worked {
             let says_so = says_missing(&answer.data.to_string());
@@ -134,6 +135,15 @@ impl Executor<'_> {
             None if was_deleted || listing.is_whole => Presence::Gone,
             None => Presence::Unknown,
         }
+    }
+
+    /// Some products answer a read of what is gone with a 500 or a 401. Its whole list can still tell.
+    async fn is_unlisted(&self, tracking: &Tracking, ids: &[String]) -> bool {
+        let Some(call) = tracking.list.as_ref().and_then(|list| list.fill(&[])) else { return false };
+        Listing::read(self, &call).await.is_some_and(|listing| {
+            let mut values = listing.items.iter().flat_map(walk);
+            listing.is_whole && values.all(|(_, value)| !ids.contains(&plain_text(value)))
+        })
     }
 
     /// Removes an object that is or may be left, looking for it first if it was never found.

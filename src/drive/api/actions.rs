@@ -49,5 +49,7 @@ fn action_of(resource: &Resource, operation: &Operation) -> Option<String> {
     let [last] = skeleton(&path).strip_prefix(resource.place.as_slice())?.to_vec().try_into().ok()?;
     let word = Words::of(&path).as_slice().last()?.clone();
     let is_collection = operation.method == "POST" && words::singular(&word) != word;
-    (resource.is_in_path() && operation.method != "GET" && last != VARIABLE && !is_collection).then_some(last)
+    let is_action =
+        operation.method != "GET" && last != VARIABLE && !is_collection && !resource.is_written_by(operation);
+    (resource.is_in_path() && is_action).then_some(last)
 }

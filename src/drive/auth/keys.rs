@@ -11,7 +11,7 @@ use super::{Account, Proved, calls, proof};
 use crate::drive::Session;
 use crate::drive::act::account::{Conclusion, Evidence, Gone, Pending, describe, remove, settle_removal};
 use crate::drive::facts::FactKind;
-use crate::formats::account_api::{Role, body_fields};
+use crate::formats::account_api::{Role, body_fields, inputs};
 use crate::formats::openapi::{Location, Operation, path_variables};
 use crate::formats::record::{ID_WORDS, Record, ends_in_id};
 use crate::formats::text::data::{plain_text, walk};
@@ -104,12 +104,13 @@ pub(crate) fn intend(
     account: &Account,
     operation: Option<&Operation>,
 ) -> Result<Pending, Stop> {
+    // An API that cannot tell one key from another may well have only one.
+    let has_several = session.survey().call(Role::RevokeKey).is_some();
+    let may_replace = |it: &Operation| replaces_key(it) || (!has_several && inputs(it).is_empty());
     if account.is_given() {
-        // An API that cannot tell one key from another may well have only one.
-        let has_several = session.survey().call(Role::RevokeKey).is_some();
         Pending::key_of_given(session, if has_several { operation } else { None })
-    } else if account.has_key() && operation.is_some_and(replaces_key) {
-        Err(Stop::new(Cause::NotMet, "A new key would replace the one that the drive works with."))
+    } else if account.has_key() && operation.is_some_and(may_replace) {
+        Err(Stop::new(Cause::NotMet, "A new key might replace the one that the drive works with."))
     } else {
         Pending::key(session, "API key")
     }

@@ -26,15 +26,14 @@ async fn list(files: Files) -> Json<Value> {
     Json(files.lock().unwrap().iter().map(|(id, text)| json!({"id": id, "name": text})).collect())
 }
 
-#[test]
-fn an_upload_is_known_by_its_content_and_never_by_its_framing() {
+/// Drives a store that answers a read of a missing file with `missing`. Gives the state of each ledger entry.
+fn drive(missing: StatusCode) -> Vec<Value> {
     let schema =
         json!({"required": ["file"], "properties": {"file": {"type": "string", "format": "binary"}}});
     let create = json!({"requestBody": {"content": {"multipart/form-data": {"schema": schema}}}});
     let paths = json!({"/papers": {"get": {}, "post": create}, "/papers/{id}": {"get": {}, "delete": {}}});
-    let read = async |files: Files, Path(id): Path<u64>| {
-        files.lock().unwrap().get(&id).cloned().ok_or(StatusCode::NOT_FOUND)
-    };
+    let read =
+        async move |files: Files, Path(id): Path<u64>| files.lock().unwrap().get(&id).cloned().ok_or(missing);
     let remove = async |files: Files, Path(id): Path<u64>| {
         files.lock().unwrap().remove(&id).ok_or(StatusCode::NOT_FOUND)
     };
@@ -45,7 +44,18 @@ fn an_upload_is_known_by_its_content_and_never_by_its_framing() {
         .route("/papers", get(list).post(upload))
         .route("/papers/{id}", get(read).delete(remove));
     let server = Server::start(routes.with_state(files.clone()));
-    Roadtest::drive(&server.origin, &["--allow", "write,delete", "--only", "API-05"]).run();
+    let run = Roadtest::drive(&server.origin, &["--allow", "write,delete", "--only", "API-05"]).run();
     assert!(server.request_lines().contains(&"DELETE /papers/2".to_owned()));
     assert_eq!(*files.lock().unwrap(), before);
+    run.report["ledger"].as_array().unwrap().iter().map(|entry| entry["state"].clone()).collect()
+}
+
+#[test]
+fn an_upload_is_known_by_its_content_and_never_by_its_framing() {
+    assert!(drive(StatusCode::NOT_FOUND).iter().all(|state| state == "removed"));
+}
+
+#[test]
+fn the_list_shows_it_gone_where_its_own_address_cannot() {
+    assert!(drive(StatusCode::UNAUTHORIZED).iter().all(|state| state == "removed"));
 }

@@ -192,6 +192,16 @@ fn a_delete_signs_out_only_at_the_address_that_signed_in() {
 }
 
 #[test]
+fn no_second_key_is_made_where_nothing_tells_one_from_another() {
+    let product = Product::start(spec(&[("/me/api-key", json!({"post": {}}))]), |state, asked| {
+        (asked.line == "POST /me/api-key").then(|| reply(200, json!({"api_key": state.issue()})))
+    });
+    let flags = ["--allow", "signup,write,delete", "--only", "IN-01,IN-06,ERR-06"];
+    Roadtest::drive(&product.server.origin, &flags).run().assert_in_by("api_sign_up");
+    assert_eq!(product.count("POST /me/api-key"), 1);
+}
+
+#[test]
 fn a_form_that_only_promises_a_mail_has_not_made_an_account() {
     let product = Product::start(json!({"openapi": "3.1.0", "paths": {"/me": {"get": {}}}}), |_, asked| {
         let form =
