@@ -84,6 +84,14 @@ pub(super) fn find(routes: &[Route]) -> Vec<Resource> {
     creates.sort_by_key(|route| (route.operation.deprecated, route.is_batch(), route.variables()));
     let mut resources: Vec<Resource> =
         creates.into_iter().filter_map(|create| around(create, &kin[create.noun.as_str()], routes)).collect();
+    // Of two creates for one place, the one at its own collection makes one object. The other may import many.
+    let is_elsewhere = |it: &Resource| !it.place.starts_with(&skeleton(&it.create.path));
+    let at_home: HashSet<_> = resources
+        .iter()
+        .filter(|it| it.is_in_path() && !is_elsewhere(it))
+        .map(|it| it.place.clone())
+        .collect();
+    resources.retain(|it| !is_elsewhere(it) || !at_home.contains(&it.place) || it.create.path.contains('{'));
     resources.sort_by_key(|resource| std::cmp::Reverse(resource.weight));
     let mut places = HashSet::new();
     resources.retain(|resource| places.insert((resource.noun.clone(), resource.place.clone())));
@@ -263,6 +271,14 @@ mod tests {
         assert_eq!(
             core_of(&format!("{account}, POST /maps, GET /maps/{{id}}")),
             ["map: POST /maps, GET /maps/{id}"]
+        );
+    }
+
+    #[test]
+    fn the_create_at_an_objects_own_collection_comes_before_one_elsewhere() {
+        assert_eq!(
+            core_of("POST /seed/jars, POST /shelf/jars, GET /shelf/jars/{id}"),
+            ["jar: POST /shelf/jars, GET /shelf/jars/{id}"]
         );
     }
 }

@@ -126,7 +126,8 @@ impl<'a> Generator<'a> {
         let meaning = Meaning::with_sample(field.name, field.shape, example);
         let made = match kind {
             Kind::Boolean => (self.pick(2) == 1).into(),
-            Kind::String => scalars::string(meaning, field.shape, &mut self.rng).into(),
+            Kind::String => scalars::standard_code(field.name, field.shape)
+                .unwrap_or_else(|| scalars::string(meaning, field.shape, &mut self.rng).into()),
             _ => scalars::number(kind, field.shape, self.pick(8)),
         };
         // Even inside prose, an address or a mention may reach somebody.

@@ -85,13 +85,28 @@ pub(super) fn string(meaning: Meaning, shape: &Shape, rng: &mut Rng) -> String {
     candidates.find(|candidate| shape.accepts(&candidate.as_str().into())).unwrap_or(text)
 }
 
+/// The code that a field of this name takes, since products check those against their standards.
+pub(super) fn standard_code(name: &str, shape: &Shape) -> Option<Value> {
+    let code = match words::stems(name).concat().trim_end_matches("code") {
+        "locale" => "en-US",
+        "language" | "lang" => "en",
+        "currency" => "USD",
+        "country" => "US",
+        "timezone" | "tz" => "UTC",
+        _ => return None,
+    };
+    Some(code.into()).filter(|code| shape.accepts(code))
+}
+
 fn by_format(format: &str, tag: &str, rng: &mut Rng) -> Option<String> {
     Some(match format {
         "date-time" => "2036-01-15T12:00:00Z".into(),
         "date" => "2036-01-15".into(),
         "time" => "12:00:00Z".into(),
         "duration" => "PT1H".into(),
-        "uuid" => format!("{:08x}-0000-4000-8000-{:012x}", rng.u32(..), rng.u64(..1 << 48)),
+        "uuid" | "uuid4" | "guid" => {
+            format!("{:08x}-0000-4000-8000-{:012x}", rng.u32(..), rng.u64(..1 << 48))
+        }
         "hostname" | "idn-hostname" => format!("{tag}.invalid"),
         // Ranges reserved for documentation.
         "ipv4" => "192.0.2.1".into(),

@@ -285,4 +285,10 @@ mod tests {
         let error = json!({"errors": {"crew_code": ["crew_code or crew is required"]}});
         assert_eq!(repaired(schema, json!({}), error), json!({"crew": "A"}));
     }
+
+    #[test]
+    fn a_field_for_a_standards_code_gets_one() {
+        let error = json!({"errors": {"currency_code": ["is required"], "timeZone": ["is required"]}});
+        assert_eq!(repaired(json!({}), json!({}), error), json!({"currency_code": "USD", "timeZone": "UTC"}));
+    }
 }
