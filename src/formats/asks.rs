@@ -77,7 +77,7 @@ impl Asks {
         } else if words.has_any(&["term", "tos", "agree", "accept", "privacy policy", "eula"]) {
             Self::Agreement
         } else if email && words.has_any(USERNAME)
-            || words.is_any(&["login", "identifier", "identity", "user"])
+            || words.is_any(&["login", "login id", "identifier", "identity", "user"])
         {
             Self::Login
         } else if email {

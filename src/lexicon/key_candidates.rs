@@ -119,6 +119,11 @@ pub(crate) fn names_no_secret(header: &str) -> bool {
     Words::of(header).has_any(&["sudo", "otp", "tenant", "impersonate"]) || names_csrf(header)
 }
 
+/// Whether a header of this name says who calls, beside the one that proves it.
+pub(crate) fn names_caller(header: &str) -> bool {
+    Words::of(header).has_any(&["uid", "user", "email"]) && !names_secret(header)
+}
+
 pub(crate) fn names_csrf(name: &str) -> bool {
     pattern!("[cx]srf").is_match(name)
 }
@@ -146,8 +151,9 @@ pub(crate) fn refresh_token_in(answer: &Value) -> Option<&str> {
 pub(crate) fn best_named<'v>(name: &str, values: &[(String, &'v str)]) -> Option<&'v str> {
     let wanted = Words::of(name);
     let shared = |other: &str| Words::of(other).as_slice().iter().filter(|word| wanted.has(word)).count();
-    let usable =
-        values.iter().rev().filter(|(other, value)| shared(other) > 0 && !value.contains([' ', '@']));
+    let usable = values.iter().rev().filter(|(other, value)| {
+        shared(other) > 0 && !value.contains(' ') && (!value.contains('@') || names_caller(name))
+    });
     usable.max_by_key(|(other, _)| shared(other)).map(|(_, value)| *value)
 }
 
@@ -262,6 +268,7 @@ mod tests {
         sort("names_credential", names_credential, &["api_key", "accessToken"], &["name", "id"]);
         sort("names_secret", names_secret, &["x-api-key", "x-auth-token"], &["x-request-id", "accept"]);
         sort("names_no_secret", names_no_secret, &["x-tenant-id"], &["x-api-key"]);
+        sort("names_caller", names_caller, &["uid", "X-User-Id"], &["X-User-Token", "client"]);
         sort("names_csrf", names_csrf, &["csrftoken", "XSRF-TOKEN"], &["sessionid"]);
         sort(
             "names_refresh_token",

@@ -6,6 +6,7 @@ use crate::formats::mcp::naming::{Action, Naming};
 use crate::formats::openapi::{Location, Operation, Parameter, Source};
 use crate::formats::record::{self, ID_WORDS};
 use crate::formats::schema::{Kind, Shape};
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::{self, Words};
 use crate::lexicon::address::HANDLES;
 use crate::lexicon::danger;
@@ -60,6 +61,7 @@ impl<'s> Route<'s> {
             (None, "GET", true) => Act::Read,
             (None, "GET", false) => Act::List,
             (None, "POST", false) => Act::Create,
+            (None, "PUT", false) if only_adds(operation) => Act::Create,
             (None, "PUT" | "PATCH" | "POST", true) => Act::Update,
             (None, "DELETE", true) => Act::Delete,
             _ => return None,
@@ -164,6 +166,16 @@ fn verb_in(name: &str) -> Option<(Act, String)> {
     ends.find_map(|(verb, rest)| Some((act(verb)?, words::stems(&rest.join(" ")).join(" "))))
 }
 
+/// A PUT to a collection mostly replaces all of it, so it must say that it makes one object, and nothing else.
+fn only_adds(operation: &Operation) -> bool {
+    let is_plural = segments(&operation.path).last().is_some_and(|last| words::singular(last) != last);
+    let prose = format!("{} {}", operation.summary, operation.description);
+    is_plural
+        && pattern!(r"^(create|add)s? (an?|one|new) ").is_match(&operation.summary)
+        && !pattern!(r"replac|overwrit|updat|\bset\b|\bor\b").is_match(&prose)
+        && danger::input(operation).kind() == Some(Kind::Object)
+}
+
 fn method_allows(method: &str, act: Act) -> bool {
     match act {
         Act::List | Act::Read => matches!(method, "GET" | "POST"),
@@ -236,6 +248,7 @@ pub(crate) fn is_number(shape: &Shape) -> Option<bool> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::openapi::Spec;
     use crate::lexicon::labelled::{operation, sort};
 
     #[test]
@@ -247,6 +260,27 @@ mod tests {
             },
             &["POST /jars", "POST /createJar", "POST /jars.add", "POST /v1/send Send a jar"],
             &["POST /jars/{id}", "GET /jars", "POST /deleteJar"],
+        );
+    }
+
+    #[test]
+    fn a_put_to_a_collection_is_a_create_only_if_it_says_no_more() {
+        let creates = |line: &str| {
+            let (path, summary) = line.split_once(' ').unwrap();
+            let body = serde_json::json!({"content": {"application/json": {"schema": {"type": "object"}}}});
+            let paths = serde_json::json!({path: {"put": {"summary": summary, "requestBody": body}}});
+            let spec = Spec::new(
+                "http://a.test/".parse().unwrap(),
+                serde_json::json!({"openapi": "3.1.0", "paths": paths}),
+            )
+            .unwrap();
+            Route::of(&spec.operations()[0]).is_some()
+        };
+        sort(
+            "only_adds",
+            creates,
+            &["/jars Create a jar"],
+            &["/jars Set the jars", "/jars Create a list or replace it", "/theme Create a theme"],
         );
     }
 }

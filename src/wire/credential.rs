@@ -37,6 +37,8 @@ fn is_not_stored(renewal: &Option<Box<(String, Renewal)>>) -> bool {
 pub(crate) enum Companion {
     /// A second key, or a CSRF token.
     Value { placement: Placement, value: String },
+    /// A header that only says who calls, and is no secret.
+    Name { header: String, value: String },
     /// One of the secret's cookies, repeated in a header.
     Cookie { name: String, header: String },
 }
@@ -127,6 +129,16 @@ impl Credential {
         self
     }
 
+    pub(super) fn companion_headers(&self) -> impl Iterator<Item = &str> {
+        self.companions.iter().filter_map(|companion| match companion {
+            Companion::Value { placement: Placement::Header { name, .. }, .. } if name != "cookie" => {
+                Some(name.as_str())
+            }
+            Companion::Name { header, .. } => Some(header.as_str()),
+            _ => None,
+        })
+    }
+
     pub fn is_cookie_session(&self) -> bool {
         self.placement == Placement::header("cookie")
     }
@@ -169,6 +181,7 @@ impl Credential {
         for companion in &self.companions {
             headers.extend(match companion {
                 Companion::Value { placement, value } => placement.place(value, url, secrets),
+                Companion::Name { header, value } => Some((header.clone(), value.clone())),
                 Companion::Cookie { name, header } => {
                     let value =
                         secret.split("; ").find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));

@@ -6,7 +6,7 @@ use crate::drive::Session;
 use crate::drive::surface::Draft;
 use crate::formats::account_api::{body_fields, inputs};
 use crate::formats::asks::Asks;
-use crate::formats::openapi::Operation;
+use crate::formats::openapi::{Location, Operation};
 use crate::lexicon::account::{asks, password_method};
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Credential, Effect, Placement};
@@ -39,7 +39,21 @@ impl Login {
         }
         let (mut draft, name) =
             (calls::draft_with_login(session, account, operation), name_of(account, known_as));
+        // Where a login offers several ways, its schema requires the fields of none.
+        let names_account = |asks: Asks| matches!(asks, Asks::Email | Asks::Username | Asks::Login);
+        if !sent_fields(&draft).iter().any(|field| names_account(field.asks)) {
+            let shape = draft.body_shape();
+            let optional = shape.properties().find(|(field, shape)| names_account(asks(field, shape)));
+            if let Some(field) = optional.map(|(field, _)| field.to_owned()) {
+                draft.set_field(&[field], name.into());
+            }
+        }
         let fields = sent_fields(&draft);
+        for parameter in operation.parameters.iter().filter(|it| it.location == Location::Query) {
+            if let Some(method) = password_method(&parameter.name, &parameter.schema.shape()) {
+                draft.set(parameter, &method);
+            }
+        }
         for (field, shape) in body_fields(operation) {
             if let Some(method) = password_method(field, &shape) {
                 draft.set_field(&[field], method);

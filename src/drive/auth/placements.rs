@@ -10,9 +10,11 @@ use crate::formats::openapi::{Location, Operation, SchemeKind, SecurityScheme};
 use crate::formats::text::data::{last_key, walk};
 use crate::formats::text::pattern::pattern;
 use crate::lexicon::key_candidates::{self, names_csrf, names_secret};
+use crate::trace::Exchange;
 use crate::wire::{Companion, Placement};
 
 const MAX_PLACEMENTS: usize = 9;
+const MOST_TOGETHER: usize = 3;
 
 /// The one that last worked, the declared ones, those that the docs or a refusal name, then the usual ones.
 pub(super) fn likeliest(session: &Session) -> Vec<Placement> {
@@ -123,37 +125,62 @@ pub(crate) fn takes_basic(survey: &Survey) -> bool {
         || survey.guarded.iter().flat_map(TestRead::challenges).any(|challenge| challenge.is("basic"))
 }
 
-/// The places for `secret` beside a second value of `answer`, where the API wants two at once.
-pub(super) fn in_pairs(survey: &Survey, secret: &str, answer: &Value) -> Vec<(Placement, Vec<Companion>)> {
-    let others: Vec<(String, &str)> = walk(answer)
-        .filter_map(|(pointer, value)| {
-            Some((last_key(&pointer), value.as_str().filter(|text| *text != secret)?))
-        })
-        .collect();
-    let mut pairs = Vec::new();
-    let mut requirements =
-        survey.guarded.iter().filter_map(|read| read.operation()?.security.as_ref()).flatten();
-    let both = requirements.find(|names| names.len() == 2).into_iter().flatten();
-    let both: Vec<_> =
-        both.filter_map(|name| survey.schemes.iter().find(|scheme| scheme.name == *name)).collect();
-    if let [one, other] = both[..] {
-        for (main, second) in [(one, other), (other, one)] {
-            let name = match &second.kind {
-                SchemeKind::ApiKey { name, .. } => name,
-                _ => &second.name,
-            };
-            let places = declared(main).into_iter().zip(declared(second)).next();
-            if let Some(((main, placement), value)) = places.zip(key_candidates::best_named(name, &others)) {
-                pairs.push((main, vec![Companion::Value { placement, value: value.to_owned() }]));
+/// The places for `secret` beside other values of `answer`, where the API wants several at once.
+pub(super) fn in_sets(survey: &Survey, secret: &str, answer: &Exchange) -> Vec<(Placement, Vec<Companion>)> {
+    let in_body = answer
+        .json()
+        .into_iter()
+        .flat_map(walk)
+        .filter_map(|(pointer, value)| Some((last_key(&pointer), value.as_str()?)));
+    let headers = answer.response.iter().flat_map(|response| &response.headers);
+    let in_headers = headers.filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?)));
+    let others: Vec<(String, &str)> =
+        in_headers.chain(in_body).filter(|(_, value)| *value != secret).collect();
+    let companion = |(name, placement): &(String, Placement)| {
+        let value = key_candidates::best_named(name, &others)?.to_owned();
+        Some(match placement {
+            Placement::Header { name: header, prefix }
+                if prefix.is_empty() && key_candidates::names_caller(name) =>
+            {
+                Companion::Name { header: header.clone(), value }
             }
-        }
-    }
+            _ => Companion::Value { placement: placement.clone(), value },
+        })
+    };
+    let wanted = wanted_together(survey);
+    let with_main = |main: &(String, Placement)| {
+        let rest = wanted.iter().filter(|other| *other != main);
+        Some((main.1.clone(), rest.map(companion).collect::<Option<_>>()?))
+    };
+    let mut sets: Vec<_> = wanted.iter().filter_map(with_main).collect();
     if takes_basic(survey)
         && let Some(user) = key_candidates::best_named("key id", &others)
     {
-        pairs.push((Placement::Basic { user: user.to_owned() }, Vec::new()));
+        sets.push((Placement::Basic { user: user.to_owned() }, Vec::new()));
     }
-    pairs
+    sets
+}
+
+/// The values that a guarded read takes all at once, by its security or its parameters, each with its name.
+fn wanted_together(survey: &Survey) -> Vec<(String, Placement)> {
+    let of_scheme = |name: &String| {
+        let scheme = survey.schemes.iter().find(|scheme| scheme.name == *name)?;
+        let name = if let SchemeKind::ApiKey { name, .. } = &scheme.kind { name } else { name };
+        Some((name.clone(), declared(scheme).into_iter().next()?))
+    };
+    let reads = || survey.guarded.iter().filter_map(TestRead::operation);
+    let by_security = reads()
+        .flat_map(|read| read.security.iter().flatten())
+        .map(|names| names.iter().filter_map(of_scheme).collect());
+    let by_parameters = reads().map(|read| {
+        let required = read.parameters.iter().filter(|it| it.required && it.location == Location::Header);
+        let telling = required.filter(|it| names_secret(&it.name) || key_candidates::names_caller(&it.name));
+        telling.map(|it| (it.name.clone(), Placement::header(&it.name))).collect()
+    });
+    by_security
+        .chain(by_parameters)
+        .find(|set: &Vec<_>| (2..=MOST_TOGETHER).contains(&set.len()))
+        .unwrap_or_default()
 }
 
 /// The header in which a session of these cookies repeats its CSRF token, from a cookie or from `answer`.

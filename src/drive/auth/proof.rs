@@ -51,11 +51,11 @@ pub(crate) fn in_answer(session: &Session, kind: &str, answer: &Exchange) -> Vec
         tokens.extend(answer.json().and_then(key_candidates::id_of_session).map(str::to_owned));
     }
     let mut trials = placed(session, kind, &tokens);
-    if let (Some(model), Some(json)) = (trials.first().cloned(), answer.json()) {
+    if let Some(model) = trials.first().cloned() {
         for token in &tokens {
-            let pairs = placements::in_pairs(&survey, token, json).into_iter();
+            let sets = placements::in_sets(&survey, token, answer).into_iter();
             trials.extend(
-                pairs.map(|(placement, second)| model.with_secret(token).placed(placement).with(second)),
+                sets.map(|(placement, others)| model.with_secret(token).placed(placement).with(others)),
             );
         }
     }

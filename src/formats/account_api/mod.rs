@@ -282,11 +282,11 @@ impl<'o> Route<'o> {
         if secret && !password && !self.is("DELETE") && (confirms || passwordless) {
             return Some(Role::Confirm);
         }
+        if (self.is("POST") || self.is("DELETE")) && self.last.is_any(&["log out", "sign out"]) {
+            return Some(Role::SignOut);
+        }
         if !self.is("POST") {
             return None;
-        }
-        if self.last.is_any(&["log out", "sign out"]) {
-            return Some(Role::SignOut);
         }
         if confirms && !passwordless {
             return email.then_some(Role::RequestConfirmation);
@@ -302,7 +302,12 @@ impl<'o> Route<'o> {
             self.last.is_any(&["user", "account", "agent", "agent account"]) && (password || is_open);
         let is_named = self.tail.has_any(SIGN_UP)
             && (password || email || is_unguarded || self.says_only(&[SIGN_UP, OWNERS, &["sign", "up"]]));
-        if is_named || adds_user {
+        // No login asks for its password twice.
+        let is_repeated = |name: &&str| {
+            Asks::of(name) == Asks::Password && Words::of(name).has_any(&["confirm", "confirmation"])
+        };
+        let sets_password = email && !secret && self.last.is_any(SIGN_IN) && names.iter().any(is_repeated);
+        if is_named || adds_user || sets_password {
             Some(if password || email || fields.is_empty() && !is_unguarded {
                 Role::SignUp
             } else {

@@ -23,13 +23,19 @@ fn knows_each_role_under_several_names() {
     let cases: &[(Role, &[&str])] = &[
         (
             Role::SignUp,
-            &["POST /auth/register email password", "POST /v2/users login password", "POST /signup"],
+            &[
+                "POST /auth/register email password",
+                "POST /v2/users login password",
+                "POST /signup",
+                "POST /auth email password password_confirmation",
+            ],
         ),
         (Role::InstantKey, &["POST /v1/keys open", "POST /agents/register name", "POST /trial/api-key"]),
         (
             Role::SignIn,
             &["POST /sessions email password", "POST /oauth/token username password", "POST /login"],
         ),
+        (Role::SignOut, &["POST /logout", "DELETE /auth/sign_out"]),
         (Role::MagicLink, &["POST /auth/magic-link email", "POST /login email"]),
         (Role::Confirm, &["POST /users/activate token", "POST /login/otp email code"]),
         (Role::RequestConfirmation, &["POST /auth/resend-confirmation email"]),

@@ -302,9 +302,13 @@ impl Exchange {
 
     /// What may be a credential in its body or headers, the likeliest first.
     pub fn tokens(&self) -> Vec<String> {
+        let is_one_word = |text: &str| !text.trim().contains([' ', '<', '\n']);
         let in_body = match self.json() {
             Some(json) => key_candidates::in_json(json),
-            None if self.media_type().is_some_and(|kind| kind == "text/plain") => {
+            // Some frameworks call any string HTML.
+            None if self.media_type().is_some_and(|kind| kind == "text/plain")
+                || is_one_word(&self.text()) =>
+            {
                 key_candidates::in_text(&self.text())
             }
             None => Vec::new(),
@@ -312,7 +316,8 @@ impl Exchange {
         let headers = self.response.iter().flat_map(|response| &response.headers);
         let in_headers = headers
             .filter(|(name, _)| {
-                pattern!("authorization|(auth|access|session|api)-(token|key)").is_match(name.as_str())
+                pattern!("authorization|^(x-)?token$|(auth|access|session|api)-(token|key)")
+                    .is_match(name.as_str())
             })
             .filter_map(|(_, value)| Some(value.to_str().ok()?.rsplit(' ').next()?.to_owned()));
         in_body.into_iter().map(|candidate| candidate.value).take(2).chain(in_headers).collect()

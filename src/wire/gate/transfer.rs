@@ -313,6 +313,10 @@ impl Drop for Transfer {
 fn request_of(gate: &Gate, call: &Call, mut url: url::Url, signing: Signing) -> Request {
     url.set_fragment(None);
     let mut headers = call.headers.clone();
+    // A spec may list these among its parameters, and the call then has made-up values for them.
+    for name in call.credential.iter().flat_map(|credential| credential.companion_headers()) {
+        headers.remove(name);
+    }
     let carrier = call.credential.as_ref().map(|credential| credential.place(&mut url, gate.secrets()));
     let usual = [("user-agent", USER_AGENT), ("accept", "*/*"), ("accept-encoding", "gzip")];
     let signature = gate.signer().headers(&url, signing);

@@ -202,6 +202,51 @@ fn no_second_key_is_made_where_nothing_tells_one_from_another() {
 }
 
 #[test]
+fn a_login_whose_fields_are_all_optional_gets_its_name_and_its_grant() {
+    let schema = json!({"properties": {"login_id": {}, "password": {}, "resume": {}}});
+    let grant = json!({"name": "grant_type", "in": "query", "required": true, "schema": {"enum": ["pkce", "password"]}});
+    let login = json!({"post": {"parameters": [grant], "requestBody": {"content": {"application/json": {"schema": schema}}}}});
+    let product = Product::start(spec(&[("/login", login)]), |state, asked| {
+        let is_known = state.logins.contains(&json!([asked.body["login_id"], asked.body["password"]]));
+        (asked.line == "POST /login" && is_known)
+            .then(|| ([("token", state.issue())], Json(json!({}))).into_response())
+    });
+    product.assert_entered_and_left(&product.drive(ALL));
+    assert_eq!(product.count("POST /login?grant_type=pkce"), 0);
+}
+
+#[test]
+fn a_token_may_come_as_a_bare_string_of_any_media_type() {
+    let product = Product::start(spec(&[]), |state, asked| {
+        (asked.line == "POST /login" && !state.logins.is_empty()).then(|| Html(state.issue()).into_response())
+    });
+    product.assert_entered_and_left(&product.drive(ALL));
+}
+
+#[test]
+fn headers_that_go_together_are_filled_from_the_login_and_only_secrets_are_scrubbed() {
+    const DEVICE: &str = "Zk3Jd82hGq0PzXw71LmN";
+    let mut spec = spec(&[]);
+    let header = |name| json!({"name": name, "in": "header", "required": true, "schema": {"type": "string"}});
+    spec["paths"]["/me"]["parameters"] = ["access-token", "device-key", "uid"].map(header).into();
+    let product = Product::start(spec, |state, asked| {
+        let email = state.logins.first()?[0].as_str()?.to_owned();
+        if asked.line == "POST /login" {
+            let headers = [("access-token", state.issue()), ("device-key", DEVICE.into()), ("uid", email)];
+            return Some((headers, Json(json!({}))).into_response());
+        }
+        let is_whole = asked.header("uid") == email && asked.header("device-key") == DEVICE;
+        Some(state.answer(asked, if is_whole { asked.header("access-token") } else { "" }))
+    });
+    let run = product.drive(ALL);
+    product.assert_entered_and_left(&run);
+    assert!(
+        run.report["ledger"].to_string().contains("@example.com")
+            && !run.everything_written().contains(DEVICE)
+    );
+}
+
+#[test]
 fn a_form_that_only_promises_a_mail_has_not_made_an_account() {
     let product = Product::start(json!({"openapi": "3.1.0", "paths": {"/me": {"get": {}}}}), |_, asked| {
         let form =
