@@ -53,8 +53,10 @@ const ALWAYS_OPEN: &[&str] = &["well known", "plan", "pricing", "price", "config
 /// The operations that may have each role, the likeliest first.
 pub(crate) fn ranked(operations: &[Operation]) -> BTreeMap<Role, Vec<Operation>> {
     let mut scored: Vec<(Role, i32, &Operation)> = Vec::new();
+    // Where some calls are said to be guarded, silence on another says that it is open.
+    let declares_guards = operations.iter().any(is_guarded);
     for operation in operations {
-        let guesses = guesses(operation).into_iter();
+        let guesses = guesses(operation, declares_guards).into_iter();
         scored.extend(guesses.map(|(role, score)| (role, score + standing(operation, role), operation)));
     }
     // A schema that serves for answers too leaves the password out, and the first refusal then asks for it.
@@ -97,7 +99,7 @@ fn standing(operation: &Operation, role: Role) -> i32 {
     points.into_iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum::<i32>() - depth
 }
 
-fn guesses(operation: &Operation) -> Vec<(Role, i32)> {
+fn guesses(operation: &Operation, declares_guards: bool) -> Vec<(Role, i32)> {
     let named = Role::of(operation);
     let variables = path_variables(&operation.path).len().saturating_sub(settled_variables(operation).len());
     let mut by_shape = match variables {
@@ -107,6 +109,13 @@ fn guesses(operation: &Operation) -> Vec<(Role, i32)> {
         _ if confirms_by_path(operation) => vec![Role::Confirm],
         _ => Vec::from_iter(of_tenants_keys(operation)),
     };
+    if named.is_none()
+        && by_shape.is_empty()
+        && variables == 0
+        && (declares_guards || operation.security.is_some())
+    {
+        by_shape.extend(Body::of(operation).role_by_mail());
+    }
     if named.is_none() && by_shape.is_empty() && variables <= 1 && may_give_key(operation) {
         by_shape.push(Role::MayGiveKey);
     }
@@ -171,6 +180,31 @@ impl<'o> Body<'o> {
             vec![Role::SignUp, Role::SignIn]
         } else {
             vec![Role::SignUp]
+        }
+    }
+
+    /// An open call that takes an address and no password, or the code that was then mailed.
+    fn role_by_mail(&self) -> Option<Role> {
+        let Operation { method, summary, .. } = self.operation;
+        if method != "POST"
+            || is_guarded(self.operation)
+            || self.path.has_any(OTHER_USES)
+            || self.count(&[Asks::Password]) > 0
+        {
+            return None;
+        }
+        let (is_on_entry, takes_address) = (self.path.has_any(SIGN_IN), self.count(&[Asks::Email]) > 0);
+        let makes_account = pattern!(
+            r"^(create|open|register|request|get)s? (an? |your )?(\w+ )?(account|api key)\b|^sign.?up\b"
+        );
+        if self.needs_secret() {
+            is_on_entry.then_some(Role::Confirm)
+        } else if takes_address && makes_account.is_match(summary) {
+            Some(Role::SignUp)
+        } else {
+            let is_for_more = self.path.has_any(&["password", "resend", "recover", "lookup", "exists"]);
+            (takes_address && is_on_entry && self.required.len() <= 1 && !is_for_more)
+                .then_some(Role::MagicLink)
         }
     }
 
@@ -239,6 +273,25 @@ pub(crate) fn may_take_link(operation: &Operation) -> bool {
         && !path.has_any(OTHER_USES)
         && !path.has_any(&["revoke", "cancel", "close", "unsubscribe", "deactivate"])
         && body_fields(operation).iter().all(|(name, shape)| asks(name, shape) != Asks::Password)
+}
+
+/// Whether a call may give a token for another secret.
+pub(crate) fn may_trade(operation: &Operation) -> bool {
+    let path = Words::of(&operation.path);
+    may_take_link(operation)
+        && !path.has_any(ENDS_SESSION)
+        && !replaces_key(operation)
+        && (path.has_any(SIGN_IN) || gives_credential(operation))
+}
+
+/// Whether a call may take a mailed secret together with an account's first password.
+pub(crate) fn may_set_first_password(operation: &Operation) -> bool {
+    let body = Body::of(operation);
+    operation.method != "GET"
+        && !is_guarded(operation)
+        && !body.path.has_any(&["reset", "forgot", "change", "invite", "invitation", "admin"])
+        && body.count(&[Asks::Password]) > 0
+        && inputs(operation).iter().any(|(name, _)| takes_mailed_secret(name))
 }
 
 /// Many products keep their keys below a team or a workspace.
@@ -465,6 +518,27 @@ mod tests {
         });
         assert_eq!(paths_with(Role::InstantKey, &paths), ["/sandboxes"]);
         assert_eq!(paths_with(Role::Refresh, &paths), ["/renew"]);
+    }
+
+    #[test]
+    fn beside_guarded_calls_silent_ones_are_open_and_may_lead_in_by_mail() {
+        let silent = |fields: Value, summary: &str| {
+            let mut item = post(fields, "200", json!({}));
+            item["post"].as_object_mut().unwrap().remove("security");
+            item["post"]["summary"] = summary.into();
+            item
+        };
+        let mut paths = json!({
+            "/auth/begin": silent(json!({"email": {}}), ""),
+            "/auth/end": silent(json!({"code": {}}), ""),
+            "/auth/recover": silent(json!({"email": {}}), ""),
+            "/makers": silent(json!({"email": {}}), "Open a maker account"),
+            "/newsletter": silent(json!({"email": {}}), "Get the news"),
+        });
+        let roles = [Role::MagicLink, Role::Confirm, Role::SignUp];
+        assert!(roles.iter().all(|role| paths_with(*role, &paths).is_empty()));
+        paths["/jars"] = json!({"get": {"security": [{"key": []}]}});
+        assert_eq!(roles.map(|role| paths_with(role, &paths)), [["/auth/begin"], ["/auth/end"], ["/makers"]]);
     }
 
     #[test]

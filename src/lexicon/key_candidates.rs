@@ -106,6 +106,12 @@ pub(crate) fn names_credential(name: &str) -> bool {
     (name.has_any(BEST_NAMES) || name.is_any(&["token", "jwt", "session token"])) && !name.has_any(DECOYS)
 }
 
+/// Whether a field of this name takes a lasting secret that the product gave out.
+pub(crate) fn names_issued_secret(field: &str) -> bool {
+    let name = Words::of(field);
+    name.has_any(&["key", "secret"]) && !name.has_any(&["id", "public", "idempotency"])
+}
+
 /// Whether a header of this name takes a key or a token.
 pub(crate) fn names_secret(header: &str) -> bool {
     let name = Words::of(header);
@@ -269,6 +275,12 @@ mod tests {
         sort("names_secret", names_secret, &["x-api-key", "x-auth-token"], &["x-request-id", "accept"]);
         sort("names_no_secret", names_no_secret, &["x-tenant-id"], &["x-api-key"]);
         sort("names_caller", names_caller, &["uid", "X-User-Id"], &["X-User-Token", "client"]);
+        sort(
+            "names_issued_secret",
+            names_issued_secret,
+            &["apiKey", "client_secret"],
+            &["key_id", "client_id"],
+        );
         sort("names_csrf", names_csrf, &["csrftoken", "XSRF-TOKEN"], &["sessionid"]);
         sort(
             "names_refresh_token",

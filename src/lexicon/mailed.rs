@@ -5,6 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::account::asks;
+use super::key_candidates::names_issued_secret;
 use crate::formats::account_api::takes_mailed_secret;
 use crate::formats::asks::Asks;
 use crate::formats::mail::tokens_in;
@@ -126,6 +127,21 @@ pub(crate) fn assign(slots: Vec<Slot>, mailed: Option<&Mailed>, earlier: &[&Valu
     let by_order = open.into_iter().rev().zip(offered.into_iter().rev());
     filled.extend(by_order.map(|(slot, (_, value))| slot.holding(&value)));
     filled
+}
+
+/// The value of each slot that an earlier answer names. `None` unless every required one has its value.
+pub(crate) fn carried_over(slots: Vec<Slot>, earlier: &[&Value]) -> Option<Vec<(Slot, Value)>> {
+    let mut filled = Vec::new();
+    for slot in slots.into_iter().filter(|slot| slot.name() != "grant_type") {
+        let is_required = slot.is_required;
+        let slot = Slot { takes_secret: names_issued_secret(slot.name()), ..slot };
+        match carried(&slot, earlier) {
+            Some(value) => filled.push((slot, value.clone())),
+            None if is_required => return None,
+            None => {}
+        }
+    }
+    Some(filled)
 }
 
 /// Whether the link names a value for each required slot, and its secret is among those.

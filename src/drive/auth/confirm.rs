@@ -7,13 +7,17 @@ use url::Url;
 
 use super::halt::{fault, refused};
 use super::pages::{Goal, Walk};
-use super::{Account, calls, placements, proof, tools};
+use super::{Account, calls, placements, proof, sign_in, tools};
 use crate::drive::Session;
+use crate::drive::facts::FactKind;
 use crate::drive::surface::Draft;
-use crate::formats::account_api::{Role, inputs};
+use crate::formats::account_api::{KEYS, Role, inputs};
+use crate::formats::asks::Asks;
 use crate::formats::mail::Mail;
 use crate::formats::openapi::{Location, Operation};
-use crate::lexicon::account::{is_guarded, may_take_link};
+use crate::formats::text::words::Words;
+use crate::lexicon::account::{is_guarded, may_set_first_password, may_take_link};
+use crate::lexicon::key_candidates;
 use crate::lexicon::mailed::{self, Mailed, Slot};
 use crate::trace::{Consent, Exchange, Halt, Purpose, Stop};
 use crate::wire::{Call, Effect};
@@ -29,10 +33,18 @@ pub(crate) enum Confirmation {
     Call(Box<Operation>, Mailed),
 }
 
-/// The account's next mail with a link or a code.
+/// The account's next mail with a link, a code or a key.
 pub(crate) async fn mail(session: &Session, account: &Account, patience: Duration) -> Result<Mail, Stop> {
-    let is_useful = |mail: &Mail| !mail.links.is_empty() || !mail.codes.is_empty();
+    let is_useful =
+        |mail: &Mail| !mail.links.is_empty() || !mail.codes.is_empty() || !keys_in(mail).is_empty();
     Ok(session.await_mail(&account.persona.email, patience, is_useful).await?.1)
+}
+
+/// Some products send the key itself.
+pub(crate) fn keys_in(mail: &Mail) -> Vec<String> {
+    let text = mail.text_without_links();
+    let speaks_of_one = Words::of(&text).has_any(KEYS);
+    key_candidates::in_text(&text).into_iter().filter(|_| speaks_of_one).map(|key| key.value).collect()
 }
 
 /// The ways to use `mail`, the likeliest first. `signed_up` is the sign-up, which may take the code itself.
@@ -40,7 +52,9 @@ pub(crate) fn ways_to_use(walk: &Walk, mail: &Mail, signed_up: Option<&Operation
     let (survey, code, link) = (walk.session.survey(), mail.codes.first(), mail.links.first());
     let again = signed_up.filter(|operation| mailed::slots(operation).iter().any(|slot| slot.takes_secret));
     let mut ways = Vec::new();
-    for operation in survey.calls(Role::Confirm).iter().chain(again) {
+    let lacks_password = !sign_in::has_password(walk.account);
+    let with_password = survey.operations.iter().filter(|it| lacks_password && may_set_first_password(it));
+    for operation in survey.calls(Role::Confirm).iter().chain(again).chain(with_password) {
         let secrets = code.cloned().map(Mailed::Code).into_iter().chain(link.cloned().map(Mailed::Link));
         ways.extend(secrets.map(|secret| Confirmation::Call(Box::new(operation.clone()), secret)));
     }
@@ -93,6 +107,10 @@ pub(crate) async fn confirm(
             fill(&mut draft, mailed::assign(slots, Some(secret), &answers));
             let answer = tools::send(session, &draft, step(session, walk.account, &draft, earlier)?).await?;
             walk.account.note_step(&answer);
+            if answer.worked() && calls::sent_fields(&draft).iter().any(|field| field.asks == Asks::Password)
+            {
+                walk.account.learn(FactKind::Password, answer.seq);
+            }
             answer
         }
     };
@@ -130,7 +148,7 @@ pub(crate) fn next_round(sent: &Draft, answer: &Exchange) -> Option<Draft> {
     })
 }
 
-fn fill(draft: &mut Draft, values: Vec<(Slot, Value)>) {
+pub(super) fn fill(draft: &mut Draft, values: Vec<(Slot, Value)>) {
     let parameters =
         draft.operation.as_ref().map(|operation| operation.parameters.clone()).unwrap_or_default();
     for (slot, value) in values {

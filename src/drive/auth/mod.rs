@@ -19,6 +19,7 @@ pub(super) mod sign_in;
 mod signatures;
 pub(super) mod survey;
 pub(super) mod tools;
+pub(super) mod trade;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;

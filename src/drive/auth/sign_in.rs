@@ -49,7 +49,11 @@ pub(crate) async fn again(session: &Session, account: &mut Account) -> Option<Re
     })
 }
 
-async fn send(session: &Session, account: &mut Account, mut login: Login) -> Result<Exchange, Halt> {
+pub(super) async fn send(
+    session: &Session,
+    account: &mut Account,
+    mut login: Login,
+) -> Result<Exchange, Halt> {
     let effect = effect_for(account);
     calls::prepare(session, account).await;
     let credential = login.credential(account);
@@ -158,9 +162,9 @@ fn renewal(session: &Session, account: &Account, answer: &Exchange) -> Option<Re
         if is_tool { None } else { login.call(account, Purpose::Renew, Effect::Read).ok() }
     };
     let untried = || Some(Login::of(session, account, survey.call(Role::SignIn)?, KnownAs::Likeliest));
-    let renewal = match account.sign_in.clone().or_else(untried) {
-        Some(login) if has_password(account) => Renewal::by(&call(&login)?, None),
-        _ => {
+    let renewal = match account.sign_in.clone().or_else(|| untried().filter(|_| has_password(account))) {
+        Some(login) => Renewal::by(&call(&login)?, None),
+        None => {
             let known = || account.facts.best(&FactKind::RefreshToken);
             let token = answer.json().and_then(refresh_token_in).map(str::to_owned);
             let token = token.or_else(|| known()?.value.as_str().map(str::to_owned))?;

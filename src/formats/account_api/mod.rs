@@ -109,7 +109,7 @@ pub(crate) fn operations(spec: &Spec, role: Role) -> Vec<&Operation> {
 }
 
 /// The fields of the request's body, and of the envelope that it may be in.
-pub(crate) fn body_fields(operation: &Operation) -> Vec<(&str, Shape<'_>)> {
+pub(crate) fn body_fields<'o>(operation: &'o Operation) -> Vec<(&'o str, Shape<'o>)> {
     let Some(schema) = operation.request_content().and_then(|content| content.schema.as_ref()) else {
         return Vec::new();
     };
@@ -118,9 +118,13 @@ pub(crate) fn body_fields(operation: &Operation) -> Vec<(&str, Shape<'_>)> {
         Words::of(name).is_any(&["data", "user", "account", "attribute"])
             || schema.shape().only_property() == Some(name)
     };
-    let inner: Vec<_> =
-        outer.iter().filter(|(name, _)| wraps(name)).flat_map(|(_, shape)| shape.properties()).collect();
-    [outer, inner].concat()
+    let inside = |fields: &[(&'o str, Shape<'o>)]| -> Vec<_> {
+        fields.iter().filter(|(name, _)| wraps(name)).flat_map(|(_, shape)| shape.properties()).collect()
+    };
+    let inner = inside(&outer);
+    // JSON:API has two envelopes.
+    let innermost = inside(&inner);
+    [outer, inner, innermost].concat()
 }
 
 /// The path variables that name a setting and not an object, each with its first choice.

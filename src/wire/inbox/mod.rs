@@ -18,6 +18,7 @@ pub(crate) use self::imap::{ImapAccount, Login};
 pub(crate) use self::smtp::SmtpServer;
 use super::Gate;
 use crate::formats::mail::{Mail, tokens_in};
+use crate::lexicon::key_candidates;
 use crate::trace::{Cause, Kind, MailReceived, SecretKind, Seq, Stop};
 
 const MAX_MESSAGE: usize = 2 << 20;
@@ -144,6 +145,9 @@ impl Inbox {
         }
         // Links that the drive has no use for may still act for the account.
         let (text, pasted) = (mail.text_without_links(), matches!(self.source, Source::Terminal));
+        key_candidates::in_text(&text)
+            .iter()
+            .for_each(|key| gate.secrets().learn(&key.value, SecretKind::Token));
         let received = MailReceived { to: address.to_owned(), subject: mail.subject.clone(), text, pasted };
         (gate.record(Kind::Mail(received)), mail)
     }

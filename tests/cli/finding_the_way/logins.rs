@@ -79,22 +79,17 @@ fn a_mailed_link_goes_to_the_call_that_takes_its_values_and_to_no_other() {
     const SEAL: &str = "Ab3dEf6hIj9kLm2nOp5";
     let more = [("/orders/drop", taking(&["member"])), ("/finish", taking(&["member", "seal"]))];
     let product = Product::start(spec(&more), |state, asked| match asked.line.as_str() {
-        "GET /api/v1/search" => Some(reply(200, json!({"messages": [{"ID": "1"}]}))),
-        "GET /api/v1/message/1/raw" => {
-            let link = format!("http://{}/app/welcome?member=7&seal={SEAL}", asked.header("host"));
-            Some(format!("Subject: Confirm\r\n\r\nConfirm your address: {link}\r\n").into_response())
-        }
         "POST /finish" if asked.body == json!({"member": "7", "seal": SEAL}) => {
             state.done.push("confirmed");
             Some(reply(200, json!({})))
         }
         "POST /login" if state.done.is_empty() => Some(reply(401, json!({"error": "Wrong login."}))),
-        _ => None,
+        _ => mailbox(
+            asked,
+            &format!("Confirm your address: http://{}/app?member=7&seal={SEAL}", asked.header("host")),
+        ),
     });
-    let origin = &product.server.origin;
-    Roadtest::drive(origin, &["--allow", "signup", "--only", "IN-01", "--mailpit", origin])
-        .run()
-        .assert_in_by("api_sign_up");
+    drive_with_mail(&product).assert_in_by("api_sign_up");
     assert_eq!(product.count("POST /orders/drop"), 0);
 }
 
@@ -244,6 +239,61 @@ fn headers_that_go_together_are_filled_from_the_login_and_only_secrets_are_scrub
         run.report["ledger"].to_string().contains("@example.com")
             && !run.everything_written().contains(DEVICE)
     );
+}
+
+/// A mailbox that holds one mail, with `text`.
+fn mailbox(asked: &Asked, text: &str) -> Option<Response> {
+    match asked.line.as_str() {
+        "GET /api/v1/search" => Some(reply(200, json!({"messages": [{"ID": "1"}]}))),
+        "GET /api/v1/message/1/raw" => Some(format!("Subject: Welcome\r\n\r\n{text}\r\n").into_response()),
+        _ => None,
+    }
+}
+
+fn drive_with_mail(product: &Product) -> Run {
+    let origin = &product.server.origin;
+    Roadtest::drive(origin, &["--allow", "signup", "--only", "IN-01", "--mailpit", origin]).run()
+}
+
+#[test]
+fn a_password_may_be_set_only_with_the_mailed_token() {
+    let more = [("/signup", taking(&["email"])), ("/welcome", taking(&["token", "password"]))];
+    let product = Product::start(spec(&more), |state, asked| {
+        if asked.line == "POST /welcome" && asked.body["token"] == TOKEN {
+            state.logins[0][1] = asked.body["password"].clone();
+            return Some(reply(200, json!({})));
+        }
+        mailbox(asked, &format!("Confirm your address: http://{}/app?token={TOKEN}", asked.header("host")))
+    });
+    drive_with_mail(&product).assert_in_by("api_sign_up");
+}
+
+#[test]
+fn a_key_may_come_in_the_mail_and_is_not_written() {
+    let product = Product::start(spec(&[("/signup", taking(&["email"]))]), |state, asked| {
+        state.tokens.insert(format!("{TOKEN}7Kp"), 0);
+        mailbox(asked, &format!("Keep your key safe: {TOKEN}7Kp"))
+    });
+    let run = drive_with_mail(&product);
+    run.assert_in_by("api_sign_up");
+    assert!(!run.everything_written().contains(TOKEN));
+}
+
+#[test]
+fn a_clients_secret_is_traded_at_the_call_that_takes_it_and_at_no_other() {
+    const SECRET: &str = "cs_Zk3Jd82hGq0PzXw71LmN";
+    let fields = taking(&["client_id", "client_secret"]);
+    let more = [("/signup", taking(&["email"])), ("/auth/rotate", fields.clone()), ("/auth/grant", fields)];
+    let product = Product::start(spec(&more), |state, asked| match asked.line.as_str() {
+        "POST /signup" => Some(reply(201, json!({"client_id": "client-0042", "client_secret": SECRET}))),
+        "POST /auth/grant" if asked.body["client_secret"] == SECRET => {
+            Some(reply(200, json!({"access_token": state.issue()})))
+        }
+        _ => None,
+    });
+    let run = product.drive(ALL);
+    run.assert_in_by("api_sign_up");
+    assert!(product.count("POST /auth/rotate") == 0 && !run.everything_written().contains(SECRET));
 }
 
 #[test]
