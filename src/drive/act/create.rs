@@ -11,7 +11,7 @@ use super::{Answer, Executor, label};
 use crate::drive::persona::Persona;
 use crate::formats::record::Record;
 use crate::formats::text::data::{plain_text, walk};
-use crate::trace::{Cause, EntryId, Fault, Purpose, Stop, Thing};
+use crate::trace::{Cause, EntryId, Purpose, Stop, Thing};
 use crate::wire::ledger::{Route, Template, Tracking};
 use crate::wire::{Call, Effect};
 
@@ -131,10 +131,11 @@ impl Executor<'_> {
                 creation.is_replay = true;
                 ledger.not_made(entry)?;
             }
-            // A body that does not parse has no label to look for later, and makes nothing late.
+            // A body that was broken on purpose makes nothing late, and has no label to look for then.
             Finding::Absent
                 if answer.is_unclear
-                    && matches!(sent.why.purpose, Purpose::Provoke { fault: Fault::BadJson, .. }) =>
+                    && matches!(sent.why.purpose, Purpose::Provoke { .. })
+                    && !label::has_label(&values_of(sent)) =>
             {
                 creation.is_absent = true;
                 ledger.not_made(entry)?;
