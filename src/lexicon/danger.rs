@@ -247,6 +247,10 @@ fn says_only_create(about: &str) -> bool {
     })
 }
 
+pub(crate) fn names_settings(name: &Words) -> bool {
+    name.has_any(&["setting", "config", "configuration", "preference", "option"])
+}
+
 pub(crate) fn is_account_noun(noun: &str) -> bool {
     Words::of(noun).has_any(ACCOUNT)
 }

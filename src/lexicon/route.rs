@@ -24,9 +24,9 @@ pub(crate) enum Act {
 }
 
 const VERBS: [(Act, &[&str]); 5] = [
-    (Act::Create, &["create", "add", "new", "send"]),
+    (Act::Create, &["create", "add", "new", "send", "save"]),
     (Act::List, &["list"]),
-    (Act::Read, &["get", "retrieve", "show", "info"]),
+    (Act::Read, &["get", "retrieve", "show", "info", "detail"]),
     (Act::Update, &["update", "edit", "modify"]),
     (Act::Delete, &["delete", "remove", "destroy"]),
 ];
@@ -39,7 +39,7 @@ pub(crate) struct Route<'s> {
     pub noun: String,
     /// The path without its verb, so that `/notes/create` and `/getNote` are both at `note`.
     pub place: Vec<String>,
-    /// The path has a verb in it, so ids are in the query or the body.
+    /// The path has a verb in it or names no object, so ids are in the query or the body.
     pub has_verb: bool,
 }
 
@@ -56,7 +56,14 @@ impl<'s> Route<'s> {
             place.splice(last_literal..=last_literal, Some(rest.clone()).filter(|rest| !rest.is_empty()));
         }
         let is_item = place.last().is_some_and(|last| last == VARIABLE);
-        let act = match (&verb, operation.method.as_str(), is_item) {
+        let is_id = |it: &Parameter| {
+            it.location == Location::Query && it.required && Words::of(&it.name).is_any(&ID_WORDS)
+        };
+        let is_by_query = verb.is_none()
+            && !is_item
+            && operation.method != "POST"
+            && operation.parameters.iter().any(is_id);
+        let act = match (&verb, operation.method.as_str(), is_item || is_by_query) {
             (Some((act, _)), ..) => *act,
             (None, "GET", true) => Act::Read,
             (None, "GET", false) => Act::List,
@@ -71,7 +78,7 @@ impl<'s> Route<'s> {
         // A bare verb, as in `/v1/send`, leaves the noun to the summary: "Send a message".
         let noun =
             named.or_else(|| if verb.is_some() { words::stems(&operation.summary).pop() } else { None })?;
-        Some(Self { operation, act, noun, place, has_verb: verb.is_some() })
+        Some(Self { operation, act, noun, place, has_verb: verb.is_some() || is_by_query })
     }
 
     /// A GraphQL field or a tool, which has nothing but its name to go by.

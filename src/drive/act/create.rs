@@ -8,11 +8,12 @@ use super::executor::values_of;
 use super::find::{Create, Finding, Proof, find};
 use super::listing::Listing;
 use super::{Answer, Executor, label};
+use crate::drive::Session;
 use crate::drive::persona::Persona;
 use crate::formats::record::Record;
 use crate::formats::text::data::{plain_text, walk};
-use crate::trace::{Cause, EntryId, Purpose, Stop, Thing};
-use crate::wire::ledger::{Route, Template, Tracking};
+use crate::trace::{Cause, EntryId, Exchange, Purpose, Stop, Thing};
+use crate::wire::ledger::{LedgerWriter, Route, Template, Tracking};
 use crate::wire::{Call, Effect};
 
 /// What is to be made, and how such things are read and removed.
@@ -76,6 +77,13 @@ pub(crate) struct Pending<'p> {
     pub entry: EntryId,
     before: RefCell<Option<Listing>>,
     sent: RefCell<Option<Call>>,
+}
+
+/// Enters what a call made that was not taken for a create, so that the report lists it as left behind.
+pub(crate) fn note_stored(session: &Session, noun: &str, answer: &Exchange) -> Result<(), Stop> {
+    let ledger = LedgerWriter::of(&session.gate);
+    let id = answer.json().and_then(|json| Record::in_answer(json, noun).id()).map(plain_text);
+    ledger.made(ledger.intend(Thing::Object, noun)?, Vec::from_iter(id), None)
 }
 
 impl Executor<'_> {

@@ -17,7 +17,7 @@ mod remove;
 mod repair;
 
 pub(super) use self::channel::{Answer, Channel, Http};
-pub(super) use self::create::{Creation, Order, Pending, Source};
+pub(super) use self::create::{Creation, Order, Pending, Source, note_stored};
 pub(super) use self::executor::Executor;
 pub(super) use self::find::Proof;
 pub(super) use self::judge::{Account, Judge, forbid, is_harmless_read};

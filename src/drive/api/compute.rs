@@ -1,9 +1,11 @@
 //! The core work of an API that stores nothing: calls that work something out from their input.
 
+use std::collections::HashSet;
+
 use super::planner::list_capability;
 use super::resources::MAX_CORE;
 use super::{Planner, RUNS};
-use crate::drive::act::send_repairing;
+use crate::drive::act::{note_stored, send_repairing};
 use crate::drive::surface::{Draft, fresh_values};
 use crate::formats::openapi::Operation;
 use crate::lexicon::address::noun_of_path;
@@ -14,8 +16,14 @@ use crate::wire::Effect;
 impl Planner<'_> {
     /// Says whether the API has such calls. They are POSTs, so they take `write` consent.
     pub(super) async fn compute(&self) -> bool {
+        // What can be deleted or changed was stored, whatever its POST says.
+        let changed =
+            self.operations().iter().filter(|it| matches!(it.method.as_str(), "DELETE" | "PUT" | "PATCH"));
+        let stored: HashSet<String> =
+            changed.map(|it| noun_of_path(it.path.split(['{', '(']).next().unwrap_or_default())).collect();
         let is_work = |operation: &&Operation| {
             effect::only_computes(operation)
+                && !stored.contains(&noun_of_path(&operation.path))
                 && !danger::is_housekeeping(operation)
                 && !danger::is_account_operation(&noun_of_path(&operation.path), operation)
         };
@@ -34,6 +42,11 @@ impl Planner<'_> {
         };
         let mut draft = self.draft(operation)?;
         let answer = send_repairing(&self.session.gate, &mut draft, &mut fresh_values(), build).await?;
+        if answer.status() == Some(201) {
+            note_stored(self.session, &noun_of_path(&operation.path), &answer)?;
+            let reason = format!("{} stored something that the drive cannot read back.", operation.label());
+            return Err(Stop::stuck(reason));
+        }
         if answer.worked() {
             for _ in 1..RUNS {
                 self.send(build(&draft)?).await?;

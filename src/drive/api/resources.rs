@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::formats::openapi::Operation;
-use crate::formats::text::words::Words;
+use crate::formats::text::words::{self, Words};
 use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::route::{Act, IdPlace, Route, VARIABLE, skeleton};
 use crate::trace::Thing;
@@ -179,7 +179,9 @@ fn around(create: &Route, kin: &[&Route], routes: &[Route]) -> Option<Resource> 
     };
     let list = at(Act::List, &create.place).or_else(|| at(Act::List, place.split_last()?.1));
     let (read, update, delete) = (at(Act::Read, place), at(Act::Update, place), at(Act::Delete, place));
-    read.or(list.filter(|list| create.act == Act::Create && (list.is_list() || list.method != "GET")))?;
+    read.or(list.filter(|list| {
+        create.act == Act::Create && (list.is_list() || list.method != "GET" || may_be_collection(list))
+    }))?;
     let below = routes.iter().filter(|route| route.place.starts_with(place)).count();
     Some(Resource {
         noun: create.noun.clone(),
@@ -194,6 +196,13 @@ fn around(create: &Route, kin: &[&Route], routes: &[Route]) -> Option<Resource> 
         delete: delete.cloned(),
         place: place.clone(),
     })
+}
+
+/// Where a spec does not say what a read gives, its name must. A POST to anything else may overwrite the only one.
+fn may_be_collection(read: &Operation) -> bool {
+    let words = Words::of(read.path.trim_end_matches('/').rsplit('/').next().unwrap_or_default());
+    let is_plural = words.as_slice().last().is_some_and(|last| words::singular(last) != *last);
+    read.success_schema().is_none() && is_plural && !danger::names_settings(&words)
 }
 
 /// How far an operation on one object is from a create. `None` if it is about another kind of object of that name.
@@ -280,5 +289,11 @@ mod tests {
             core_of("POST /seed/jars, POST /shelf/jars, GET /shelf/jars/{id}"),
             ["jar: POST /shelf/jars, GET /shelf/jars/{id}"]
         );
+    }
+
+    #[test]
+    fn an_undescribed_read_is_a_list_only_of_things_that_there_are_many_of() {
+        assert_eq!(core_of("POST /jars, GET /jars"), ["jar: POST /jars"]);
+        assert!(core_of("POST /theme, GET /theme, POST /configs, GET /configs").is_empty());
     }
 }

@@ -118,10 +118,12 @@ impl Write<'_> {
 }
 
 fn is_addressed_by(record: &Record, ids: &[String]) -> bool {
-    record
-        .fields
-        .as_object()
-        .is_some_and(|fields| fields.values().any(|value| ids.contains(&plain_text(value))))
+    let own_link = ["/_links/self/href", "/links/self", "/@id"]
+        .into_iter()
+        .find_map(|it| record.fields.pointer(it)?.as_str());
+    let mut values = record.fields.as_object().into_iter().flat_map(|fields| fields.values());
+    values.any(|value| ids.contains(&plain_text(value)))
+        || own_link.is_some_and(|link| ids.iter().any(|id| link.ends_with(&format!("/{id}"))))
 }
 
 /// The text fields of a write's body that hold no secret, by pointer.

@@ -7,6 +7,7 @@ mod graphql;
 mod misplaced;
 mod planner;
 mod policy;
+mod sparse;
 mod tasks;
 mod understated;
 mod uploads;

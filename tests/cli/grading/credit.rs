@@ -148,6 +148,7 @@ fn an_object_is_known_by_the_id_that_the_ledger_holds() {
     for (status, answer, id) in [
         (201, stored.clone(), "API-05"),
         (201, with_others, "API-05"),
+        (201, json!({"title": "One", "_links": {"self": {"href": "/notes/b-1"}}}), "API-05"),
         (202, json!({"id": "job-9"}), "PAY-01"),
     ] {
         let mut trace = Trace::of_api(json!({"/notes": {"post": {}}}));
