@@ -604,6 +604,12 @@ mod tests {
             &["password2", "user_pwd", "passwordRepeat"],
             &["password_hint", "resetPasswordToken", "old_password"],
         );
+        sort(
+            "may_trade",
+            |it| may_trade(&operation(it)),
+            &["POST /auth/grant"],
+            &["POST /auth/rotate", "POST /jars"],
+        );
         sort("is_admin_scope", is_admin_scope, &["write:admin", "sudo"], &["read:user"]);
         sort(
             "password_method",

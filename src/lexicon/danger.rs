@@ -368,4 +368,14 @@ mod tests {
             json!({"required": ["title"], "properties": {"title": {"type": "string"}, "lock": login}})
         ));
     }
+
+    #[test]
+    fn settings_are_told_from_things() {
+        sort(
+            "names_settings",
+            |it| names_settings(&Words::of(it)),
+            &["configs", "user-preferences"],
+            &["jars"],
+        );
+    }
 }
