@@ -1,21 +1,29 @@
-//! Which operations may get a caller in, by their names or only by their shape, and what their answers speak of.
+//! Which operations may get a caller in, by their names or only by their shape.
+
+mod messages;
+mod steps;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-
+pub(crate) use self::messages::{
+    MailDue, asks_to_confirm, awaits_confirmation, complaint, complaints, speaks_of_mail,
+};
+pub(crate) use self::steps::{
+    asks_to_revoke, is_own_password, may_open_session, may_set_first_password, may_take_link, may_trade,
+    password_method, reads_one_user, signs_out,
+};
 use super::key_candidates::{names_credential, names_refresh_token};
 use super::prerequisites::{is_tenant, noun_in_path};
 use super::signs::ABOUT_SERVER;
 use crate::formats::account_api::{
-    KEYS, OTHER_KEYS, Role, SIGN_IN, body_fields, inputs, settled_variables, takes_mailed_secret,
+    KEYS, OTHER_KEYS, Role, SIGN_IN, body_fields, settled_variables, takes_mailed_secret,
 };
 use crate::formats::asks::Asks;
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::record::ID_WORDS;
 use crate::formats::schema::{Kind, Shape};
-use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::{self, Words};
 
 const BY_NAME: i32 = 100;
@@ -252,48 +260,6 @@ fn may_give_key(operation: &Operation) -> bool {
     !is_other && (names_key || gives_credential(operation))
 }
 
-/// Whether a call that takes nothing but its caller's credential may answer with a session's token.
-pub(crate) fn may_open_session(operation: &Operation) -> bool {
-    let last = last_segment(operation);
-    let is_named = last.has_any(SIGN_IN) || gives_credential(operation);
-    matches!(operation.method.as_str(), "POST" | "GET")
-        && is_named
-        && !operation.is_list()
-        && !operation.path.contains('{')
-        && body_fields(operation).is_empty()
-        && !last.has_any(ENDS_SESSION)
-        && !last.has_any(OTHER_USES)
-}
-
-/// Whether a call may take what a mailed link holds, though no word of it says that it confirms.
-pub(crate) fn may_take_link(operation: &Operation) -> bool {
-    let path = Words::of(&operation.path);
-    matches!(operation.method.as_str(), "POST" | "PUT" | "PATCH")
-        && !is_guarded(operation)
-        && !path.has_any(OTHER_USES)
-        && !path.has_any(&["revoke", "cancel", "close", "unsubscribe", "deactivate"])
-        && body_fields(operation).iter().all(|(name, shape)| asks(name, shape) != Asks::Password)
-}
-
-/// Whether a call may give a token for another secret.
-pub(crate) fn may_trade(operation: &Operation) -> bool {
-    let path = Words::of(&operation.path);
-    may_take_link(operation)
-        && !path.has_any(ENDS_SESSION)
-        && !replaces_key(operation)
-        && (path.has_any(SIGN_IN) || gives_credential(operation))
-}
-
-/// Whether a call may take a mailed secret together with an account's first password.
-pub(crate) fn may_set_first_password(operation: &Operation) -> bool {
-    let body = Body::of(operation);
-    operation.method != "GET"
-        && !is_guarded(operation)
-        && !body.path.has_any(&["reset", "forgot", "change", "invite", "invitation", "admin"])
-        && body.count(&[Asks::Password]) > 0
-        && inputs(operation).iter().any(|(name, _)| takes_mailed_secret(name))
-}
-
 /// Many products keep their keys below a team or a workspace.
 fn of_tenants_keys(operation: &Operation) -> Option<Role> {
     let variables = path_variables(&operation.path);
@@ -328,14 +294,6 @@ pub(crate) fn asks(name: &str, shape: &Shape) -> Asks {
     }
 }
 
-/// Whether an optional field that speaks of a password takes the account's, and is not merely about it.
-pub(crate) fn is_own_password(field: &str) -> bool {
-    let name = Words::of(field.trim_end_matches(|c: char| c.is_ascii_digit()));
-    let ends_so = name.as_slice().last().is_some_and(|last| Asks::of(last) == Asks::Password);
-    let repeats_it = pattern!("confirm|repeat|again|verif|retype|check").is_match(field);
-    (ends_so || repeats_it) && !name.has_any(&["old", "new", "client"])
-}
-
 /// The kind of thing whose id a field takes, as `team` for `teamId`, unless that is the account itself or a key.
 pub(crate) fn referred_noun(field: &str) -> Option<String> {
     let mut stems = words::stems(field);
@@ -365,27 +323,6 @@ pub(crate) fn is_about_caller(operation: &Operation) -> bool {
     ["me", "user", "account", "whoami", "profile", "self", "viewer", "currentuser"].contains(&last.as_str())
 }
 
-pub(crate) fn reads_one_user(operation: &Operation) -> bool {
-    operation.method == "GET"
-        && path_variables(&operation.path).len() == 1
-        && pattern!(r"/(user|account|member)s?/\{[^/]+\}/?$").is_match(&operation.path)
-}
-
-/// Whether a DELETE at the address of a sign-in says that it ends the caller's own session.
-pub(crate) fn signs_out(operation: &Operation) -> bool {
-    let prose = Words::of(&format!("{} {}", operation.summary, operation.description));
-    operation.method == "DELETE"
-        && last_segment(operation).is_any(SIGN_IN)
-        && inputs(operation).is_empty()
-        && prose.has_any(&["log out", "sign out", "revoke", "invalidate", "current"])
-        && !prose.has_any(&["all", "every", "other"])
-}
-
-/// Whether a sign-out ends the token only if this flag is set.
-pub(crate) fn asks_to_revoke(field: &str) -> bool {
-    Words::of(field).has_any(&["revoke", "invalidate", "blacklist"])
-}
-
 pub(crate) fn is_admin_scope(scope: &str) -> bool {
     Words::of(scope).has_any(&["admin", "sudo"])
 }
@@ -397,77 +334,9 @@ pub(crate) fn replaces_key(operation: &Operation) -> bool {
         .is_match(&about)
 }
 
-/// How sure it is that a mail is on its way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum MailDue {
-    #[default]
-    No,
-    /// The answer speaks of verification, but may only be showing a flag.
-    Perhaps,
-    Surely,
-}
-
-impl MailDue {
-    pub fn by(answer: &str) -> Self {
-        if speaks_of_mail(answer) {
-            Self::Surely
-        } else if awaits_confirmation(answer) {
-            Self::Perhaps
-        } else {
-            Self::No
-        }
-    }
-}
-
-pub(crate) fn speaks_of_mail(text: &str) -> bool {
-    pattern!(
-        r"check your (e-?mail|inbox)|\bsent\b.{0,60}(e-?mail|link|code)|(e-?mail|link|code)\b.{0,30}\bsent\b"
-    )
-    .is_match(text)
-}
-
-pub(crate) fn asks_to_confirm(message: &str) -> bool {
-    pattern!(r"(verify|confirm|check)\W?_?(your )?e-?mail|e-?mail\W?_?(verif|confirm)").is_match(message)
-}
-
-pub(crate) fn awaits_confirmation(message: &str) -> bool {
-    pattern!("verif|confirm|activat").is_match(message)
-}
-
-/// What a login's field for its method takes to mean a password: one of its choices, or else Passport's or OAuth's word.
-pub(crate) fn password_method(field: &str, shape: &Shape) -> Option<Value> {
-    let means_password = |choice: &&Value| {
-        Words::of(choice.as_str().unwrap_or_default()).is_any(&[
-            "password",
-            "local",
-            "db",
-            "database",
-            "credential",
-        ])
-    };
-    let name = Words::of(field);
-    let usual =
-        name.is_any(&["strategy"]).then_some("local").or(name.is_any(&["grant type"]).then_some("password"));
-    shape
-        .choices()
-        .into_iter()
-        .find(means_password)
-        .cloned()
-        .or(usual.map(Value::from).filter(|it| shape.accepts(it)))
-}
-
-/// What a page says of a form that it turns down.
-pub(crate) fn complaint() -> &'static Pattern {
-    pattern!(r"invalid|required|must|wrong|incorrect|failed|cannot|error|not (allowed|valid)|already")
-}
-
-pub(crate) fn complaints(text: &str) -> usize {
-    complaint().find_iter(text).count()
-}
-
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
     use crate::formats::openapi::Spec;
@@ -549,74 +418,7 @@ mod tests {
 
     #[test]
     fn each_guess_sorts_its_examples() {
-        sort(
-            "speaks_of_mail",
-            speaks_of_mail,
-            &["Check your inbox.", "We sent you a code."],
-            &["Welcome aboard.", "Mail is our product."],
-        );
-        sort(
-            "asks_to_confirm",
-            asks_to_confirm,
-            &["Please verify your email.", "email_confirmation_required"],
-            &["Confirm your password."],
-        );
-        sort(
-            "awaits_confirmation",
-            awaits_confirmation,
-            &["The account is not activated."],
-            &["Wrong password."],
-        );
-        sort(
-            "complaints",
-            |it| complaints(it) > 0,
-            &["That name is already taken.", "A city is required."],
-            &["Step 2 of 3"],
-        );
-        sort(
-            "may_open_session",
-            |it| may_open_session(&operation(it)),
-            &["POST /tokens", "GET /v1/authenticate"],
-            &["DELETE /tokens", "POST /tokens/revoke", "POST /reports"],
-        );
-        sort(
-            "may_take_link",
-            |it| may_take_link(&operation(it)),
-            &["POST /finish", "PUT /people/prove"],
-            &["POST /account/delete", "POST /unsubscribe", "DELETE /people"],
-        );
-        sort(
-            "signs_out",
-            |it| signs_out(&operation(it)),
-            &["DELETE /tokens Revoke the token", "DELETE /session Log out"],
-            &["DELETE /tokens", "DELETE /sessions Revoke all sessions", "DELETE /users Log out"],
-        );
-        sort(
-            "reads_one_user",
-            |it| reads_one_user(&operation(it)),
-            &["GET /v2/users/{id}"],
-            &["GET /users", "GET /teams/{team}/members/{id}", "GET /users/{id}/posts"],
-        );
-        sort("asks_to_revoke", asks_to_revoke, &["revokeToken"], &["remember_me"]);
-        sort(
-            "is_own_password",
-            is_own_password,
-            &["password2", "user_pwd", "passwordRepeat"],
-            &["password_hint", "resetPasswordToken", "old_password"],
-        );
-        sort(
-            "may_trade",
-            |it| may_trade(&operation(it)),
-            &["POST /auth/grant"],
-            &["POST /auth/rotate", "POST /jars"],
-        );
         sort("is_admin_scope", is_admin_scope, &["write:admin", "sudo"], &["read:user"]);
-        sort(
-            "password_method",
-            |it| password_method(it, &Shape::default()).is_some(),
-            &["grant_type", "strategy"],
-            &["password"],
-        );
         sort(
             "replaces_key",
             |it| replaces_key(&operation(it)),
