@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::formats::text::pattern::{Pattern, pattern};
-use crate::formats::text::prose::{shorten, word_count};
+use crate::formats::text::prose::{sentences, shorten, word_count};
 
 /// So many lines after a code tell its meaning.
 const LINES_OF_MEANING: usize = 5;
@@ -26,7 +26,8 @@ impl Entry {
     pub fn fix(&self) -> Option<String> {
         let advice =
             || Some(self.text[advice().find(&self.text)?.start()..].trim_start_matches(['.', '|', ' ']));
-        let fix = self.remedy.as_deref().or_else(advice)?;
+        let order = || sentences(&self.text).skip(1).find(|sentence| is_imperative(sentence));
+        let fix = self.remedy.as_deref().or_else(advice).or_else(order)?;
         Some(shorten(&format!("{} … {fix}", self.code())))
     }
 
@@ -89,6 +90,9 @@ pub(crate) fn entries(text: &str) -> Vec<Entry> {
             None => {}
         }
     }
+    if found.is_empty() {
+        return lines.into_iter().flat_map(statuses_in_a_row).collect();
+    }
     // A table may only sum up the sections that follow it.
     let headed = found.iter().filter(|entry| !is_row(&entry.text));
     let in_full: HashSet<String> = headed.map(|entry| entry.code().to_owned()).collect();
@@ -97,14 +101,24 @@ pub(crate) fn entries(text: &str) -> Vec<Entry> {
     found
 }
 
+/// The entries of a line that runs through several statuses, as in "401 no key, 404 no such thing, 429 too fast".
+fn statuses_in_a_row(line: &str) -> Vec<Entry> {
+    const FEWEST: usize = 3;
+    let starts: Vec<usize> = pattern!(r"\b[45]\d\d [(a-z]").find_iter(line).map(|it| it.start()).collect();
+    let ends = starts.iter().copied().skip(1).chain([line.len()]);
+    let entry = |(start, end): (&usize, usize)| Entry { text: line[*start..end].to_owned(), remedy: None };
+    if starts.len() < FEWEST { Vec::new() } else { starts.iter().zip(ends).map(entry).collect() }
+}
+
 fn is_row(line: &str) -> bool {
     line.contains(" | ")
 }
 
 /// How the entry begins that `line` starts, if it starts one.
 fn code_starting(line: &str, before: Option<&str>) -> Option<String> {
-    let line =
-        &line[pattern!(r"^(error )?(code|key|type|name): ").find(line).map_or(0, |label| label.end())..];
+    let line = &line[pattern!(r"^(error )?(code|key|type|name): |^status code ")
+        .find(line)
+        .map_or(0, |label| label.end())..];
     // Not a success, a call of a function, a setting, the name of a file, or a sentence about a method.
     let is_no_error = pattern!(
         r#"^(["{]|[123]\d\d\b|[\w.]+[(=]|errors\.|(?-i:[a-z]+(\.[a-zA-Z]+)+ [a-z]+ [a-z]+\b)|\S+\.(m?js|ts|json|py|html|css|md|ya?ml|txt)\b)"#
@@ -114,7 +128,8 @@ fn code_starting(line: &str, before: Option<&str>) -> Option<String> {
     }
     // A code that is a plain word, such as `forbidden`, shows only by the status under it.
     let word = before.filter(|before| !is_code(before) && !is_row(before))?;
-    pattern!(r"^status( code)?:? [45]\d\d\b").is_match(line).then(|| format!("{word}. {line}"))
+    let status = pattern!(r"^status( code)?:? ([45]\d\d\b.*)").captures(line)?;
+    Some(if word_count(word) > 0 { format!("{word}. {line}") } else { status[2].to_owned() })
 }
 
 pub(crate) fn is_code(text: &str) -> bool {
@@ -135,6 +150,16 @@ pub(crate) fn names_fix(text: &str) -> bool {
 fn is_label_of_fix(text: &str) -> bool {
     const LONGEST_LABEL: usize = 5;
     names_fix(text) && word_count(text) <= LONGEST_LABEL && !text.ends_with('.')
+}
+
+/// Whether a sentence opens with a bare verb and its object, whatever the verb.
+fn is_imperative(sentence: &str) -> bool {
+    let opening = pattern!(r"^((?-i:[A-Z][a-z]+))( or \w+)? (the|an?|your|it|one)\b").captures(sentence);
+    let is_no_verb = pattern!(
+        r"(?x) ^(after|a[st]|before|because|but|by|either|for|from|i[fn]|not|often|on|once|only|or|maybe|since|so|then|until|when|while|with(in|out)?
+          |\w*[^s]s|\w{2,}(ed|ing|[^p]ly))$"
+    );
+    opening.is_some_and(|found| !is_no_verb.is_match(&found[1]))
 }
 
 fn advice() -> &'static Pattern {
@@ -178,5 +203,28 @@ mod tests {
         let text =
             "Field | Meaning\nmessage | Text\ndoc_url | A link\nThe codes:\nCode | Meaning\ntoo_big | Large";
         assert_eq!(entries(text).iter().map(Entry::code).collect::<Vec<_>>(), ["too_big"]);
+    }
+
+    #[test]
+    fn an_order_is_a_fix_by_its_grammar() {
+        crate::lexicon::labelled::sort(
+            "is_imperative",
+            is_imperative,
+            &["Shorten the title.", "Return or renew one first."],
+            &[
+                "Either the shelf is full or gone.",
+                "Means the book is lent.",
+                "Usually a typo.",
+                "When it is late.",
+            ],
+        );
+    }
+
+    #[test]
+    fn statuses_may_stand_in_one_line() {
+        let read = entries(
+            "We use 401 for no key, 404 for no such book, and 429 (too fast).\nWe answer 500 at times.",
+        );
+        assert_eq!(read.iter().map(Entry::code).collect::<Vec<_>>(), ["401", "404", "429"]);
     }
 }

@@ -224,3 +224,19 @@ fn a_page_on_connecting_to_the_mcp_servers_of_others_is_no_guide_for_agents() {
     let page = "<h1>MCP</h1><h2>External MCP servers</h2><h2>Authentication</h2><h2>Limits</h2>";
     docs(&[("mcp", page)]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "fail");
 }
+
+#[test]
+fn a_section_that_is_titled_with_a_step_is_that_step_and_is_quoted_with_its_words() {
+    let start = "<h1>Quickstart</h1><h2>Get your API key</h2><p>Choose a desk in the shop, and it is yours.</p>\
+        <pre>curl https://api.acme.test/v1/shelves</pre><p>The response lists your shelves by name.</p>";
+    let run = docs(&[("quickstart", start)]).drive(&["--only", "DOCS-01"]);
+    run.assert_verdict("DOCS-01", "pass");
+    assert!(run.result("DOCS-01")["clauses"][0]["detail"].as_str().unwrap().contains("Choose a desk"));
+}
+
+#[test]
+fn a_free_tier_keeps_a_product_from_being_called_free_of_charge() {
+    let with = |page| docs(&[("limits", page)]).drive(&["--only", "PAY-05"]);
+    with("<h1>Limits</h1><p>A shelf holds 50 books.</p>").assert_verdict("PAY-05", "not_applicable");
+    with("<h1>Limits</h1><p>The free tier holds 50 books.</p>").assert_verdict("PAY-05", "not_measured");
+}

@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 
 use super::Page;
-use crate::formats::text::prose::sentences;
+use crate::formats::text::prose::{sentences, word_count};
+
+/// A passage with fewer words seldom makes sense away from its page.
+const WHOLE_SENTENCE: usize = 7;
 
 /// A sentence, a heading or a whole code block.
 #[derive(Debug, Clone, Copy)]
@@ -23,7 +26,37 @@ pub(crate) enum Form {
     Code,
 }
 
+impl Statement<'_> {
+    /// Whether it can be quoted without what follows it.
+    pub fn is_whole(&self) -> bool {
+        match self.form {
+            Form::Prose => word_count(self.text) >= WHOLE_SENTENCE && !self.text.ends_with(':'),
+            Form::Heading => false,
+            Form::Code => true,
+        }
+    }
+}
+
 impl Page {
+    /// The words to quote for `statement`. A title or a lead-in comes with the line that it introduces.
+    pub fn quotation(&self, statement: &Statement<'_>) -> String {
+        let introduces = !statement.is_whole() && !statement.text.ends_with(['.', '!']);
+        let mut lines = self.text.get(statement.offset..).unwrap_or_default().split_inclusive('\n');
+        let (own, next) = (lines.next().unwrap_or_default(), lines.next());
+        let is_heading = self.headings.iter().any(|heading| heading.offset == statement.offset + own.len());
+        match next {
+            Some(next) if introduces && !is_heading && !own.contains(" | ") => {
+                format!("{} … {}", statement.text, next.trim())
+            }
+            _ => statement.text.to_owned(),
+        }
+    }
+
+    /// Whether the statement is in the line under the title, which mostly sums the page up.
+    pub fn is_summed_up_by(&self, statement: &Statement<'_>) -> bool {
+        self.headings.first().is_some_and(|title| statement.offset == title.offset + title.text.len() + 1)
+    }
+
     /// Its statements in order. A link within the site, with its blurb, only tells of another page and is left out.
     pub fn statements(&self) -> Vec<Statement<'_>> {
         let to_other_pages = self.links.iter().filter(|link| link.url.host() == self.url.host());

@@ -97,3 +97,20 @@ fn lines_know_how_deep_in_lists_they_stand() {
     let page = read("<p>A</p><ul><li>B<ol><li><p>C</p></li></ol></li><li>D</li></ul><p>E</p>", "text/html");
     assert_eq!(page.nested_lines(), [(0, "A"), (1, "B"), (2, "C"), (1, "D"), (0, "E")]);
 }
+
+#[test]
+fn a_title_or_a_lead_in_is_quoted_with_what_it_introduces() {
+    let text = "## Get a pass\nAsk at the desk.\n\nThen send it like so:\n```\nshow pass\n```\nBe kind\n## Next\nGo home.";
+    let page = Page::from_markdown(text, &"https://a.test/".parse().unwrap());
+    let quotes: Vec<_> = page.statements().iter().map(|it| page.quotation(it)).take(5).collect();
+    assert_eq!(
+        quotes,
+        [
+            "Get a pass … Ask at the desk.",
+            "Ask at the desk.",
+            "Then send it like so: … show pass",
+            "show pass",
+            "Be kind"
+        ]
+    );
+}

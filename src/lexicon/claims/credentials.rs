@@ -53,7 +53,7 @@ pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Supp
     );
     // "If your key expires, make a new one" tells no lifetime.
     let says_how_long = pattern!(
-        r"\b(second|minute|hour|day|week|month|year)s?\b|\b\d+[smhdw]\b|\b(never|until|indefinitely|forever|set|choose|select|specify|optional\w*|default|configur\w+)\b|(\bnot?|n.t|non).(\w+ ){0,4}expir"
+        r"\w[ -](second|minute|hour|day|week|month|year)s?\b|\b\d+[smhdw]\b|\b(key|token|valid|works?|lasts?)\b.*\buntil\b|\b(never|indefinitely|forever|set|choose|select|specify|optional\w*|default|configur\w+)\b|(\bnot?|n.t|non).(\w+ ){0,4}expir"
     );
     let of_something_else = pattern!(
         r"\b(link|code|invit\w+|e-?mail|cookie|cache|url)s? (\w+ )?(expires?|(is|are) valid|lasts?)\b"
@@ -89,7 +89,13 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     let is_of_effect =
         pattern!(r"^(revoking|deleting)\b|\b(not|\w+n['’]t|automatically|will) (revok|delet|invalidat)");
     let text = statement.text;
-    if is_no_instruction.is_match(text) || denies(text) {
+    if is_no_instruction.is_match(text) && statement.form == Form::Prose || denies(text) {
+        return Support::Unrelated;
+    }
+    if calls_to_end_one(text) && is_credentials_page(setting) && !may_be_the_products(statement, setting) {
+        return Support::Shown;
+    }
+    if statement.form == Form::Code {
         return Support::Unrelated;
     }
     if !ends_one.is_match(text) {
@@ -104,6 +110,11 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     }
     let most = if is_of_effect.is_match(text) { Support::Doubtful } else { Support::Shown };
     for_reader(statement, setting).min(most)
+}
+
+/// Whether the text has a call that removes one key or token.
+fn calls_to_end_one(text: &str) -> bool {
+    pattern!(r"(?-i:\bDELETE) +\S*[/_-](api)?(keys?|tokens?)/[{:<$]|(?-i:\bPOST) +\S*(keys?|tokens?)/(\S+/)?revoke\b").is_match(text)
 }
 
 pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
@@ -149,43 +160,6 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
     }
 }
 
-/// Whether a step of a quickstart says where the reader's credential comes from, or that none is needed.
-pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
-    // In a longer run of words, the verb and the key may have nothing to do with each other.
-    const LONGEST_STEP: usize = 60;
-    let obtains = pattern!(
-        r"(?x) \b(get|obtain|creat|generat|cop(y|ies)|find|grab|issu|mint|retriev|mak(e|ing))\w*\s([\w-]+,?\s){0,6}(keys?|tokens?|credentials?|secret)\b
-          | \b(key|token)\b.{0,30}\b((get|create|generate|make)\sone|shows?n?\s(it\s)?(only\s)?once\swhen)\b
-          | \brequest\s(an?|your)\s(\w+\s){0,2}(key|token)\b | ^an?\s(\w+\s){0,2}(key|token)\sfrom\b
-          | \b(keys?|tokens?|credentials?)\s(\w+\s)?(from|is|are|can\sbe|lives?)\b.{0,60}\b(dashboard|settings|console|portal)\b
-          | \b(sign(s|ing)?([\s-]?up|\sin)|log\sin|register\s(for|at|with|an\saccount)|creat\w+\san?\s(\w+\s)?account|(with|by|via|uses?)\soauth)\b
-          | \bno\s(api\s)?(keys?|auth\w*|account|credentials?)\b | \b(without|(\w+n['’]t|not)\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
-    );
-    let place =
-        pattern!(r"\b(?:in|up) (?:to|for|at) (?:your |an? )?((?-i:[A-Z])\w+)").captures(statement.text);
-    let is_elsewhere = place.is_some_and(|place| !setting.is_named_in(&place[1]))
-        || setting.connects_another(statement.heading);
-    // "After getting a token, send it" takes the step as done.
-    let is_past = pattern!(r"^(after|once|now that)\b[^,]*\b(key|token)s?\b[^,]*,").is_match(statement.text);
-    // That one read is open does not say that the API is.
-    let is_of_one_read = pattern!(r"^(?-i:GET) /").is_match(statement.text);
-    // "The sign-up form" names a thing, and is no step.
-    let as_noun = pattern!(r"\b(the|an?|its|their|from)\s(\w+\s){0,2}sign-?up\b");
-    match statement.form {
-        Form::Prose if word_count(statement.text) > LONGEST_STEP => false,
-        Form::Prose if is_elsewhere || is_past || statement.text.ends_with('?') => false,
-        Form::Prose if announces(statement.text) || is_of_one_read => false,
-        Form::Prose => {
-            let as_means =
-                pattern!(r"\b(calls?|requests?) (with|using) (\w+ ){0,3}(key|token)s?\b|(?-i:\bGET\b)");
-            obtains.is_match(&as_noun.replace_all(&as_means.replace_all(statement.text, ""), ""))
-                && owner_in(statement.text, setting) != Some(Owner::Other)
-        }
-        Form::Code => posts_for_one(statement.text) || commands_one(statement, setting),
-        Form::Heading => false,
-    }
-}
-
 /// Whether the text has a POST to a path that issues a credential, and is not below one of the product's things.
 pub(crate) fn posts_for_one(text: &str) -> bool {
     let issuing = pattern!(
@@ -218,7 +192,7 @@ fn posts(text: &str) -> bool {
     post.is_match(text) && !follows_browser
 }
 
-fn commands_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
+pub(super) fn commands_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
     let command = pattern!(
         r"(?m)^(?:\$ )?([\w-]+) (?:[\w-]+ ){0,2}(?:(?:api-?)?(?:keys?|tokens?)[ :](?:create|mint|new|generate|issue)|(?:create|generate)[ -](?:api-|access-)?(?:key|token))\b"
     );
@@ -361,7 +335,7 @@ fn usual_owner(setting: &Setting<'_>) -> Owner {
 }
 
 /// Whose the first credential is that the text says anything about. `None` if it names none.
-fn owner_in(text: &str, setting: &Setting<'_>) -> Option<Owner> {
+pub(super) fn owner_in(text: &str, setting: &Setting<'_>) -> Option<Owner> {
     let owners = owners_in(text, setting);
     owners.iter().find(|owner| **owner != Owner::Unclear).or(owners.first()).copied()
 }

@@ -76,6 +76,7 @@ credential_revocation:
     - "# Authentication\nTo revoke an application key, open Settings."
     - "# Tokens\nFind it in the list and click Revoke."
     - Access tokens can be revoked in the console.
+    - "# Authentication\n```\nDELETE /v1/api-keys/{id}\n```"
     - "# API keys\n## Delete an API key\nPress the bin in its row, and confirm with Delete."
   Doubtful:
     - "/docs/errors/refused\n# Refused\nAPI keys may be disabled by a colleague."
@@ -84,6 +85,8 @@ credential_revocation:
     - "# Hook authentication\nRemove credentials that are not in use."
   Unrelated:
     - Delete the primary key first.
+    - "# Lockers\n```\nDELETE /v1/lockers/{locker}/keys/{id}\n```"
+    - "/docs/reference/chatterbox\n# Chatterbox\nOpen [the console](https://app.chatterbox.com/). Access tokens can be revoked there."
     - "# Chatterbox\nPaste your Chatterbox access token. You find it in Chatterbox.\n\nYou can regenerate the access token there."
     - "# Auth\nLogging out will remove your access token from the config file."
     - "# API keys\nThen revoke the key at the provider."
@@ -176,7 +179,12 @@ credential_step:
     - You need an API token (create one in the settings).
     - "# The Acme Reports API\nCreate a Reports API key."
     - "```\nacme tokens create first\n```"
+    - "## 1. Get your API key\nPick a desk in the shop, and it is yours at once."
+    - Your API secret for the calls below (made under Desk → Passes)
   "false":
+    - "## Get your API key\n## Call"
+    - "## Next steps\nCreate narrower keys for each desk."
+    - Paste your API key in Editor → Plugins.
     - After getting a token, send it with each call.
     - The sign-in page is hosted for you.
     - Learn how to create keys.

@@ -4,13 +4,15 @@
 //! passage speaks of, and where it stands.
 
 mod credentials;
+mod first_step;
 mod leaving;
 mod paying;
 mod subject;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::credentials::{posts_for_one, tells_how_to_get_one};
+pub(crate) use self::credentials::posts_for_one;
+pub(crate) use self::first_step::tells_how_to_get_one;
 pub(crate) use self::subject::{Setting, sells_keys};
 use super::topic::Topic;
 use crate::formats::page::{Form, Statement};
@@ -92,7 +94,9 @@ impl Claim {
                 pattern!(r"\b(expir|valid|last|life)\w* (\w+ ){0,2}(\d|one\b|an?\b|date)|never expir")
             }
             Self::CredentialRevocation => {
-                pattern!(r"\b(revoke|delete) (\w+ ){0,3}(keys?|tokens?)\b|\bcan be (revoked|deleted)")
+                pattern!(
+                    r"\b(revok|delet)(e|ing) (\w+ ){0,3}(keys?|tokens?)\b|\bcan be (revoked|deleted)|(?-i:\bDELETE) \S*/"
+                )
             }
             Self::DataExport => pattern!(r"\b(export|download)s? .*\b(all|every\w*|csv|json|zip|file)\b"),
             Self::SelfServeExit | Self::ExitThroughSupport => {
@@ -110,7 +114,7 @@ impl Claim {
     pub fn is_detailed_in(self, statement: &Statement<'_>) -> bool {
         let particulars = match self {
             Self::CredentialRevocation | Self::SelfServeExit | Self::DataExport => pattern!(
-                r"\b(click|press|select|settings|dashboard|console|page|button|command|run|steps|endpoint|(?-i:DELETE|POST|GET))\b|:$"
+                r"\b(click|press|select|settings|dashboard|console|page|button|command|run|steps|endpoint|(?-i:DELETE|POST|GET))\b|:$|[→>]|\w (?-i:Revoke|Delete|Export)\b"
             ),
             Self::CredentialScopes => pattern!(r"\b(read|write|full|admin|each|control|only|limit|specific)"),
             _ => self.cue(),
@@ -161,8 +165,8 @@ impl Claim {
     pub fn support(self, statement: &Statement<'_>, setting: &Setting<'_>) -> Option<Support> {
         let is_readable = match statement.form {
             Form::Prose => true,
-            // A call or a command is how one gets a key. Headings name calls, plans and how-to guides.
-            Form::Code => self == Self::CredentialWithoutBrowser,
+            // A call or a command is how one gets or ends a key. Headings name calls, plans and how-to guides.
+            Form::Code => matches!(self, Self::CredentialWithoutBrowser | Self::CredentialRevocation),
             Form::Heading => matches!(
                 self,
                 Self::FreeStart | Self::CredentialWithoutBrowser | Self::DataExport | Self::SelfServeExit

@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use crate::formats::page::{Form, Page, Statement};
+use crate::formats::page::{Form, Link, Page, Statement};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{runs, tokens, word_count};
+use crate::formats::text::public_suffix::site_of;
 use crate::lexicon::topic::{Topic, is_reference, names_error_list};
 
 const LONGEST_SENTENCE: usize = 80;
@@ -61,7 +62,8 @@ impl<'p> Setting<'p> {
 
     /// Whether the page is a guide to something that is built with the product, which ranks below its manual.
     pub fn is_guide(&self) -> bool {
-        pattern!(r"/(guides?|integrations?|frameworks?|best-practices)/.").is_match(self.page.url.path())
+        pattern!(r"/(guides?|frameworks?|best-practices|(\w+-)?(integration|connector|provider)s?)/.")
+            .is_match(self.page.url.path())
             && !self.is_on(Topic::Pricing)
     }
 
@@ -104,7 +106,18 @@ impl<'p> Setting<'p> {
             by_title.is_match(self.page.heading())
                 || by_place.is_match(self.page.url.path())
                 || (self.is_guide() && self.is_titled_after_another())
+                || self.is_titled_after_linked_site()
         })
+    }
+
+    /// A page that is called "Bookbase" and links to bookbase.com is about connecting to that, wherever it stands.
+    fn is_titled_after_linked_site(&self) -> bool {
+        let title: String = tokens(self.page.heading()).collect();
+        let is_its_site =
+            |link: &Link| site_of(&link.url).and_then(|site| site.split('.').next()) == Some(&title);
+        !self.is_named_in(self.page.heading())
+            && !self.is_on(Topic::Tools)
+            && self.page.links.iter().any(is_its_site)
     }
 
     fn is_titled_after_another(&self) -> bool {

@@ -6,15 +6,13 @@ use std::collections::HashSet;
 use super::{Document, Site};
 use crate::formats::page::{Form, Page};
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::prose::{excerpt, tokens, word_count};
+use crate::formats::text::prose::{excerpt, tokens};
 use crate::lexicon::claims::{Claim, Setting, Support, announces, sells_keys};
 use crate::lexicon::topic::Topic;
 use crate::trace::Sought;
 
 /// How many passages are kept for one claim.
 const MOST_KEPT: usize = 8;
-/// A passage with fewer words seldom makes sense away from its page.
-const WHOLE_SENTENCE: usize = 7;
 
 pub(crate) struct Retrieved<'s> {
     pub document: &'s Document,
@@ -58,11 +56,13 @@ impl Site {
                 let names_api_key =
                     topic == Topic::Auth && pattern!(r"\bapi (key|token)").is_match(statement.text);
                 let is_detailed = claim.is_detailed_in(&statement);
-                let signs =
-                    [is_on_topic, names_api_key, claim.plainest().is_match(statement.text), is_detailed];
+                // The section that is titled with the question answers it, whichever words its sentences use.
+                let is_plain =
+                    [statement.text, statement.heading].iter().any(|it| claim.plainest().is_match(it));
+                let signs = [is_on_topic, names_api_key, is_plain, is_detailed];
                 let rank = (
                     support,
-                    !announces(statement.text),
+                    !announces(statement.text) && (is_detailed || !page.is_summed_up_by(&statement)),
                     !setting.is_guide(),
                     is_on_topic && names_api_key,
                     signs.into_iter().filter(|sign| *sign).count(),
@@ -71,7 +71,7 @@ impl Site {
                     is_on_topic,
                     !pattern!(r"^(if|when|once|after|because)\b").is_match(statement.text),
                     is_under_heading,
-                    word_count(statement.text) >= WHOLE_SENTENCE,
+                    statement.is_whole(),
                     statement.form == Form::Prose,
                 );
                 found.push((rank, document, page, statement));
@@ -87,7 +87,7 @@ impl Site {
                 document,
                 page,
                 heading: statement.heading,
-                text: excerpt(statement.text, at),
+                text: excerpt(&page.quotation(&statement), at),
                 support,
             }
         });

@@ -35,7 +35,7 @@ fn questions() -> [(&'static str, &'static Pattern, &'static Pattern); 3] {
         (
             "how an agent gets in",
             pattern!(
-                r"(?m)\b(auth|oauth|sign(ing)?[ -]?(up|in)|log(ging)?[ -]?in|(api|an?|your|access|and|secret) (keys?|tokens?)\b|(keys?|tokens?)(\s*$| and\b)|credentials?(\s*$|s\b| and\b)|regist(er|ration)|get(s|ting)? (in|access)\b|way in\b|onboard)"
+                r"(?m)\b(auth|oauth|sign(ing)?[ -]?(up|in)|log(ging)?[ -]?in|(api|an?|your|access|and|secret) (keys?|tokens?)\b|(keys?|tokens?)(\s*$| and\b)|credentials?(\s*$|s\b| and\b)|regist(ration|er(\s*$|\s+(an?|your|for|with|as)\b))|get(s|ting)? (in|access)\b|way in\b|onboard)"
             ),
             pattern!(
                 r"\b(oauth|api[ _-]?keys?|bearer|tokens?|signs?[ -]?(up|in)|register|credentials?|no (auth\w*|key|account))\b"

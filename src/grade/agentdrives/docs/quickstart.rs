@@ -105,9 +105,11 @@ fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3]
     let setting = Setting::new(page, names);
     let steps = page.statements().into_iter().filter(|statement| tells_how_to_get_one(statement, &setting));
     let names_one = pattern!(r"\b(keys?|tokens?|credentials?)\b");
-    let says_where = pattern!(r"\b(dashboard|settings|console|portal|page|click|cli)\b");
+    let says_where = pattern!(r"\b(dashboard|settings|console|portal|page|click|cli)\b|[→>›]");
     let step = steps.min_by_key(|step| {
-        (step.form != Form::Prose, !names_one.is_match(step.text), !says_where.is_match(step.text))
+        let words = page.quotation(step);
+        let is_vague = (!names_one.is_match(&words), !says_where.is_match(&words));
+        (step.form == Form::Code, is_vague, page.is_summed_up_by(step), !step.is_whole())
     });
     let mut requests = requests(page);
     // Where no call follows, logging in is a step on the way to a dashboard.
@@ -119,8 +121,9 @@ fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3]
     if !requests.iter().all(gets_in) {
         requests.retain(|block| !gets_in(block));
     }
-    let credential =
-        step.map(|step| shorten(step.text)).or(is_keyless.then(|| "The product needs none.".to_owned()));
+    let credential = step
+        .map(|step| shorten(&page.quotation(&step)))
+        .or(is_keyless.then(|| "The product needs none.".to_owned()));
     let answered = requests.iter().find_map(|request| Some((*request, answer(page, request)?)));
     let request = answered.as_ref().map(|(request, _)| *request).or(requests.first().copied());
     [credential, request.map(call_in), answered.map(|(_, answer)| answer)]
@@ -180,8 +183,10 @@ fn is_prompt(block: &CodeBlock) -> bool {
 fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
     const MOST_STATEMENTS_BETWEEN: usize = 6;
     let told = pattern!(
-        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|return(s|ing) (an?|the|\d{3})|responds with|prints)\b"
+        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|return(s|ing) (an?|the|\d{3})|responds with|prints)\b|^(the|a successful) (response|answer|output|result) \w+s\b"
     );
+    // "It returns the answer" tells nothing of it.
+    let is_empty = pattern!(r"\b(the|an?) (answer|response|result)\W*$");
     let is_of_failure = |text: &str| pattern!(r"\b[45]\d\d\b|\berrors?\b").is_match(text);
     let announces = pattern!(r"respon|answer|output|result|return|\bback\b|\b(see|get|gives?)\b");
     let is_data =
@@ -200,6 +205,7 @@ fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
                 && told.is_match(it.text)
                 && !it.text.contains(" | ")
                 && !is_of_failure(it.text)
+                && (it.text.ends_with(':') || !is_empty.is_match(it.text))
         };
         let at = after.iter().position(tells)?;
         // A colon only announces the answer.

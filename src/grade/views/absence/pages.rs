@@ -3,7 +3,9 @@
 use super::Absence;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
-use crate::grade::views::Views;
+use crate::grade::views::prose::Evidence;
+use crate::grade::views::{Passage, Views};
+use crate::lexicon::claims::Claim;
 use crate::trace::{Document, Sought, Stop};
 
 impl Views<'_> {
@@ -24,20 +26,27 @@ impl Views<'_> {
             })?;
             Some(Stop::stuck(format!("{} is about billing, but the rules found no price.", page.path())))
         };
+        let unpriced = |Passage { path, text, .. }| {
+            Stop::stuck(format!("{path} says \"{text}\", but the rules found no price."))
+        };
         let on_spending = || {
-            let words = self.on_pages(pattern!(
-                r"\bspend(ing)? (limit|cap)|\byou (are|will be|.ll be) (charged|billed)"
-            ))?;
-            Some(Stop::stuck(format!(
-                "{} says \"{}\", but the rules found no price.",
-                words.path, words.text
-            )))
+            self.on_pages(pattern!(r"\bspend(ing)? (limit|cap)|\byou (are|will be|.ll be) (charged|billed)"))
+                .map(unpriced)
+        };
+        // What is called free stands beside something that is not.
+        let beside_free = || {
+            let (Evidence::Shown(words) | Evidence::Doubtful(words)) = self.evidence(Claim::FreeStart) else {
+                return None;
+            };
+            let is_one_of_several = pattern!(r"\bfree (plan|tier|trial|credit)").is_match(&words.text);
+            (is_one_of_several && site.pricing_page().is_none()).then(|| unpriced(words))
         };
         let doubt = (site.documents(Sought::Pricing).find_map(unread))
             .or_else(|| self.site_doubt())
             .or_else(in_docs)
             .or_else(on_billing)
             .or_else(on_spending)
+            .or_else(beside_free)
             .or_else(|| self.lost_look(&[Sought::Home, Sought::Spec, Sought::Paywall]));
         doubt.map_or_else(|| Ok(self.pages_searched(Sought::Pricing)), Err)
     }

@@ -1,0 +1,63 @@
+//! The step of a quickstart in which the reader gets a credential.
+
+use super::credentials::{commands_one, owner_in, posts_for_one};
+use super::subject::Owner;
+use super::{Setting, announces};
+use crate::formats::page::{Form, Section, Statement};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::word_count;
+
+/// Whether a step of a quickstart says where the reader's credential comes from, or that none is needed.
+pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
+    // In a longer run of words, the verb and the key may have nothing to do with each other.
+    const LONGEST_STEP: usize = 60;
+    const FEWEST_WORDS: usize = 5;
+    let obtains = pattern!(
+        r"(?x) \b(get|obtain|creat|generat|cop(y|ies)|find|grab|issu|mint|retriev|mak(e|ing))\w*\s([\w-]+,?\s){0,6}(keys?|tokens?|credentials?|secret)\b
+          | \b(key|token)\b.{0,30}\b((get|create|generate|make)\sone|shows?n?\s(it\s)?(only\s)?once\swhen)\b
+          | \brequest\s(an?|your)\s(\w+\s){0,2}(key|token)\b | ^an?\s(\w+\s){0,2}(key|token)\sfrom\b
+          | \b(keys?|tokens?|credentials?)\s(\w+\s)?(from|is|are|can\sbe|lives?)\b.{0,60}\b(dashboard|settings|console|portal)\b
+          | \b(sign(s|ing)?([\s-]?up|\sin)|log\sin|register\s(for|at|with|an\saccount)|creat\w+\san?\s(\w+\s)?account|(with|by|via|uses?)\soauth)\b
+          | \bno\s(api\s)?(keys?|auth\w*|account|credentials?)\b | \b(without|(\w+n['’]t|not)\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
+    );
+    let place =
+        pattern!(r"\b(?:in|up) (?:to|for|at) (?:your |an? )?((?-i:[A-Z])\w+)").captures(statement.text);
+    let is_elsewhere = place.is_some_and(|place| !setting.is_named_in(&place[1]))
+        || setting.connects_another(statement.heading);
+    // "After getting a token, send it" takes the step as done.
+    let is_past = pattern!(r"^(after|once|now that)\b[^,]*\b(key|token)s?\b[^,]*,").is_match(statement.text);
+    // That one read is open does not say that the API is.
+    let is_of_one_read = pattern!(r"^(?-i:GET) /").is_match(statement.text);
+    // "The sign-up form" names a thing, and is no step.
+    let as_noun = pattern!(r"\b(the|an?|its|their|from)\s(\w+\s){0,2}sign-?up\b");
+    // Among the things that the reader needs, a credential comes with the place that has it.
+    let is_placed = pattern!(
+        r"(?x) ^(an?|your|you\sneed|you.ll\sneed)\s([\w-]+\s){0,4}(keys?|tokens?|secret|credentials?)\b .{0,80}
+          \b(from|in|on|at|under)\s(the\s|your\s)?([\w\s]{1,30}\s[→>›]\s|(\w+\s){1,3}(page|tab)\b)"
+    );
+    let is_readers = owner_in(statement.text, setting) != Some(Owner::Other);
+    match statement.form {
+        _ if pattern!(r"^(next steps?|what.s next|related|see also)\b").is_match(statement.heading) => false,
+        Form::Prose if word_count(statement.text) > LONGEST_STEP => false,
+        Form::Prose if is_elsewhere || is_past || statement.text.ends_with('?') => false,
+        Form::Prose if announces(statement.text) || is_of_one_read => false,
+        Form::Prose => {
+            let as_means =
+                pattern!(r"\b(calls?|requests?) (with|using) (\w+ ){0,3}(key|token)s?\b|(?-i:\bGET\b)");
+            let step = as_means.replace_all(statement.text, "");
+            is_readers && (obtains.is_match(&as_noun.replace_all(&step, "")) || is_placed.is_match(&step))
+        }
+        Form::Code => posts_for_one(statement.text) || commands_one(statement, setting),
+        // The section under such a title is the step, in whatever words.
+        Form::Heading => {
+            let has_words = |section: Section<'_>| {
+                section.heading.offset == statement.offset
+                    && word_count(section.text) >= word_count(statement.text) + FEWEST_WORDS
+            };
+            is_readers
+                && owner_in(statement.text, setting).is_some()
+                && obtains.is_match(statement.text)
+                && setting.page.sections().any(has_words)
+        }
+    }
+}
