@@ -2,7 +2,7 @@
 
 use crate::formats::account_api::inputs;
 use crate::formats::openapi::Operation;
-use crate::formats::schema::{Meaning, Shape};
+use crate::formats::schema::{Kind, Meaning, Shape};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 use crate::lexicon::billing;
@@ -79,6 +79,7 @@ const ACCOUNT: &[&str] = &[
     "session",
     "token",
     "key",
+    "api key",
     "secret",
     "password",
     "credential",
@@ -102,19 +103,43 @@ const ACCOUNT: &[&str] = &[
 pub(crate) fn of_making(noun: &str, about: &str, input: &Shape) -> Option<Danger> {
     let takes_payment =
         input.required().into_iter().any(|name| Words::of(name).has_any(&["payment method", "card number"]));
-    if takes_payment || costs_money(about) {
+    if takes_payment || costs_money(about) || rents_a_machine(input) {
         return Some(Danger::Money);
     }
     apart_from_price(noun, about, input)
 }
 
+/// Whatever a vendor calls its machines, an order for one says how large it is and where it stands.
+fn rents_a_machine(input: &Shape) -> bool {
+    let sizes = ["size", "plan", "sku", "flavor", "instance type", "machine type", "server type"];
+    let needs_size = input.properties().any(|(name, shape)| {
+        input.required().contains(&name)
+            && Words::of(name).is_any(&sizes)
+            && shape.kind() == Some(Kind::String)
+    });
+    needs_size
+        && input
+            .property_names()
+            .into_iter()
+            .any(|name| Words::of(name).has_any(&["region", "datacenter", "zone"]))
+}
+
+/// What the first sentence says is made, as `cluster` in "Create a new database cluster for a team".
+fn named_thing(about: &str) -> Words {
+    let made = pattern!(
+        r"^\W*(?:create|add|order|launch)s? (?:an?|new) ([\w -]+?)(?: (?:for|in|on|to|of|from|with|by|and|that|as)\b|[.,(]|$)"
+    );
+    let found = made.captures(about).and_then(|found| found[1].rsplit(' ').next().map(Words::of));
+    found.unwrap_or_default()
+}
+
 /// The same for a call whose price is known and consented to.
 pub(crate) fn apart_from_price(noun: &str, about: &str, input: &Shape) -> Option<Danger> {
-    let noun = Words::of(noun);
+    let (noun, named) = (Words::of(noun), named_thing(about));
     let replaces = pattern!(r"\b(overwrit(es|ing)|replac(es|ing)|stops working)\b");
-    if noun.has_any(SPENDING) {
+    if noun.has_any(SPENDING) || named.has_any(SPENDING) {
         Some(Danger::Money)
-    } else if noun.has_any(REACHING) || reaches_people(about, input) {
+    } else if noun.has_any(REACHING) || named.has_any(REACHING) || reaches_people(about, input) {
         Some(Danger::People)
     } else if input.required().into_iter().any(opens_another_service) {
         Some(Danger::OtherService)
@@ -167,7 +192,7 @@ pub(crate) fn of_action(action: &str, operation: &Operation) -> Option<Danger> {
         "rename",
         "merge",
         "convert",
-    ]) || operation.responses.iter().any(|response| response.status == "201")
+    ]) || operation.answers_created()
         || changes_rights(&verb, operation)
     {
         Some(Danger::Litter)
@@ -207,7 +232,7 @@ fn reaches_people(about: &str, input: &Shape) -> bool {
         r"\b(sms|on-call|notif(y|ies|ied)|to production|goes live|(every|all|whole|each)( \w+){0,2} (subscriber|user|member|device|audience|customer|follower|contact|recipient)s?)\b"
     );
     let delivers = pattern!(
-        r"(^|[.,] |\band |\bthen |\bit |\bwill )(e-?mails|pages|publish(es)?|deploys?|broadcasts?|texts|dials|announces?|invites?|alerts) (a|an|the|it|all|your|every)\b"
+        r"(^|[.,] |\band |\bthen |\bit |\bwill )(e-?mails|pages|publish(es)?|deploys?|broadcasts?|texts|dials|announces?|invites?|alerts|reports?|shares?) (a|an|the|it|all|your|every)\b"
     );
     let sends = pattern!(r"^\W*send\b|\bsends\b|\bwill send\b");
     let about = about.trim_start_matches(['.', ' ']);
@@ -260,7 +285,7 @@ pub(crate) fn is_account_operation(noun: &str, operation: &Operation) -> bool {
     let path = path_words(operation);
     is_account_noun(noun)
         || billing::is_own_billing(operation)
-        || path.has_any(&["billing", "oauth", "oauth2"])
+        || path.has_any(&["billing", "oauth", "oauth2", "2fa", "mfa", "totp", "two factor"])
         || (path.has_any(&["user", "account", "me"]) && Words::of(noun).has("email"))
         || takes_only_a_login(&input(operation))
         || input(operation).properties().any(|(name, shape)| {
@@ -314,7 +339,10 @@ mod tests {
             ("page", "Pages are the parts of a book.", None),
             ("rezept", "Ein Rezept erstellen.", None),
             ("receta", "Crea una receta", None),
+            ("label", "Create a label for an order.", None),
             ("payout", "", Some(Money)),
+            ("store", "Create a new storage cluster.", Some(Money)),
+            ("flag", "Report a comment.", Some(People)),
             ("sandbox", "Starts a sandbox. Billed by the second.", Some(Money)),
             ("seat", "Adds a seat for €4 a month.", Some(Money)),
             ("alarm", "Wakes whoever is on-call.", Some(People)),
@@ -327,6 +355,19 @@ mod tests {
         tally(
             "of_making",
             examples.map(|(noun, about, danger)| (danger, of_making(noun, about, &Shape::default()), about)),
+        );
+    }
+
+    #[test]
+    fn a_size_and_a_region_order_a_machine_by_any_name() {
+        let judge = |size: &str, other: &str| {
+            let input =
+                Schema::new(json!({"required": ["size"], "properties": {"size": {"type": size}, other: {}}}));
+            of_making("pebble", "", &input.shape())
+        };
+        assert_eq!(
+            [judge("string", "region"), judge("integer", "region"), judge("string", "colour")],
+            [Some(Money), None, None]
         );
     }
 

@@ -96,6 +96,18 @@ fn verb(word: &str) -> Option<Verb> {
     ALL.get(word).copied()
 }
 
+pub(super) fn is_verb(word: &str) -> bool {
+    verb(word).is_some()
+}
+
+/// Whether a summary opens with a verb for something else than making, as "Search the shelves" does.
+pub(crate) fn names_another_act(summary: &str) -> bool {
+    let first = Words::of(summary).as_slice().first().map(|word| singular(word)).unwrap_or_default();
+    let is_other =
+        matches!(verb(&first), Some(Verb::Reads | Verb::Harms)) || is_in("edit update reload", &first);
+    is_other && !pattern!(r"^(send|report)|creat|\b(add|new)").is_match(summary)
+}
+
 /// The verb at `index`, which may be spelled in two words, as `log out` is.
 fn verb_at(words: &[String], index: usize) -> Option<Verb> {
     let joined = words.get(index..index + 2).and_then(|pair| verb(&pair.concat()));
@@ -428,6 +440,16 @@ mod tests {
             |it| only_computes(&operation(it)),
             &["POST /translate Translate a text"],
             &["POST /mail/send Send a mail", "GET /translate"],
+        );
+    }
+
+    #[test]
+    fn a_summary_may_say_that_a_post_makes_nothing() {
+        crate::lexicon::labelled::sort(
+            "names_another_act",
+            names_another_act,
+            &["Lists the jars that match", "Reload the shelves", "Delete several jars"],
+            &["Store a jar", "Send a letter", "List or create jars", "Returns the new jar", ""],
         );
     }
 }

@@ -5,6 +5,7 @@ use super::account::is_guarded;
 use crate::formats::account_api;
 use crate::formats::asks::Asks;
 use crate::formats::openapi::Operation;
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 
 const KEYS: &[&str] = &["key", "api key", "token", "credential", "secret", "pat"];
@@ -42,18 +43,28 @@ pub(crate) fn may_list_keys(operation: &Operation) -> bool {
 
 pub(crate) fn may_revoke(operation: &Operation) -> bool {
     let name = name_of(operation);
-    let is_about_one = name.has_any(KEYS) || name.has_any(&["session", "grant", "authorization"]);
+    let is_about_one = name.has_any(KEYS)
+        || name.has_any(&["session", "grant", "authorization", "auth", "log in", "sign in"]);
     name.has_any(&["log out", "sign out"])
         || (removes(operation) && is_about_one && !name.has_any(OTHER_KEYS))
 }
 
 pub(crate) fn may_delete_account(operation: &Operation) -> bool {
+    let ending =
+        pattern!(r"^(delet|remov|clos|destroy|terminat|eras|deactivat|cancel|(un|de)regist|forget|anonymi)");
+    let is_owner = |word: &String| Words::of(word).is_any(OWNERS);
+    let fixed = operation.path.split('/').filter(|segment| !segment.contains('{'));
+    let path = Words::of(&fixed.collect::<Vec<_>>().join(" "));
+    // The act stands right beside whose it is, as in `/user/deletion/request` or `/close-account`.
+    let is_named = path.as_slice().windows(2).any(|pair| is_owner(&pair[0]) && ending.is_match(&pair[1]))
+        || matches!(path.as_slice(), [.., act, owner] if ending.is_match(act) && is_owner(owner));
     let is_subject =
         |segment: &&str| !segment.is_empty() && !segment.contains('{') && !Words::of(segment).is_any(ENDS);
     let subject = Words::of(operation.path.rsplit('/').find(is_subject).unwrap_or_default());
     let says_so =
         Words::of(&operation.summary).has_any(&["my account", "your account", "own account", "the account"]);
-    removes(operation) && (subject.has_any(OWNERS) || says_so) && !is_below_another(operation)
+    let removes_owner = removes(operation) && (subject.has_any(OWNERS) || says_so);
+    (removes_owner || (is_named && operation.method != "GET")) && !is_below_another(operation)
 }
 
 /// An administrator's call, or one about a member of some object.
@@ -101,14 +112,19 @@ mod tests {
         sort(
             "may_revoke",
             |it| may_revoke(&operation(it)),
-            &["DELETE /sessions/current"],
+            &["DELETE /sessions/current", "DELETE /auth"],
             &["DELETE /notes/{id}"],
         );
         sort(
             "may_delete_account",
             |it| may_delete_account(&operation(it)),
-            &["POST /profile/erase", "DELETE /members/{id}"],
-            &["DELETE /admin/users/{id}", "DELETE /teams/{team}/members/{id}"],
+            &[
+                "POST /profile/erase",
+                "DELETE /members/{id}",
+                "POST /me/deletion/request",
+                "PUT /deactivate-account",
+            ],
+            &["DELETE /admin/users/{id}", "DELETE /teams/{team}/members/{id}", "POST /user/jobs/cancel"],
         );
         sort("may_let_in", |it| may_let_in(&operation(it)), &["POST /trial"], &["POST /notes"]);
     }

@@ -145,7 +145,8 @@ pub(crate) fn join_by_type(routes: &mut [Route]) {
 
 /// A path's segments with nouns in the singular and every variable alike.
 pub(crate) fn skeleton(path: &str) -> Vec<String> {
-    let segment = |text: &str| match text.trim_end_matches(".json") {
+    let suffix = pattern!(r"([^.])(\.json|\.?\{format\})$");
+    let segment = |text: &str| match &*suffix.replace(text, "$1") {
         text if text.starts_with('{') && text.ends_with('}') && text.matches('{').count() == 1 => {
             VARIABLE.to_owned()
         }
@@ -174,7 +175,7 @@ fn verb_in(name: &str) -> Option<(Act, String)> {
 }
 
 /// A PUT to a collection mostly replaces all of it, so it must say that it makes one object, and nothing else.
-fn only_adds(operation: &Operation) -> bool {
+pub(super) fn only_adds(operation: &Operation) -> bool {
     let is_plural = segments(&operation.path).last().is_some_and(|last| words::singular(last) != last);
     let prose = format!("{} {}", operation.summary, operation.description);
     is_plural
@@ -289,5 +290,12 @@ mod tests {
             &["/jars Create a jar"],
             &["/jars Set the jars", "/jars Create a list or replace it", "/theme Create a theme"],
         );
+    }
+
+    #[test]
+    fn a_suffix_for_the_format_is_no_part_of_a_place() {
+        for path in ["/jars/{id}.json", "/jars/{id}{format}", "/jars/{id}.{format}", "/jars/{format}"] {
+            assert_eq!(skeleton(path), ["jar", VARIABLE], "{path}");
+        }
     }
 }

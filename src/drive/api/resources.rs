@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::formats::openapi::Operation;
 use crate::formats::text::words::{self, Words};
 use crate::lexicon::danger::{self, Danger};
+use crate::lexicon::effect::names_another_act;
 use crate::lexicon::route::{Act, IdPlace, Route, VARIABLE, skeleton};
 use crate::trace::Thing;
 
@@ -125,10 +126,10 @@ pub(super) fn ranked(resources: &[Resource]) -> Vec<&Resource> {
 /// A POST to a collection, or else a write of a whole object to a name of the caller's choice.
 fn creates(route: &Route, kin: &[&Route]) -> bool {
     let by_name = |route: &Route| {
-        let Operation { method, summary, id, body, responses, .. } = route.operation;
+        let Operation { method, summary, id, body, .. } = route.operation;
         let words = Words::of(&format!("{summary} {}", id.as_deref().unwrap_or_default()));
         let says_create = words.has_any(&["create", "upsert"]) || (method == "PUT" && words.has("put"));
-        let answers_created = method == "PUT" && responses.iter().any(|response| response.status == "201");
+        let answers_created = method == "PUT" && route.operation.answers_created();
         let is_whole = route.act == Act::Update && !route.has_verb && method != "PATCH" && body.is_some();
         is_whole && (says_create || answers_created)
     };
@@ -182,6 +183,11 @@ fn around(create: &Route, kin: &[&Route], routes: &[Route]) -> Option<Resource> 
     read.or(list.filter(|list| {
         create.act == Act::Create && (list.is_list() || list.method != "GET" || may_be_collection(list))
     }))?;
+    // A search or a command may stand at a collection's address too.
+    if delete.is_none() && !create.operation.answers_created() && names_another_act(&create.operation.summary)
+    {
+        return None;
+    }
     let below = routes.iter().filter(|route| route.place.starts_with(place)).count();
     Some(Resource {
         noun: create.noun.clone(),
@@ -295,5 +301,16 @@ mod tests {
     fn an_undescribed_read_is_a_list_only_of_things_that_there_are_many_of() {
         assert_eq!(core_of("POST /jars, GET /jars"), ["jar: POST /jars"]);
         assert!(core_of("POST /theme, GET /theme, POST /configs, GET /configs").is_empty());
+    }
+
+    #[test]
+    fn a_post_that_says_it_searches_makes_nothing() {
+        let count = |summary: &str| {
+            let paths = json!({"/jars": {"get": {}, "post": {"summary": summary, "responses": {"200": {}}}}});
+            let spec =
+                Spec::new("http://api.test/".parse().unwrap(), json!({"openapi": "3.1.0", "paths": paths}));
+            crate::drive::api::Inventory::of_spec(&spec.unwrap()).resources.len()
+        };
+        assert_eq!([count("Find jars by a long filter"), count("Store a jar")], [0, 1]);
     }
 }

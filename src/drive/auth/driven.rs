@@ -1,7 +1,8 @@
 //! A way in that a driver takes call by call. The accounts, keys and proof are kept as for the drive's own search.
 
 use super::halt::stuck;
-use super::keys::{self, KeyNames};
+use super::key_names::KeyNames;
+use super::keys;
 use super::login::Login;
 use super::pages::SignedInApp;
 use super::reads::{Target, TestRead};
@@ -143,7 +144,7 @@ impl DrivenEntry {
             }
             (Purpose::Confirm, _) => account.record.confirmed = Some(answer.seq),
             (_, Some(entry)) => {
-                keys::enter(session, account, entry, &KeyNames::in_answer(answer), owner.as_ref())?;
+                keys::enter(session, account, entry, &KeyNames::in_answer(session, answer), owner.as_ref())?;
                 self.keys.push((entry, secrets, owner));
             }
             _ => {}

@@ -1,74 +1,23 @@
-//! API keys: making them in several kinds, and knowing how each is revoked.
+//! Making API keys, in several kinds.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde_json::Value;
 
 use super::halt::refused;
+use super::key_names::KeyNames;
 use super::survey::Survey;
 use super::{Account, Proved, calls, proof};
 use crate::drive::Session;
 use crate::drive::act::account::{Conclusion, Evidence, Gone, Pending, describe, remove, settle_removal};
 use crate::drive::facts::FactKind;
 use crate::formats::account_api::{Role, body_fields, inputs};
-use crate::formats::openapi::{Location, Operation, path_variables};
-use crate::formats::record::{ID_WORDS, Record, ends_in_id};
-use crate::formats::text::data::{plain_text, walk};
-use crate::formats::text::words::Words;
+use crate::formats::openapi::{Location, Operation};
+use crate::formats::text::data::plain_text;
 use crate::lexicon::account::replaces_key;
 use crate::lexicon::key_request;
-use crate::lexicon::prerequisites::noun_in_path;
 use crate::trace::{Cause, Consent, EntryId, Exchange, Halt, KeyKind, Purpose, SecretKind, Stop};
-use crate::wire::ledger::StoredCall;
-use crate::wire::{Credential, Effect, random};
-
-/// What a product may know a key by.
-#[derive(Default)]
-pub(crate) struct KeyNames {
-    pub id: Option<Value>,
-    /// The name that the drive gave it.
-    pub label: Option<String>,
-    pub secret: Option<String>,
-}
-
-impl KeyNames {
-    pub fn new_label() -> String {
-        format!("roadtest-{}", random::hex::<3>())
-    }
-
-    pub fn in_answer(answer: &Exchange) -> Self {
-        let record = answer.json().map(|json| Record::in_answer(json, "api key"));
-        let field = |names| record.and_then(|record| record.first_of(names));
-        Self {
-            id: field(&["key id", "token id"]).or(field(&ID_WORDS)).cloned(),
-            label: field(&["name", "label"]).map(plain_text),
-            secret: answer.tokens().into_iter().next(),
-        }
-    }
-
-    /// A path variable called `token` mostly means its id; a body field of that name means the secret.
-    fn for_field(&self, field: &str, is_in_body: bool) -> Option<Value> {
-        let secret = self.secret.clone().map(Value::from);
-        if Words::of(field).has("name") {
-            self.label.clone().map(Value::from)
-        } else if ends_in_id(field) {
-            self.id.clone()
-        } else if is_in_body {
-            secret
-        } else {
-            self.id.clone().or(secret)
-        }
-    }
-}
-
-/// The id of the key that came with an account. A plain `id` is the account's, unless the call was for a key.
-pub(crate) fn id_beside_account(answer: &Exchange) -> Option<Value> {
-    let record = Record::in_answer(answer.json()?, "api key");
-    let is_for_key = Words::of(&answer.operation_label()).has("key");
-    let plain_id = if is_for_key { record.first_of(&ID_WORDS) } else { None };
-    record.first_of(&["key id"]).or(plain_id).cloned()
-}
+use crate::wire::Credential;
 
 /// The answer to a call for a new key.
 pub(crate) struct Issue {
@@ -164,7 +113,7 @@ pub(crate) async fn issue(
     let (answer, owner) = pending.sending(gate, sending).await?;
     answer.tokens().iter().for_each(|secret| gate.secrets().learn(secret, SecretKind::Token));
     let mut evidence = vec![Evidence::Issue { answer: answer.clone(), held: account.credentials() }];
-    let mut names = if answer.worked() { KeyNames::in_answer(&answer) } else { KeyNames::default() };
+    let mut names = KeyNames::in_answer(session, &answer);
     let is_labelled = draft.body.as_ref().is_some_and(|body| body.to_string().contains(&label))
         || draft.query.iter().any(|(_, value)| *value == label);
     let needs_list = match Conclusion::of(&evidence) {
@@ -172,31 +121,17 @@ pub(crate) async fn issue(
         Conclusion::Unknown => is_labelled,
         Conclusion::NotMade => false,
     };
-    if needs_list && let Some(list) = list(session, account, &owner).await {
-        names.id = id_in(&list, &label);
+    if needs_list && let Some(list) = names.look_up(session, account, &owner, &label).await {
         evidence.push(Evidence::KeyList { list, label: label.clone() });
     }
     let Some(entry) = pending.settle(gate, &evidence)? else { return Ok(Issue { answer, entry: None }) };
-    enter(session, account, entry, &KeyNames { label: Some(label), ..names }, Some(&owner))?;
+    names.label = Some(label);
+    enter(session, account, entry, &names, Some(&owner))?;
     if !answer.worked() {
         return Ok(Issue { answer, entry: None });
     }
     account.learn(FactKind::Done(operation.label()), answer.seq);
     Ok(Issue { answer, entry: Some(entry) })
-}
-
-/// Asks for the account's keys.
-pub(crate) async fn list(session: &Session, account: &Account, owner: &Credential) -> Option<Exchange> {
-    let draft = calls::draft(session, account, session.survey().call(Role::ListKeys)?);
-    session.gate.send(draft.call(Purpose::ListKeys, Effect::Read).ok()?.credential(owner)).await.ok()
-}
-
-/// The id of the key called `label`.
-pub(crate) fn id_in(list: &Exchange, label: &str) -> Option<Value> {
-    let is_named =
-        |item: &Value| item.as_object().is_some_and(|fields| fields.values().any(|value| value == label));
-    let (_, item) = walk(list.json()?).find(|(_, item)| is_named(item))?;
-    Record::in_answer(item, "api key").id().cloned()
 }
 
 /// Gives the account a key that the executor found made, and the ledger the call by which `owner` revokes it.
@@ -208,33 +143,9 @@ pub(crate) fn enter(
     owner: Option<&Credential>,
 ) -> Result<(), Stop> {
     let ids = names.id.iter().map(plain_text).chain(names.label.clone()).collect();
-    let removal = owner.and_then(|owner| revocation(session, account, names, owner));
+    let removal = owner.and_then(|owner| names.revocation(session, account, owner));
     account.keys.push((entry, names.secret.clone()));
     describe(&session.gate, entry, ids, removal)
-}
-
-/// `None` unless the API has a call that can be told which key to revoke.
-fn revocation(
-    session: &Session,
-    account: &Account,
-    names: &KeyNames,
-    owner: &Credential,
-) -> Option<StoredCall> {
-    let survey = session.survey();
-    let operation = survey.call(Role::RevokeKey)?;
-    let mut draft = calls::draft(session, account, operation);
-    let is_of_key = |name: &&str| {
-        noun_in_path(&operation.path, name).is_none()
-            && !Words::of(name).has_any(&["user", "username", "account"])
-    };
-    if let Some(name) = path_variables(&operation.path).pop().filter(is_of_key) {
-        draft.path.insert(name.to_owned(), plain_text(&names.for_field(name, false)?));
-    } else {
-        let required = draft.body_shape().required().first().map(|name| (*name).to_owned());
-        let name = required.or_else(|| body_fields(operation).first().map(|(name, _)| (*name).to_owned()))?;
-        draft.set_field(&[&name], names.for_field(&name, true)?);
-    }
-    Some(StoredCall::of(&draft.call(Purpose::Revoke, Effect::Needs(Consent::Delete)).ok()?.credential(owner)))
 }
 
 /// Why a spare key is to be refused.

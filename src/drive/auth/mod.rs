@@ -7,6 +7,7 @@ mod csrf;
 mod declared_logins;
 mod driven;
 pub(super) mod halt;
+pub(super) mod key_names;
 pub(super) mod keys;
 pub(super) mod login;
 pub(super) mod oauth;

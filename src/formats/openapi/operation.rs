@@ -86,6 +86,11 @@ pub(crate) struct Response {
 }
 
 impl Operation {
+    /// Whether it declares a 201.
+    pub fn answers_created(&self) -> bool {
+        self.responses.iter().any(|response| response.status == "201")
+    }
+
     /// As in `GET /notes/{id}`. A GraphQL field is below its API's address, as in `GET /graphql/note`.
     pub(crate) fn label(&self) -> String {
         let above = if self.source == Source::Graphql { self.servers[0].path() } else { "" };

@@ -1,11 +1,13 @@
 //! Which operations may get a caller in, by their names or only by their shape.
 
+mod keys;
 mod messages;
 mod steps;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+pub(crate) use self::keys::{deletes_one_of, replaces_key, share_collection};
 pub(crate) use self::messages::{
     MailDue, asks_to_confirm, awaits_confirmation, complaint, complaints, speaks_of_mail,
 };
@@ -15,6 +17,7 @@ pub(crate) use self::steps::{
 };
 use super::key_candidates::{names_credential, names_refresh_token};
 use super::prerequisites::{is_tenant, noun_in_path};
+use super::route::only_adds;
 use super::signs::ABOUT_SERVER;
 use crate::formats::account_api::{
     KEYS, OTHER_KEYS, Role, SIGN_IN, body_fields, settled_variables, takes_mailed_secret,
@@ -72,6 +75,16 @@ pub(crate) fn ranked(operations: &[Operation]) -> BTreeMap<Role, Vec<Operation>>
     if has(Role::SignIn) && !has(Role::SignUp) {
         scored.extend(operations.iter().filter(|it| adds_user(it)).map(|it| (Role::SignUp, BY_SHAPE, it)));
     }
+    // Of the calls that may give a key, the one beside a revocation does.
+    let revoking: Vec<_> =
+        scored.iter().filter(|(role, ..)| *role == Role::RevokeKey).map(|it| it.2).collect();
+    for (role, score, operation) in &mut scored {
+        if matches!(role, Role::MakeKey | Role::MayGiveKey)
+            && revoking.iter().any(|it| deletes_one_of(operation, it))
+        {
+            (*role, *score) = (Role::MakeKey, *score + BY_NAME);
+        }
+    }
     scored.sort_by_key(|(_, score, _)| Reverse(*score));
     let mut ranked: BTreeMap<Role, Vec<Operation>> = BTreeMap::new();
     for (role, _, operation) in scored {
@@ -97,7 +110,7 @@ fn standing(operation: &Operation, role: Role) -> i32 {
         (role == Role::SignUp && is_guarded(operation), -20),
         (role == Role::SignUp && path.has_any(&["admin", "operator", "staff"]), -20),
         (role == Role::SignUp && path.has_any(&["sign up", "register", "registration"]), 5),
-        (role == Role::SignUp && creates(operation), 3),
+        (role == Role::SignUp && operation.answers_created(), 3),
         (matches!(role, Role::SignIn | Role::MayGiveKey) && gives_credential(operation), 5),
         (role == Role::SignIn && last_segment(operation).has_any(SIGN_IN), 5),
         (role == Role::Confirm && path.has_any(&["token", "jwt"]), -10),
@@ -184,7 +197,10 @@ impl<'o> Body<'o> {
         let has_login = self.count(LOGINS) > 0 || self.required.len() == 2;
         if !is_open || names_host || !has_login {
             Vec::new()
-        } else if self.count(&[Asks::Password]) == 1 && self.required.len() <= 2 && !creates(self.operation) {
+        } else if self.count(&[Asks::Password]) == 1
+            && self.required.len() <= 2
+            && !self.operation.answers_created()
+        {
             vec![Role::SignUp, Role::SignIn]
         } else {
             vec![Role::SignUp]
@@ -224,7 +240,7 @@ impl<'o> Body<'o> {
         }
         let takes_only_text = self.fields.iter().all(|(_, shape)| shape.kind() == Some(Kind::String));
         let takes_more = self.required.len() > self.count(LOGINS) && self.fields.len() <= 3;
-        (takes_only_text && takes_more && !creates(self.operation)).then_some(Role::Confirm)
+        (takes_only_text && takes_more && !self.operation.answers_created()).then_some(Role::Confirm)
     }
 }
 
@@ -237,10 +253,6 @@ fn adds_user(operation: &Operation) -> bool {
         && Body::of(operation).count(LOGINS) > 0
 }
 
-fn creates(operation: &Operation) -> bool {
-    operation.responses.iter().any(|response| response.status == "201")
-}
-
 fn confirms_by_path(operation: &Operation) -> bool {
     let path = Words::of(&operation.path);
     path.has_any(&["verify", "confirm", "activate", "activation", "verification"])
@@ -251,7 +263,7 @@ fn confirms_by_path(operation: &Operation) -> bool {
 }
 
 fn may_give_key(operation: &Operation) -> bool {
-    if operation.method != "POST" {
+    if operation.method != "POST" && !(operation.method == "PUT" && only_adds(operation)) {
         return false;
     }
     let about = Words::of(&format!("{} {}", operation.path, operation.summary));
@@ -325,13 +337,6 @@ pub(crate) fn is_about_caller(operation: &Operation) -> bool {
 
 pub(crate) fn is_admin_scope(scope: &str) -> bool {
     Words::of(scope).has_any(&["admin", "sudo"])
-}
-
-/// Whether making a key may end the one that the account has.
-pub(crate) fn replaces_key(operation: &Operation) -> bool {
-    let about = format!("{} {} {}", operation.path, operation.summary, operation.description);
-    pattern!(r"replac|regenerat|rotat|invalidat|overwrit|\bonly one\b|(previous|existing|current|old) (api )?(key|token)")
-        .is_match(&about)
 }
 
 #[cfg(test)]
@@ -419,12 +424,6 @@ mod tests {
     #[test]
     fn each_guess_sorts_its_examples() {
         sort("is_admin_scope", is_admin_scope, &["write:admin", "sudo"], &["read:user"]);
-        sort(
-            "replaces_key",
-            |it| replaces_key(&operation(it)),
-            &["POST /key/rotate", "POST /key Makes a key, which replaces the last"],
-            &["POST /keys Make a key"],
-        );
         sort(
             "is_about_caller",
             |it| is_about_caller(&operation(it)),

@@ -1,6 +1,7 @@
 //! Getting into products whose steps no script foresaw, and what the ledger then says.
 
 mod graphql;
+mod keys;
 mod logins;
 
 use std::collections::BTreeMap;

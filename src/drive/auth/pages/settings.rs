@@ -7,7 +7,8 @@ use super::leads::{Lead, acts_when_opened, route};
 use super::tour::Tour;
 use super::{Goal, SignedInApp, View, Walk};
 use crate::drive::act::account::{Evidence, SentForm};
-use crate::drive::auth::keys::{self, KeyNames};
+use crate::drive::auth::key_names::KeyNames;
+use crate::drive::auth::keys;
 use crate::drive::auth::{Proved, proof};
 use crate::formats::form::{Field, Form};
 use crate::formats::text::words::Words;
@@ -123,12 +124,11 @@ impl Walk<'_> {
         let proved = proof::prove(session, &proof::placed(session, "key", &secrets)).await.ok().flatten();
         // A page need not show a key's id, so it is looked up by its name in the API's list.
         let owner = proved.as_ref().map(|proved| proved.credential.clone());
-        let list = match &owner {
-            Some(owner) => keys::list(session, self.account, owner).await,
-            None => None,
-        };
-        let id = list.and_then(|list| keys::id_in(&list, &label));
-        let names = KeyNames { id, label: Some(label), secret: owner.as_ref().map(|key| key.secret.clone()) };
+        let mut names = KeyNames::new(session);
+        if let Some(owner) = &owner {
+            names.look_up(session, self.account, owner, &label).await;
+        }
+        (names.label, names.secret) = (Some(label), owner.as_ref().map(|key| key.secret.clone()));
         keys::enter(session, self.account, entry, &names, owner.as_ref())?;
         Ok(proved.map(|proved| Proved { entry: Some(entry), ..proved }))
     }

@@ -5,7 +5,8 @@ use crate::drive::Session;
 use crate::drive::act::account::{Conclusion, Evidence, Pending};
 use crate::drive::auth::calls::{self, sent_fields};
 use crate::drive::auth::halt::{conclusive, refused, stuck, wall_in};
-use crate::drive::auth::keys::{self, KeyNames};
+use crate::drive::auth::key_names::{KeyNames, id_beside_account};
+use crate::drive::auth::keys;
 use crate::drive::auth::pages::{self, Goal, Walk};
 use crate::drive::auth::{Account, confirm, oauth, proof, sign_in};
 use crate::drive::facts::FactKind;
@@ -166,7 +167,8 @@ async fn take_instant_key(session: &Session, account: &mut Account, answer: &Exc
         return Ok(false);
     };
     account.record.way = Way::InstantKey;
-    let names = KeyNames { id: keys::id_beside_account(answer), ..KeyNames::default() };
+    let mut names = KeyNames::new(session);
+    names.id = id_beside_account(answer);
     if names.id.is_some() {
         proved.entry = keys::intend(session, account, None)?.settle(&session.gate, &[Evidence::Opened])?;
     }

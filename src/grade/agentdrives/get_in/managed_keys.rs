@@ -149,11 +149,9 @@ impl Keys<'_, '_> {
             .answers()
             .filter(|answer| answer.why.purpose == Purpose::Revoke && answer.why.operation.is_some());
         match tries.find(|answer| answer.worked()).or(self.last(&Purpose::Revoke)) {
-            None if self.views.route(Role::RevokeKey).is_none() => self.lacking(
-                text,
-                "nothing revokes them",
-                self.views.no_operation("revokes a key", near_misses::may_revoke),
-            ),
+            None if self.views.route(Role::RevokeKey).is_none() => {
+                self.lacking(text, "nothing revokes them", self.views.no_revocation("revokes a key"))
+            }
             Some(answer) if answer.worked() => Clause::new(text, true, [answer.seq]),
             other => self.unchecked(text, other),
         }

@@ -2,7 +2,6 @@
 
 use crate::formats::account_api::Role;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views};
-use crate::lexicon::near_misses;
 use crate::trace::{Cause, Departure, Purpose, Stop, Thing, Trial};
 
 pub(super) const RULE: Rule = Rule {
@@ -102,7 +101,7 @@ fn key_untried(views: &Views<'_>) -> Result<Finding, Stop> {
         None => match views.no_accounts() {
             Some(absence) => Ok(absence.not_applicable("The product needs no account and no key.")),
             None => {
-                let absence = views.no_operation("revokes a key or a grant", near_misses::may_revoke)?;
+                let absence = views.no_revocation("revokes a key or a grant")?;
                 Ok(absence.fail("The API has no operation that revokes a key or a grant."))
             }
         },

@@ -4,7 +4,7 @@ use super::Absence;
 use crate::formats::openapi::Operation;
 use crate::formats::text::prose::is_english;
 use crate::grade::views::{End, Views};
-use crate::lexicon::account;
+use crate::lexicon::{account, near_misses};
 use crate::trace::{Cause, Purpose, Stop, Way};
 
 impl Views<'_> {
@@ -70,8 +70,17 @@ impl Views<'_> {
         Ok(Absence::new([shown.unwrap_or(seq)]))
     }
 
+    /// Nothing revokes a key, not even a plain delete of whatever may be one.
+    pub fn no_revocation(&self, does: &str) -> Result<Absence, Stop> {
+        let operations = self.api_outline().map_or(&[][..], |api| api.spec.operations());
+        let makers: Vec<_> = operations.iter().filter(|it| near_misses::may_make_key(it)).collect();
+        self.no_operation(does, |it| {
+            near_misses::may_revoke(it) || makers.iter().any(|maker| account::deletes_one_of(maker, it))
+        })
+    }
+
     /// The spec has no operation that `does` this. One that only `may_do` it keeps that from being proved.
-    pub fn no_operation(&self, does: &str, may_do: fn(&Operation) -> bool) -> Result<Absence, Stop> {
+    pub fn no_operation(&self, does: &str, may_do: impl Fn(&Operation) -> bool) -> Result<Absence, Stop> {
         let absence = self.absent_from_spec()?;
         let operations = self.api_outline().map_or(&[][..], |api| api.spec.operations());
         let unsure = |reason: String| Err(Stop::stuck(reason).with_remedy(Stop::NAMING_OPERATIONS));
