@@ -75,8 +75,10 @@ impl<'v> Record<'v> {
         self.id().zip(other.id()).is_some_and(|(one, other)| plain_text(one) == plain_text(other))
     }
 
-    fn members(&self) -> impl Iterator<Item = (&'v String, &'v Value)> + use<'v> {
-        self.fields.as_object().into_iter().flatten()
+    pub fn members(&self) -> impl Iterator<Item = (&'v String, &'v Value)> + use<'v> {
+        // JSON:API keeps all but the type and the id one level down.
+        let attributes = self.fields.get("type").and(self.fields.get("attributes"));
+        [self.fields].into_iter().chain(attributes).filter_map(Value::as_object).flatten()
     }
 }
 
@@ -112,5 +114,11 @@ mod tests {
         assert_eq!(id(json!({"rights": {}, "data": {"id": "a"}})).unwrap(), "a");
         assert_eq!(id(json!({"stickyNote": {"board_id": 1, "note_id": 2}})).unwrap(), "2");
         assert_eq!(id(json!({"board_id": 1, "ok": true})), None);
+    }
+
+    #[test]
+    fn the_attributes_of_a_typed_record_are_its_fields() {
+        let answer = json!({"data": {"type": "jar", "id": "3", "attributes": {"name": "Honey"}}});
+        assert_eq!(Record::in_answer(&answer, "jar").field("name").unwrap(), "Honey");
     }
 }

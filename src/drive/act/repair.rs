@@ -4,6 +4,7 @@ use super::Answer;
 use crate::drive::surface::Draft;
 use crate::formats::answer::api_error::ApiError;
 use crate::formats::schema::Generator;
+use crate::formats::text::pattern::pattern;
 use crate::trace::{Exchange, Stop};
 use crate::wire::{Call, Gate};
 
@@ -21,14 +22,22 @@ pub(crate) async fn repairing<A: Refusable, E>(
     let mut errors = Vec::new();
     while errors.len() < MAX_REPAIRS {
         // The same complaint twice means that the mending does not reach its cause.
-        let Some(error) = answer.refusal().filter(|error| !errors.contains(error)) else { break };
+        let Some(error) = answer.refusal().filter(|error| !errors.contains(&gist(error))) else { break };
         if !draft.repair(&error, values) {
             break;
         }
-        errors.push(error);
+        errors.push(gist(&error));
         answer = send(draft, Some(&answer)).await?;
     }
     Ok(answer)
+}
+
+/// What an error says, without the drive's labels, which it may echo and which differ each time.
+fn gist(error: &ApiError) -> Vec<String> {
+    let problems =
+        error.problems.iter().map(|problem| format!("{} {}", problem.path.join("."), problem.text));
+    let texts = problems.chain(error.code.clone()).chain([error.message.clone()]);
+    texts.map(|text| pattern!(r"roadtest\w+").replace_all(&text, "").into_owned()).collect()
 }
 
 /// The same for the HTTP call that `build` makes of `draft`.
@@ -67,4 +76,16 @@ impl Refusable for Exchange {
 pub(crate) fn refusal(answer: &Exchange) -> Option<ApiError> {
     let status = answer.status()?;
     answer.refuses_input().then(|| ApiError::read(status, &answer.text()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_that_only_echoes_another_label_is_unchanged() {
+        let of = |text: &str| gist(&ApiError::read(409, text));
+        assert_eq!(of("No shelf is called roadtestabc."), of("No shelf is called roadtestxyz."));
+        assert_ne!(of("No shelf is called roadtestabc."), of("The name roadtestabc is too long."));
+    }
 }

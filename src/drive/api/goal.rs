@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::inventory::List;
 use super::planner::noun_before;
-use super::values::TENANTS;
+use super::values::{TENANTS, is_held_id};
 use super::{Object, Planner, RUNS, Resource, retries};
 use crate::drive::act::{Account, Answer, Source};
 use crate::drive::facts::{Fact, FactKind, Owner};
@@ -281,7 +281,7 @@ fn needs(planner: &Planner, resource: &Resource) -> Vec<FactKind> {
         }
     }
     let note = |field: &Field| {
-        if field.required {
+        if field.required || is_held_id(field) {
             nouns.borrow_mut().extend(values.referred(field).map(String::from));
         }
         None

@@ -46,7 +46,8 @@ impl Planner<'_> {
             return None;
         }
         let answer = answers.iter().find(|answer| answer.why.operation == Some(list.operation.label()))?;
-        let field = Field { name, pointer: "", required: true, shape: &Shape::default() };
+        let shape = Shape::default();
+        let field = Field::new(name, &shape);
         let item = reference_to(paging::items(answer.json()?)?.first()?, &field)?;
         draft.path.insert(name.to_owned(), plain_text(&item));
         Some(draft)

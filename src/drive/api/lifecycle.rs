@@ -243,7 +243,7 @@ impl Planner<'_> {
         complete: impl Fn(Call) -> Call,
     ) -> Result<Answer, Stop> {
         let values = self.values(None);
-        let choose = |field: &Field| values.choose(field);
+        let choose = |field: &Field| object.id_for(field).or_else(|| values.choose(field));
         act::repairing(
             &mut draft,
             &mut fresh_values().choosing(&choose),

@@ -3,11 +3,14 @@
 use serde_json::Value;
 
 use super::resources::Resource;
+use super::values::reference_to;
 use crate::drive::act::{Creation, Proof};
 use crate::drive::surface::Draft;
 use crate::formats::openapi::path_variables;
 use crate::formats::record::{self, Record};
+use crate::formats::schema::Field;
 use crate::formats::text::data::plain_text;
+use crate::formats::text::words::Words;
 use crate::lexicon::address;
 use crate::lexicon::route::{IdPlace, VARIABLE};
 use crate::trace::{EntryId, Seq, Stop};
@@ -92,6 +95,13 @@ impl Object {
         })?;
         put(draft, &place, &self.value_for(&place));
         Ok(())
+    }
+
+    /// Its id, for a field of a change that must repeat it.
+    pub(super) fn id_for(&self, field: &Field) -> Option<Value> {
+        let is_own = field.holder.is_empty() || record::refers_to(field.holder, &self.noun);
+        let is_id = field.required && Words::of(field.name).is_any(&record::ID_WORDS);
+        if is_own && is_id { reference_to(&self.as_fact(), field) } else { None }
     }
 
     fn value_for(&self, place: &IdPlace) -> Value {

@@ -215,8 +215,7 @@ impl<'s> Planner<'s> {
         if let Some(fact) =
             fact.filter(|fact| index == 0 || !is_nested || !matches!(fact.owner, Owner::Drive(_)))
         {
-            return reference_to(&fact.value, &Field { name, pointer: "", required: true, shape: &shape })
-                .map(|id| plain_text(&id));
+            return reference_to(&fact.value, &Field::new(name, &shape)).map(|id| plain_text(&id));
         }
         if index > 0 || !Words::of(&noun).is_any(&["user", "account"]) {
             return None;

@@ -32,6 +32,11 @@ fn is_parent_id(field: &Field) -> bool {
     Words::of(field.name).is_any(&["parent id"])
 }
 
+/// It is the `id` of `{"shelf": {"id": 7}}`, and its holder says of what.
+pub(super) fn is_held_id(field: &Field) -> bool {
+    !field.holder.is_empty() && Words::of(field.name).is_any(&record::ID_WORDS)
+}
+
 pub(super) struct Values<'v> {
     pub session: &'v Session,
     pub inventory: &'v Inventory,
@@ -48,7 +53,8 @@ impl Values<'_> {
 
     /// The kind of thing in a field's name, unless it is the kind that the call makes.
     fn other_noun_in(&self, field: &Field) -> Option<&str> {
-        self.inventory.noun_named_in(field.name, self.making).filter(|noun| Some(*noun) != self.making)
+        let name = if is_held_id(field) { &format!("{} {}", field.holder, field.name) } else { field.name };
+        self.inventory.noun_named_in(name, self.making).filter(|noun| Some(*noun) != self.making)
     }
 
     /// The kind of thing that a field must name an existing one of.
@@ -115,10 +121,10 @@ impl Values<'_> {
                 Some(fresh_values().named(field.name, field.shape, None))
             }
             _ => {
-                let noun =
-                    self.referred(field).filter(|noun| TENANTS.contains(noun) && self.making.is_some())?;
+                let noun = self.referred(field).filter(|_| self.making.is_some())?;
                 let fact = self.session.known.facts.best(&self.fact_kind(noun))?;
-                if fact.owner == Owner::Account { reference_to(&fact.value, field) } else { None }
+                let is_tenant = TENANTS.contains(&noun) && fact.owner == Owner::Account;
+                if is_tenant || is_held_id(field) { reference_to(&fact.value, field) } else { None }
             }
         }
     }

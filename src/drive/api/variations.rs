@@ -4,6 +4,7 @@ use super::Planner;
 use super::provoke::unknown_like;
 use crate::drive::Session;
 use crate::drive::surface::Draft;
+use crate::formats::account_api::settled_variables;
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::text::words::Words;
 use crate::trace::{Purpose, Stop};
@@ -29,7 +30,9 @@ impl Planner<'_> {
             worked.chain(self.known().denied_reads.borrow().clone()).filter_map(|(draft, seq)| {
                 let operation =
                     draft.operation.as_ref().filter(|operation| operation.response(404).is_none())?;
-                let id = draft.path.get(path_variables(&operation.path).pop()?)?;
+                let name = path_variables(&operation.path).pop()?;
+                let is_choice = settled_variables(operation).iter().any(|(settled, _)| *settled == name);
+                let id = draft.path.get(name).filter(|_| !is_choice)?;
                 Some((draft.with_id_replaced(id, &unknown_like(id))?, seq))
             });
         let mut asked = std::collections::HashSet::new();

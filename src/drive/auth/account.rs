@@ -191,8 +191,9 @@ impl Account {
     pub fn note_id(&mut self, answer: &Exchange) {
         let Some(json) = answer.json() else { return };
         let is_own = |record: &Record| {
-            let mut members = record.fields.as_object().into_iter().flatten();
-            members.any(|(_, value)| value.as_str().is_some_and(|text| self.persona.is_named_in(text)))
+            record
+                .members()
+                .any(|(_, value)| value.as_str().is_some_and(|text| self.persona.is_named_in(text)))
         };
         let records = ["user", "account"].map(|noun| Record::in_answer(json, noun));
         let id = records.into_iter().filter(is_own).find_map(|record| record.first_of(&ID_WORDS));

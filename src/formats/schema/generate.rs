@@ -16,13 +16,20 @@ const MAX_VALUES: usize = 2_000;
 pub(crate) struct Field<'a> {
     /// The property's name. An array's elements have the array's name.
     pub(crate) name: &'a str,
+    /// The name of the object that it stands in, past any `data`. Empty at the top.
+    pub(crate) holder: &'a str,
     pub(crate) pointer: &'a str,
     /// An optional field is left out unless the caller fills it.
     pub(crate) required: bool,
     pub(crate) shape: &'a Shape<'a>,
 }
 
-impl Field<'_> {
+impl<'a> Field<'a> {
+    /// A required value that stands by itself.
+    pub(crate) fn new(name: &'a str, shape: &'a Shape<'a>) -> Self {
+        Self { name, holder: "", pointer: "", required: true, shape }
+    }
+
     /// What a text field holds. `None` for a field of another type, or with a fixed set of values.
     pub(crate) fn meaning(&self) -> Option<Meaning> {
         let text = matches!(self.shape.kind(), Some(Kind::String) | None) && self.shape.choices().is_empty();
@@ -79,7 +86,7 @@ impl<'a> Generator<'a> {
         let mut first = None;
         for attempt in 0..ATTEMPTS {
             (self.straying, self.budget) = (attempt > 0, MAX_VALUES);
-            let value = self.required(&Field { name, pointer: "", required: true, shape }, example);
+            let value = self.required(&Field::new(name, shape), example);
             if shape.accepts(&value) {
                 return value;
             }
@@ -90,7 +97,7 @@ impl<'a> Generator<'a> {
 
     /// The caller's own value for the required field `name`. Nothing is made up.
     pub(crate) fn chosen(&self, name: &str, shape: &Shape) -> Option<Value> {
-        (self.choose)(&Field { name, pointer: "", required: true, shape })
+        (self.choose)(&Field::new(name, shape))
     }
 
     fn required(&mut self, field: &Field, example: Option<&Value>) -> Value {
@@ -152,7 +159,8 @@ impl<'a> Generator<'a> {
             }
             let pointer = &format!("{}/{}", field.pointer, pointer_token(name));
             let short = (object.len() as u64) < at_least;
-            let member = Field { name, pointer, required: short || required.contains(name), shape };
+            let holder = if field.name == "data" { field.holder } else { field.name };
+            let member = Field { name, holder, pointer, required: short || required.contains(name), shape };
             let example = example.and_then(|example| example.get(name));
             let value = if member.required {
                 Some(self.required(&member, example))

@@ -157,16 +157,17 @@ fn is_holder(path: &str, variable: &str) -> bool {
     Words::of(&format!("{variable} {}", before.unwrap_or_default())).has_any(HOLDERS)
 }
 
-/// A checkout for a rental or an order is the product's work: the vendor's own takes a plan or a price.
+/// A checkout for a rental, or for goods in a cart, is the product's work: the vendor's own takes a plan or a price.
 fn takes_core_object(operation: &Operation) -> bool {
-    let is_core_id = |name: Words| {
+    let is_core_id = |name: &Words| {
         name.as_slice().len() > 1
             && name.has("id")
             && !name.has_any(HOLDERS)
             && !name.has_any(MONEY)
             && !name.has("request")
     };
-    operation.method != "GET" && input_names(operation).iter().map(|name| Words::of(name)).any(is_core_id)
+    let is_of_work = |name: Words| is_core_id(&name) || name.has_any(&["cart", "basket", "shipping"]);
+    operation.method != "GET" && input_names(operation).iter().map(|name| Words::of(name)).any(is_of_work)
 }
 
 fn input_names(operation: &Operation) -> Vec<String> {
@@ -242,5 +243,17 @@ None: [get_balance Shows what a customer owes, list_shelves Lists the shelves]
             let (name, description) = text.split_once(' ').unwrap();
             Billing::of_tool(name, description, false)
         });
+    }
+
+    #[test]
+    fn a_checkout_of_goods_buys_no_plan() {
+        let taking = |field: &str| {
+            let post = json!({"parameters": [{"name": field, "in": "query"}]});
+            let document = json!({"openapi": "3.1.0", "paths": {"/checkout": {"post": post}}});
+            Billing::of(
+                &Spec::new("https://shop.example/".parse().unwrap(), document).unwrap().operations()[0],
+            )
+        };
+        assert_eq!([taking("plan"), taking("shippingAddress")], [Some(Billing::Buy), None]);
     }
 }

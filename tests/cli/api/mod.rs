@@ -4,6 +4,7 @@ mod careless;
 mod criteria;
 mod descriptions;
 mod graphql;
+mod json_api;
 mod misplaced;
 mod planner;
 mod policy;
