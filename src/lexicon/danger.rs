@@ -97,6 +97,8 @@ const ACCOUNT: &[&str] = &[
     "setting",
     "mfa",
     "passkey",
+    "identity provider",
+    "sso",
 ];
 
 /// `about` is what is said of the way to make a `noun`, and `input` is what that way takes.
@@ -124,13 +126,15 @@ fn rents_a_machine(input: &Shape) -> bool {
             .any(|name| Words::of(name).has_any(&["region", "datacenter", "zone"]))
 }
 
-/// What the first sentence says is made, as `cluster` in "Create a new database cluster for a team".
+/// What a summary says is made or done: `cluster` in "Create a new database cluster for a team", `follow` in
+/// "Follow a channel".
 fn named_thing(about: &str) -> Words {
-    let made = pattern!(
-        r"^\W*(?:create|add|order|launch)s? (?:an?|new) ([\w -]+?)(?: (?:for|in|on|to|of|from|with|by|and|that|as)\b|[.,(]|$)"
+    let opening = pattern!(
+        r"^\W*(\w+) (?:an?|new) ([\w -]+?)(?: (?:for|in|on|to|of|from|with|by|and|that|as)\b|[.,(]|$)"
     );
-    let found = made.captures(about).and_then(|found| found[1].rsplit(' ').next().map(Words::of));
-    found.unwrap_or_default()
+    let Some(found) = opening.captures(about) else { return Words::default() };
+    let is_plain = pattern!(r"^(create|add|launch)s?$").is_match(&found[1]);
+    Words::of(if is_plain { found[2].rsplit(' ').next().unwrap_or_default() } else { &found[1] })
 }
 
 /// The same for a call whose price is known and consented to.
@@ -168,14 +172,30 @@ pub(crate) fn of_action(action: &str, operation: &Operation) -> Option<Danger> {
     let verb = Words::of(action);
     let summary = Words::of(&operation.summary);
     let has = |words: &[&str]| {
-        verb.has_any(words) || Words::of(summary.as_slice().first().map_or("", String::as_str)).has_any(words)
+        let names = |word: &String| {
+            [word, word.trim_start_matches("re")].iter().any(|it| Words::of(it).has_any(words))
+        };
+        verb.as_slice().iter().chain(summary.as_slice().first()).any(names)
     };
     if has(&[
         "run", "start", "execute", "trigger", "dispatch", "deploy", "build", "pay", "buy", "upgrade",
         "finalize", "resume", "restart", "retry",
     ]) {
         Some(Danger::Money)
-    } else if has(&["send", "share", "publish", "submit", "post", "remind", "sync", "test", "subscribe"]) {
+    } else if has(&[
+        "send",
+        "share",
+        "publish",
+        "submit",
+        "post",
+        "remind",
+        "sync",
+        "test",
+        "subscribe",
+        "notify",
+        "email",
+        "forward",
+    ]) {
         Some(Danger::People)
     } else if has(&[
         "copy",
@@ -343,6 +363,7 @@ mod tests {
             ("payout", "", Some(Money)),
             ("store", "Create a new storage cluster.", Some(Money)),
             ("flag", "Report a comment.", Some(People)),
+            ("watchlist", "Follow a list of makers.", Some(People)),
             ("sandbox", "Starts a sandbox. Billed by the second.", Some(Money)),
             ("seat", "Adds a seat for €4 a month.", Some(Money)),
             ("alarm", "Wakes whoever is on-call.", Some(People)),
@@ -395,7 +416,7 @@ mod tests {
         sort(
             "of_action",
             |it| of_action(it, &operation("POST /a/{id}/b")).is_some(),
-            &["publish", "transfer", "leave"],
+            &["publish", "transfer", "leave", "resend", "redeploy"],
             &["pin", "archive"],
         );
     }

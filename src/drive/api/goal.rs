@@ -88,7 +88,7 @@ impl<'p> Work<'p> {
         let of_parent = || self.planner.inventory.resources.iter().filter(is_needed).find_map(tried);
         let own = tried(resource).or_else(|| self.planner.may_make(resource).err());
         own.or_else(of_parent).unwrap_or_else(|| {
-            Stop::stuck(format!("A {} needs an id that no call gave the drive.", resource.noun))
+            Stop::stuck(format!("Making one {} takes an id that no call gave the drive.", resource.noun))
         })
     }
 

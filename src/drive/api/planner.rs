@@ -20,7 +20,7 @@ use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Generator};
 use crate::formats::text::data::plain_text;
 use crate::formats::text::words::Words;
-use crate::lexicon::route::{VARIABLE, skeleton};
+use crate::lexicon::route::{VARIABLE, is_prefix, skeleton};
 use crate::trace::{Capability, CapabilitySource, EntryId, EntryState, Exchange, Kind, Purpose, Seq, Stop};
 use crate::wire::{Call, Credential, Effect};
 
@@ -208,7 +208,10 @@ impl<'s> Planner<'s> {
         if let Some(choice) = shape.choices().first() {
             return Some(plain_text(choice));
         }
-        let noun = noun_before(&operation.path, index)?;
+        // A path may open with whose it is, as `/v1/{owner}/notes` does.
+        let is_owners = index == 0 && Words::of(name).is_any(&["owner", "namespace", "user name"]);
+        let before = noun_before(&operation.path, index).filter(|noun| !is_prefix(noun));
+        let noun = before.or_else(|| is_owners.then(|| "user".to_owned()))?;
         let is_nested = self.inventory.resource(&noun).is_some_and(|it| it.holds(&operation.path));
         let fact = self.session.known.facts.best(&self.values(None).fact_kind(&noun));
         // A nested object's number means nothing below another parent.
@@ -224,7 +227,7 @@ impl<'s> Planner<'s> {
         let identity = Record::in_answer(&identity, "user");
         let names: &[&str] =
             if record::ends_in_id(name) { &[name, "id"] } else { &[name, "username", "login", "id"] };
-        let signed_up_as = if Words::of(name).has_any(&["user name", "login"]) {
+        let signed_up_as = if is_owners || Words::of(name).has_any(&["user name", "login"]) {
             self.session.known.slot::<Persona>().get()
         } else {
             None

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Inventory;
+use super::{Inventory, Resource};
 use crate::drive::Session;
 use crate::drive::facts::{FactKind, Owner};
 use crate::drive::surface::{Draft, fresh_values, shape_at};
@@ -67,8 +67,11 @@ impl Values<'_> {
         let noun = named?;
         // Text under the bare noun, such as `title` or `tag`, is as likely a value of its own.
         let is_text = field.shape.kind() == Some(Kind::String) && !record::ends_in_id(field.name);
-        let is_made_here =
-            self.inventory.resource(noun).is_some() && Meaning::of(field.name, field.shape) != Meaning::Prose;
+        // What is made only inside the new thing cannot be there before it.
+        let making = self.making.and_then(|making| self.inventory.resource(making));
+        let can_precede = |other: &Resource| making.is_none_or(|making| !making.holds(&other.create.path));
+        let is_made_here = self.inventory.resource(noun).is_some_and(can_precede)
+            && Meaning::of(field.name, field.shape) != Meaning::Prose;
         let is_reference = is_plain && field.shape.choices().is_empty() && (!is_text || is_made_here);
         (is_reference && !Words::of(field.name).is_any(OWNERS)).then_some(noun)
     }
@@ -181,9 +184,9 @@ pub(crate) fn vary(draft: &mut Draft, address: &[Value]) -> bool {
         })
     });
     // An object whose schema lists no fields takes any.
-    let open = holders
-        .iter()
-        .find(|(holder, _)| holder.kind() == Some(Kind::Object) && holder.property_names().is_empty());
+    let open = holders.iter().find(|(holder, _)| {
+        matches!(holder.kind(), Some(Kind::Object) | None) && holder.property_names().is_empty()
+    });
     let open = open.map(|(_, path)| (3, below(path, "description"), Shape::default()));
     let Some((_, path, shape)) = texts.chain(open).min_by_key(|(rank, ..)| *rank) else {
         return vary_query(draft);

@@ -11,7 +11,7 @@ use crate::drive::surface::{Draft, shape_at};
 use crate::formats::asks::{Asks, Hurdle};
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::record::ends_in_id;
-use crate::formats::schema::{Field, Generator, Kind};
+use crate::formats::schema::{Field, Generator, Kind, Shape};
 use crate::formats::text::data::{last_key, plain_text, walk};
 use crate::formats::text::words::Words;
 use crate::lexicon::account::{asks, is_own_password, referred_noun};
@@ -46,6 +46,17 @@ pub(crate) fn draft_with_login(session: &Session, account: &Account, operation: 
     if draft.body_shape().property_names().is_empty() {
         draft.set_field(&["email"], account.persona.email.clone().into());
         draft.set_field(&["password"], account.persona.password.clone().into());
+    }
+    // An API with several ways to log in may give each an optional envelope.
+    if sent_fields(&draft).iter().all(|field| field.asks != Asks::Password) {
+        let body = operation.request_content().and_then(|content| content.schema.as_ref());
+        let takes_password = |shape: &Shape| shape.property_names().into_iter().any(is_own_password);
+        if let Some((name, shape)) =
+            body.and_then(|body| body.shape().properties().find(|(_, it)| takes_password(it)))
+        {
+            let choose = |field: &Field| choose(field, account);
+            draft.set_field(&[name], Generator::new(seed(&account.persona)).choosing(&choose).value(&shape));
+        }
     }
     // Beside a field for the address, a login is a user name.
     let fields = sent_fields(&draft);

@@ -5,7 +5,7 @@ mod tests;
 
 use crate::formats::asks::Asks;
 use crate::formats::openapi::{Location, Operation, Spec};
-use crate::formats::schema::Shape;
+use crate::formats::schema::{Kind, Shape};
 use crate::formats::text::data::plain_text;
 use crate::formats::text::words::Words;
 
@@ -114,12 +114,19 @@ pub(crate) fn body_fields<'o>(operation: &'o Operation) -> Vec<(&'o str, Shape<'
         return Vec::new();
     };
     let outer: Vec<_> = schema.shape().properties().collect();
-    let wraps = |name: &str| {
+    let is_password = |name: &str| Asks::of(name) == Asks::Password;
+    let has_only_objects = outer.iter().all(|(_, shape)| shape.kind() == Some(Kind::Object));
+    let wraps = |name: &str, shape: &Shape| {
         Words::of(name).is_any(&["data", "user", "account", "attribute"])
             || schema.shape().only_property() == Some(name)
+            || (has_only_objects && shape.property_names().into_iter().any(is_password))
     };
     let inside = |fields: &[(&'o str, Shape<'o>)]| -> Vec<_> {
-        fields.iter().filter(|(name, _)| wraps(name)).flat_map(|(_, shape)| shape.properties()).collect()
+        fields
+            .iter()
+            .filter(|(name, shape)| wraps(name, shape))
+            .flat_map(|(_, shape)| shape.properties())
+            .collect()
     };
     let inner = inside(&outer);
     // JSON:API has two envelopes.

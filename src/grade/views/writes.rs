@@ -111,7 +111,9 @@ impl Write<'_> {
                 Some("returns no object")
             }
             None if !is_addressed_by(&record, self.ids) => Some("returns no id"),
-            Some(id) if !holds_fields && !self.ids.contains(&plain_text(id)) => Some("returns no id"),
+            Some(id) if !holds_fields && !self.ids.is_empty() && !self.ids.contains(&plain_text(id)) => {
+                Some("returns no id")
+            }
             _ => (!holds_fields).then_some("returns an id but not the object"),
         }
     }

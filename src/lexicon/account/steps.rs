@@ -100,7 +100,7 @@ pub(crate) fn signs_out(operation: &Operation) -> bool {
     operation.method == "DELETE"
         && last_segment(operation).is_any(SIGN_IN)
         && inputs(operation).is_empty()
-        && (last_segment(operation).is_any(&["log in", "sign in"])
+        && (pattern!(r"/((log|sign).?in|session)/?$").is_match(&operation.path)
             || prose.has_any(&["log out", "sign out", "revoke", "invalidate", "current"]))
         && !prose.has_any(&["all", "every", "other"])
 }
@@ -156,7 +156,12 @@ mod tests {
         sort(
             "signs_out",
             |it| signs_out(&operation(it)),
-            &["DELETE /tokens Revoke the token", "DELETE /session Log out", "DELETE /login"],
+            &[
+                "DELETE /tokens Revoke the token",
+                "DELETE /session Log out",
+                "DELETE /login",
+                "DELETE /session",
+            ],
             &["DELETE /tokens", "DELETE /sessions Revoke all sessions", "DELETE /users Log out"],
         );
         sort("asks_to_revoke", asks_to_revoke, &["revokeToken"], &["remember_me"]);

@@ -312,3 +312,17 @@ fn a_form_that_only_promises_a_mail_has_not_made_an_account() {
     assert_eq!(accounts(&run), ["intended"]);
     run.assert_verdict("IN-01", "not_measured");
 }
+
+#[test]
+fn a_password_may_go_in_one_of_several_optional_envelopes() {
+    let envelope = |fields: Value| json!({"type": "object", "properties": fields});
+    let ways = json!({"bySso": envelope(json!({"code": {}})), "local": envelope(json!({"email": {}, "password": {}}))});
+    let login =
+        json!({"post": {"requestBody": {"content": {"application/json": {"schema": envelope(ways)}}}}});
+    let product = Product::start(spec(&[("/login", login)]), |state, asked| {
+        let inner =
+            Asked { line: asked.line.clone(), headers: HeaderMap::new(), body: asked.body["local"].clone() };
+        (asked.line == "POST /login").then(|| state.answer(&inner, ""))
+    });
+    product.assert_entered_and_left(&product.drive(ALL));
+}

@@ -500,3 +500,17 @@ fn a_token_that_outlives_signing_out_is_not_reported_as_removed() {
     let key = run.report["ledger"].as_array().unwrap().iter().find(|made| made["thing"] == "key").unwrap();
     assert_eq!(key["state"], "made");
 }
+
+#[test]
+fn a_create_goes_below_the_accounts_own_name_and_waits_for_nothing_that_it_will_hold() {
+    let paths = [
+        ("/v1/{owner}/jars", taking(&["lid_name"])),
+        ("/v1/{owner}/jars/{id}", json!({"get": {}})),
+        ("/v1/{owner}/jars/{id}/lids", taking(&["name"])),
+        ("/v1/{owner}/jars/{id}/lids/{lid}", json!({"get": {}})),
+    ];
+    let product = Product::start(spec(&paths), |_, _| None);
+    Roadtest::drive(&product.server.origin, &["--allow", "signup,write,delete", "--only", "API-05"]).run();
+    let sent = product.server.request_lines();
+    assert!(sent.iter().any(|it| it.starts_with("POST /v1/roadtest") && it.ends_with("/jars")), "{sent:?}");
+}
