@@ -120,16 +120,18 @@ async fn a_customer_works_and_leaves() {
 #[tokio::test]
 async fn reading_every_page_and_catalog_changes_nothing() {
     let customer = Customer::sign_up().await;
-    let before = customer.get("/_demo/state").await;
+    // The secrets beside the digest are those of every test in the process.
+    let digest = async || customer.get("/_demo/state").await.1["digest"].take();
+    let before = digest().await;
     let app = App::new(String::new(), None, Vec::new());
     let files =
         ["/llms.txt", "/robots.txt", "/webmcp.js", "/v1/notes", "/.well-known/agent-skills/index.json"];
     for path in app.pages().iter().map(|page| page.path.as_str()).chain(files) {
         assert_eq!(customer.get(path).await.0, 200, "{path}");
     }
-    assert_eq!(customer.get("/_demo/state").await, before);
+    assert_eq!(digest().await, before);
     customer.post("/v1/notebooks", json!({ "name": "Trips" })).await;
-    assert_ne!(customer.get("/_demo/state").await, before);
+    assert_ne!(digest().await, before);
 }
 
 #[tokio::test]

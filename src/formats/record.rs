@@ -35,7 +35,9 @@ impl<'v> Record<'v> {
 
     /// Its `id`, or else what its name suggests it is addressed by.
     pub fn id(&self) -> Option<&'v Value> {
-        let is_own = |key: &str| ends_in_id(key) && refers_to(key, self.noun);
+        let is_own = |key: &str| {
+            (ends_in_id(key) && refers_to(key, self.noun)) || words::same(key, &format!("{} id", self.noun))
+        };
         (self.plain_id())
             .or_else(|| {
                 self.members().find(|(key, value)| is_own(key) && is_scalar(value)).map(|(_, value)| value)
@@ -113,6 +115,7 @@ mod tests {
         assert_eq!(id(json!({"ID": 7, "data": {"id": 8}})).unwrap(), "7");
         assert_eq!(id(json!({"rights": {}, "data": {"id": "a"}})).unwrap(), "a");
         assert_eq!(id(json!({"stickyNote": {"board_id": 1, "note_id": 2}})).unwrap(), "2");
+        assert_eq!(id(json!({"stickynoteid": 3, "name": "a"})).unwrap(), "3");
         assert_eq!(id(json!({"board_id": 1, "ok": true})), None);
     }
 

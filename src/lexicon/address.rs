@@ -58,6 +58,10 @@ pub(crate) fn choices(name: &str, is_number: Option<bool>, record: &Record) -> V
     {
         add(Some(value).filter(|value| value.as_str().is_some_and(|text| !text.contains([' ', ':']))), false);
     }
+    // A spec may call an id a number that is none, and a read costs little.
+    if choices.is_empty() && is_own_id {
+        choices.extend(record.first_of(&ID_WORDS).map(|id| (id.clone(), false)));
+    }
     choices.truncate(MOST_OPTIONS);
     choices
 }
@@ -167,5 +171,11 @@ mod tests {
             &["/pots/7", "/beds/3/pots.json"],
             &["/pots/7/seeds"],
         );
+    }
+
+    #[test]
+    fn an_id_is_tried_even_where_the_spec_wants_a_number() {
+        let answer = serde_json::json!({"id": "k7f", "name": "Honey"});
+        assert_eq!(choices("id", Some(true), &Record::in_answer(&answer, "jar")), [("k7f".into(), false)]);
     }
 }

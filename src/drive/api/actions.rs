@@ -5,6 +5,7 @@ use crate::drive::Session;
 use crate::drive::act::Source;
 use crate::formats::openapi::Operation;
 use crate::formats::text::words::{self, Words};
+use crate::lexicon::address::looks_like_id;
 use crate::lexicon::danger;
 use crate::lexicon::route::{VARIABLE, skeleton};
 use crate::trace::{Purpose, Stop};
@@ -49,7 +50,10 @@ fn action_of(resource: &Resource, operation: &Operation) -> Option<String> {
     let [last] = skeleton(&path).strip_prefix(resource.place.as_slice())?.to_vec().try_into().ok()?;
     let word = Words::of(&path).as_slice().last()?.clone();
     let is_collection = operation.method == "POST" && words::singular(&word) != word;
-    let is_action =
-        operation.method != "GET" && last != VARIABLE && !is_collection && !resource.is_written_by(operation);
+    let is_action = operation.method != "GET"
+        && last != VARIABLE
+        && !looks_like_id(&last)
+        && !is_collection
+        && !resource.is_written_by(operation);
     (resource.is_in_path() && is_action).then_some(last)
 }

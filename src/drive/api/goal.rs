@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use serde_json::Value;
 
 use super::inventory::List;
-use super::planner::noun_before;
+use super::planner::noun_of_variable;
 use super::values::{TENANTS, is_held_id};
 use super::{Object, Planner, RUNS, Resource, retries};
 use crate::drive::act::{Account, Answer, Source};
@@ -272,11 +272,15 @@ fn needs(planner: &Planner, resource: &Resource) -> Vec<FactKind> {
             |resource: &&Resource| resource.place.iter().filter(|segment| *segment == VARIABLE).count();
         let holders =
             planner.inventory.resources.iter().filter(|it| it.holds(&operation.path) && depth(it) > index);
-        let holder =
-            holders.filter(|it| !it.is_account).min_by_key(depth).map(|resource| resource.noun.clone());
+        let holder = holders
+            .filter(|it| !it.is_account && it.noun != resource.noun)
+            .min_by_key(depth)
+            .map(|resource| resource.noun.clone());
         if holder.is_some() || planner.path_value(operation, name, index).is_none() {
             nouns.borrow_mut().push(
-                holder.or_else(|| noun_before(&operation.path, index)).unwrap_or_else(|| name.to_owned()),
+                holder
+                    .or_else(|| noun_of_variable(&operation.path, name, index))
+                    .unwrap_or_else(|| name.to_owned()),
             );
         }
     }

@@ -7,7 +7,7 @@ use http::Method;
 use serde_json::Value;
 
 use super::object::Object;
-use super::values::{Values, reference_to};
+use super::values::{TENANTS, Values, reference_to};
 use super::{Inventory, Resource};
 use crate::drive::Session;
 use crate::drive::act::{Channel, Executor, Http, Judge};
@@ -19,7 +19,7 @@ use crate::formats::openapi::{Location, Operation, path_variables};
 use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Generator};
 use crate::formats::text::data::plain_text;
-use crate::formats::text::words::Words;
+use crate::formats::text::words::{self, Words};
 use crate::lexicon::route::{VARIABLE, is_prefix, skeleton};
 use crate::trace::{Capability, CapabilitySource, EntryId, EntryState, Exchange, Kind, Purpose, Seq, Stop};
 use crate::wire::{Call, Credential, Effect};
@@ -208,10 +208,7 @@ impl<'s> Planner<'s> {
         if let Some(choice) = shape.choices().first() {
             return Some(plain_text(choice));
         }
-        // A path may open with whose it is, as `/v1/{owner}/notes` does.
-        let is_owners = index == 0 && Words::of(name).is_any(&["owner", "namespace", "user name"]);
-        let before = noun_before(&operation.path, index).filter(|noun| !is_prefix(noun));
-        let noun = before.or_else(|| is_owners.then(|| "user".to_owned()))?;
+        let noun = noun_of_variable(&operation.path, name, index)?;
         let is_nested = self.inventory.resource(&noun).is_some_and(|it| it.holds(&operation.path));
         let fact = self.session.known.facts.best(&self.values(None).fact_kind(&noun));
         // A nested object's number means nothing below another parent.
@@ -225,14 +222,14 @@ impl<'s> Planner<'s> {
         }
         let identity = self.known().identity.borrow();
         let identity = Record::in_answer(&identity, "user");
-        let names: &[&str] =
-            if record::ends_in_id(name) { &[name, "id"] } else { &[name, "username", "login", "id"] };
-        let signed_up_as = if is_owners || Words::of(name).has_any(&["user name", "login"]) {
-            self.session.known.slot::<Persona>().get()
-        } else {
-            None
-        };
-        identity.first_of(names).map(plain_text).or(signed_up_as.map(|persona| persona.username))
+        if record::ends_in_id(name) {
+            return identity.first_of(&[name, "id"]).map(plain_text);
+        }
+        let takes_name = Words::of(name).has_any(&["user name", "login", "owner", "namespace"]);
+        let signed_up_as = self.session.known.slot::<Persona>().get().filter(|_| takes_name);
+        (identity.first_of(&[name, "username", "login"]).map(plain_text))
+            .or(signed_up_as.map(|persona| persona.username))
+            .or(identity.first_of(&["id"]).map(plain_text))
     }
 
     pub(super) fn aimed(&self, operation: &Operation, object: &Object) -> Result<Draft, Stop> {
@@ -288,9 +285,38 @@ impl<'s> Planner<'s> {
     }
 }
 
-/// The segment of a path before its variable of that `index`.
-pub(super) fn noun_before(path: &str, index: usize) -> Option<String> {
-    let place = skeleton(path);
+/// The kind of thing that a path's variable of that `index` names: mostly that of the segment before it.
+pub(super) fn noun_of_variable(path: &str, name: &str, index: usize) -> Option<String> {
+    // A path may first say whose it is, as `/notes/{owner}/{note}` and `/v1/{workspace}/notes` do.
+    let (place, own) = (skeleton(path), words::stems(name).join(" "));
     let (at, _) = place.iter().enumerate().filter(|(_, segment)| *segment == VARIABLE).nth(index)?;
-    place.get(at.checked_sub(1)?).filter(|noun| *noun != VARIABLE).cloned()
+    let before =
+        at.checked_sub(1).map(|before| &place[before]).filter(|it| *it != VARIABLE && !is_prefix(it));
+    let says_whose =
+        index == 0 && (before.is_none() || place.get(at + 1).is_some_and(|next| next == VARIABLE));
+    if says_whose && Words::of(name).is_any(&["owner", "namespace", "user name"]) {
+        Some("user".to_owned())
+    } else if says_whose && TENANTS.contains(&own.as_str()) {
+        Some(own)
+    } else {
+        before.cloned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variable_names_what_stands_before_it_unless_it_says_whose_the_rest_is() {
+        for (path, name, noun) in [
+            ("/jars/{id}/lids", "id", Some("jar")),
+            ("/jars/{owner}/{jar}", "owner", Some("user")),
+            ("/v1/{workspace}/jars", "workspace", Some("workspace")),
+            ("/namespaces/{namespace}/jars", "namespace", Some("namespace")),
+            ("/v1/{kind}", "kind", None),
+        ] {
+            assert_eq!(noun_of_variable(path, name, 0).as_deref(), noun, "{path}");
+        }
+    }
 }

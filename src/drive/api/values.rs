@@ -32,6 +32,15 @@ fn is_parent_id(field: &Field) -> bool {
     Words::of(field.name).is_any(&["parent id"])
 }
 
+/// Where a field says who may see the thing, the choice that shows it to nobody else.
+fn most_private(field: &Field) -> Option<Value> {
+    let choices = field.shape.choices();
+    let find =
+        |word: &&str| choices.iter().find(|it| it.as_str().is_some_and(|it| it.eq_ignore_ascii_case(word)));
+    let hidden = ["private", "nobody", "unlisted"].iter().find_map(find);
+    hidden.filter(|_| Words::of(field.name).has_any(&["visibility", "privacy"])).map(|it| (*it).clone())
+}
+
 /// It is the `id` of `{"shelf": {"id": 7}}`, and its holder says of what.
 pub(super) fn is_held_id(field: &Field) -> bool {
     !field.holder.is_empty() && Words::of(field.name).is_any(&record::ID_WORDS)
@@ -77,6 +86,9 @@ impl Values<'_> {
     }
 
     pub fn choose(&self, field: &Field) -> Option<Value> {
+        if let Some(hidden) = most_private(field).filter(|_| field.required || self.making.is_some()) {
+            return Some(hidden);
+        }
         if !field.required {
             return self.optional(field);
         }
@@ -204,4 +216,19 @@ fn vary_query(draft: &mut Draft) -> bool {
     let Some(parameter) = operation.parameters.iter().find(is_description) else { return false };
     draft.set(parameter, &label(&parameter.schema.shape()));
     true
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::formats::schema::Schema;
+
+    #[test]
+    fn a_new_thing_is_hidden_where_it_can_be() {
+        let schema = Schema::new(json!({"enum": ["PUBLIC", "UNLISTED", "PRIVATE"]}));
+        let chosen = ["visibility", "ip_kind"].map(|name| most_private(&Field::new(name, &schema.shape())));
+        assert_eq!(chosen, [Some(json!("PRIVATE")), None]);
+    }
 }
