@@ -24,7 +24,7 @@ pub(crate) enum Signs {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Verb {
+pub(super) enum Verb {
     Reads,
     /// It does lasting harm, so it counts even far into a description.
     Harms,
@@ -89,15 +89,11 @@ fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-fn verb(word: &str) -> Option<Verb> {
+pub(super) fn verb(word: &str) -> Option<Verb> {
     static ALL: LazyLock<foldhash::HashMap<&str, Verb>> = LazyLock::new(|| {
         VERBS.iter().flat_map(|(verb, words)| words.split(' ').map(|word| (word, *verb))).collect()
     });
     ALL.get(word).copied()
-}
-
-pub(super) fn is_verb(word: &str) -> bool {
-    verb(word).is_some()
 }
 
 /// Whether a summary opens with a verb for something else than making, as "Search the shelves" does.
@@ -136,7 +132,7 @@ pub(crate) fn of_name(name: &str) -> Signs {
 }
 
 /// A summary or a description. Its opening verb says what the call does, and a later one may add harm.
-fn of_prose(text: &str) -> Signs {
+pub(super) fn of_prose(text: &str) -> Signs {
     if pattern!(r"cannot be (undone|reverted)|can't be undone|irreversibl").is_match(text) {
         return Signs::Acting;
     }
@@ -190,7 +186,7 @@ fn literals(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     path.split('/').filter(|segment| !segment.is_empty() && !segment.starts_with('{'))
 }
 
-fn last_segment(path: &str) -> &str {
+pub(super) fn last_segment(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default().trim_end_matches(".json")
 }
 
@@ -272,25 +268,6 @@ pub(crate) fn of_operation(operation: &Operation) -> Signs {
     prose.max(path).max(if has_shape { Signs::Reading } else { Signs::None })
 }
 
-/// Whether a POST takes input and answers with a result, as a translation does, and gives no sign of storing it.
-pub(crate) fn only_computes(operation: &Operation) -> bool {
-    let statuses = || operation.responses.iter().map(|response| response.status.as_str());
-    let text = format!("{} {}", operation.path, operation.summary);
-    let acts =
-        |word: &String| word != "generate" && matches!(verb(&singular(word)), Some(Verb::Harms | Verb::Acts));
-    let is_named_an_act =
-        of_name(last_segment(&operation.path)) == Signs::Acting && !text.contains("generate");
-    operation.method == "POST"
-        && operation.body.is_some()
-        && !operation.path.contains('{')
-        && statuses().any(|status| status == "200")
-        && !statuses().any(|status| matches!(status, "201" | "202"))
-        && !is_privileged(&operation.path)
-        && !is_named_an_act
-        && !Words::of(&text).as_slice().iter().any(acts)
-        && (of_prose(&operation.description) != Signs::Acting || text.contains("generate"))
-}
-
 /// A GET of an address that nothing describes.
 pub(crate) fn of_url(url: &Url) -> Signs {
     let by_shape = if names_things(url.path()) { Signs::Reading } else { Signs::None };
@@ -341,7 +318,7 @@ mod tests {
     use super::Signs::{Acting, None, Reading};
     use super::*;
     use crate::formats::openapi::Spec;
-    use crate::lexicon::labelled::{operation, sort, tally};
+    use crate::lexicon::labelled::{sort, tally};
 
     #[test]
     fn a_get_is_judged_by_its_path_and_its_words() {
@@ -435,17 +412,11 @@ mod tests {
             &["/admin/users", "/v1/internal/jobs"],
             &["/users", "/badminton"],
         );
-        sort(
-            "only_computes",
-            |it| only_computes(&operation(it)),
-            &["POST /translate Translate a text"],
-            &["POST /mail/send Send a mail", "GET /translate"],
-        );
     }
 
     #[test]
     fn a_summary_may_say_that_a_post_makes_nothing() {
-        crate::lexicon::labelled::sort(
+        sort(
             "names_another_act",
             names_another_act,
             &["Lists the jars that match", "Reload the shelves", "Delete several jars"],

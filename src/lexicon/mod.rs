@@ -4,6 +4,7 @@ pub(crate) mod account;
 pub(crate) mod address;
 pub(crate) mod billing;
 pub(crate) mod claims;
+pub(crate) mod computing;
 pub(crate) mod danger;
 pub(crate) mod effect;
 pub(crate) mod error_list;

@@ -9,7 +9,7 @@ use crate::drive::act::{note_stored, send_repairing};
 use crate::drive::surface::{Draft, fresh_values};
 use crate::formats::openapi::Operation;
 use crate::lexicon::address::noun_of_path;
-use crate::lexicon::{danger, effect};
+use crate::lexicon::{computing, danger};
 use crate::trace::{CapabilitySource, Consent, Purpose, Stop};
 use crate::wire::Effect;
 
@@ -22,12 +22,12 @@ impl Planner<'_> {
         let stored: HashSet<String> =
             changed.map(|it| noun_of_path(it.path.split(['{', '(']).next().unwrap_or_default())).collect();
         let is_work = |operation: &&Operation| {
-            effect::only_computes(operation)
-                && !stored.contains(&noun_of_path(&operation.path))
+            !stored.contains(&noun_of_path(&operation.path))
                 && !danger::is_housekeeping(operation)
                 && !danger::is_account_operation(&noun_of_path(&operation.path), operation)
         };
-        let operations: Vec<_> = self.operations().iter().filter(is_work).take(MAX_CORE).collect();
+        let operations: Vec<_> =
+            computing::calls(self.operations()).into_iter().filter(is_work).take(MAX_CORE).collect();
         for operation in &operations {
             list_capability(self.session, &operation.label(), CapabilitySource::Api, false);
             self.skip_unless(&["API-02", "LIM-04"], self.repeat_computing(operation).await);

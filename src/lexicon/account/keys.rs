@@ -3,7 +3,7 @@
 use crate::formats::openapi::Operation;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words;
-use crate::lexicon::effect::is_verb;
+use crate::lexicon::effect::verb;
 
 /// Whether making a key may end the one that the account has.
 pub(crate) fn replaces_key(operation: &Operation) -> bool {
@@ -16,7 +16,7 @@ pub(crate) fn replaces_key(operation: &Operation) -> bool {
 pub(crate) fn share_collection(one: &Operation, other: &Operation) -> bool {
     let collection = |operation: &Operation| -> String {
         let fixed = operation.path.split('/').filter(|segment| !segment.contains('{'));
-        fixed.flat_map(words::stems).filter(|word| !is_verb(word) && word != "new").collect()
+        fixed.flat_map(words::stems).filter(|word| verb(word).is_none() && word != "new").collect()
     };
     collection(one) == collection(other)
 }

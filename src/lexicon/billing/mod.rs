@@ -8,6 +8,7 @@ pub(crate) use self::answers::*;
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
+use crate::lexicon::effect::verb;
 
 /// What a route or tool does for the caller's own account with the vendor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,8 +65,8 @@ impl Billing {
         let subject =
             if is_verb { Words::of(&fixed[fixed.len().saturating_sub(2)..].join(" ")) } else { last };
 
-        let is_single =
-            subject.as_slice().last().is_some_and(|word| !word.ends_with('s') || word == "credits");
+        let thing = subject.as_slice().iter().rev().nth(usize::from(is_verb));
+        let is_single = thing.is_none_or(|word| !word.ends_with('s') || word == "credits");
         let named: Vec<_> = fixed.iter().filter(|part| !pattern!(r"^(api|v\d.*)$").is_match(part)).collect();
         let above = &named[..named.len().saturating_sub(1 + usize::from(is_verb))];
         let is_at_the_top = above.iter().all(|part| Words::of(part).is_any(PAYERS));
@@ -108,9 +109,12 @@ impl Billing {
     fn by_name(method: &str, subject: &Words, all: &Words) -> Option<Self> {
         let is_limit = subject.is_any(&["limit", "cap"]) && all.has_any(&["spend", "spending", "billing"]);
         let is_cap = (subject.has_any(CAPS) || is_limit) && !subject.has_any(&["alert", "notification"]);
-        let is_for_sale = subject.has_any(FOR_SALE) && all.has_any(MONEY);
+        // In "credit card" or "checkout field", the word for money only says what kind of other thing it is.
+        let is_about = |things: &[&str]| is_head(subject, things);
+        let is_for_sale = is_about(FOR_SALE) && all.has_any(MONEY);
         let ends_it = method == "DELETE" || subject.has_any(&["cancel", "downgrade"]);
         Some(match method {
+            _ if all.has("billing address") && subject.has("billing") => Self::Other,
             "GET" if is_cap => Self::ReadCap,
             "GET" if subject.has_any(&["receipt", "invoice", "transaction"]) && all.has_any(MONEY) => {
                 Self::ListReceipts
@@ -123,20 +127,16 @@ impl Billing {
             {
                 Self::ListPlans
             }
-            "GET" if subject.has_any(SPENDING) && !all.has_any(&["disk", "cpu", "memory"]) => {
-                Self::ReadSpending
-            }
+            "GET" if is_about(SPENDING) && !all.has_any(&["disk", "cpu", "memory"]) => Self::ReadSpending,
             "GET" if subject.is_any(&["charge"]) && all.has("billing") => Self::ReadSpending,
             "POST" | "PUT" | "PATCH" if is_cap => Self::SetCap,
-            _ if method != "GET"
-                && ends_it
-                && (is_for_sale || subject.has_any(&["billing", "downgrade"])) =>
-            {
+            _ if method != "GET" && ends_it && (is_for_sale || is_about(&["billing", "downgrade"])) => {
                 Self::Cancel
             }
             "POST" | "PUT" | "PATCH" if is_for_sale => Self::Buy,
             _ if is_for_sale
                 || is_cap
+                || subject.has("credit card")
                 || all.has("billing") && subject.has_any(&["portal", "payment method", "card"]) =>
             {
                 Self::Other
@@ -144,6 +144,22 @@ impl Billing {
             _ => return None,
         })
     }
+}
+
+/// Whether a name ends in one of `things`, apart from verbs and from words for a view or a step of it.
+fn is_head(name: &Words, things: &[&str]) -> bool {
+    let adds_nothing = pattern!(
+        r"^(session|link|url|intent|change|buy|cancel|current|downgrade|status|info|detail|summary|history|stat|report|overview|used|remaining|json|api|v\d+)s?$"
+    );
+    let ends_so = |mut words: &[String]| loop {
+        let tail = |count: usize| Words::of(&words[words.len().saturating_sub(count)..].join(" "));
+        match words.split_last() {
+            _ if tail(1).is_any(things) || tail(2).is_any(things) => return true,
+            Some((last, rest)) if adds_nothing.is_match(last) || verb(last).is_some() => words = rest,
+            _ => return false,
+        }
+    };
+    name.as_slice().split(|word| ["to", "by", "for", "of"].contains(&word.as_str())).any(ends_so)
 }
 
 /// Whether an operation is about the caller's own plan, payments or cap. Only the pay phase may change these.
@@ -204,12 +220,13 @@ mod tests {
 
     /// After the route stands its summary, if it has one.
     const EXAMPLES: &str = "
-Some(Buy): [POST /v1/billing/subscription, POST /api/v2/credits = Top up]
+Some(Buy): [POST /v1/billing/subscription, POST /billing/checkout-session, POST /account/upgrade-to-pro, POST /api/v2/credits = Top up]
 Some(BuyForObject): ['PUT /sites/{id}/plan = You are billed at once']
 Some(Cancel): [POST /subscription/cancel = Cancel the plan, 'DELETE /orgs/{org}/billing/subscriptions/{id}']
 Some(ReadSpending): [GET /v1/usage, GET /billing/charges, 'GET /v1/teams/{team}/usage']
 Some(ListPlans): [GET /account/plans]
 Some(SetCap): [PATCH /me/spendLimit]
+Some(Other): [POST /account/credit-card, DELETE /account/addresses/billing = Remove the billing address]
 Some(ListReceipts): [GET /billing/invoices]
 None:
   - POST /v1/subscriptions = Start a paid plan
@@ -221,6 +238,9 @@ None:
   - PUT /trips/{id}/plan = Change the plan
   - POST /billing/budget-alerts
   - GET /v1/charges
+  - POST /checkout_field = Add a question for those who pay
+  - POST /v1/subscriptions/{id}/cancel = End a paid plan
+  - GET /v1/credit-note
   - GET /projects/{id}/budget
 ";
 
