@@ -240,3 +240,21 @@ fn a_free_tier_keeps_a_product_from_being_called_free_of_charge() {
     with("<h1>Limits</h1><p>A shelf holds 50 books.</p>").assert_verdict("PAY-05", "not_applicable");
     with("<h1>Limits</h1><p>The free tier holds 50 books.</p>").assert_verdict("PAY-05", "not_measured");
 }
+
+#[test]
+fn a_route_that_may_be_about_the_callers_own_plan_keeps_it_from_being_called_absent() {
+    let with = |more: &str| {
+        let paths = format!(
+            r#""/v1/site/usage": {{"get": {{}}}}, "/v1/subscriptions/{{id}}": {{"delete": {{"summary": "End a paid plan"}}}}{more}"#
+        );
+        docs(&[("pricing", "<h1>Pricing</h1><p>The Pro plan is $9 a month.</p>")])
+            .text("/openapi.json", &format!(r#"{{"openapi": "3.1.0", "paths": {{{paths}}}}}"#))
+            .text("/v1/site/usage", "{}")
+            .drive(&["--only", "PAY-05,LEAVE-01"])
+    };
+    for (more, verdict) in [("", "not_measured"), (r#", "/v1/customers": {"get": {}}"#, "fail")] {
+        let run = with(more);
+        run.assert_verdict("PAY-05", verdict);
+        run.assert_verdict("LEAVE-01", verdict);
+    }
+}

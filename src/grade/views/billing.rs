@@ -5,10 +5,10 @@ use crate::formats::openapi::Operation;
 use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::quote;
 use crate::grade::Finding;
-use crate::lexicon::billing::{Billing, Purchase, published_offers, sends_to_sales};
+use crate::lexicon::billing::{Billing, Purchase, is_about_customers, published_offers, sends_to_sales};
 use crate::lexicon::claims::Claim;
 use crate::lexicon::topic::Topic;
-use crate::trace::{Exchange, Payment, Purpose, Seq, Sought, events_of};
+use crate::trace::{Exchange, Payment, Purpose, Seq, Sought, Stop, events_of};
 
 /// A call that carried a payment, or that ordered a plan.
 pub(crate) struct Paid<'t> {
@@ -92,6 +92,16 @@ impl<'t> Views<'t> {
     /// A fail for a billing route that neither the spec nor the docs have, unless it may be in what was not read.
     pub fn lacks_billing_route(&self, summary: &str) -> Finding {
         self.absent_from_api().map(|absence| absence.fail(summary)).into()
+    }
+
+    /// Why a person must judge a call that `may_do` what `does` says. Beside a spec's customers, it is about those.
+    pub fn unclear_billing_call(&self, does: &str, may_do: fn(&Operation) -> bool) -> Option<Stop> {
+        if self.site().spec().is_some() && self.operations().any(is_about_customers) {
+            return None;
+        }
+        let call = self.operations().find(|call| may_do(call) && !self.saw_missing(call))?;
+        let reason = format!("The rules cannot tell whether {} {does}.", call.label());
+        Some(Stop::stuck(reason).with_remedy("Read its page, and judge it yourself."))
     }
 
     /// The calls that play `role`, in the spec or else in the docs, each with the event that declares it.

@@ -29,9 +29,9 @@ pub(crate) enum Billing {
 
 const OWN: &[&str] = &["billing", "account", "me", "my", "self", "current"];
 const HOLDERS: &[&str] =
-    &["account", "org", "organization", "team", "workspace", "user", "subscription", "plan"];
+    &["account", "org", "organization", "organisation", "team", "workspace", "user", "subscription", "plan"];
 /// Those that a vendor bills. What stands directly below one of them is its own.
-const PAYERS: &[&str] = &["org", "organization", "team", "workspace"];
+const PAYERS: &[&str] = &["org", "organization", "organisation", "team", "workspace"];
 const SOMEBODY_ELSE: &[&str] = &["customer", "subscriber", "payer", "merchant", "cardholder", "member"];
 const MONEY: &[&str] = &[
     "billing", "billed", "plan", "tier", "price", "pay", "paid", "payment", "credit", "upgrade", "checkout",
@@ -69,7 +69,8 @@ impl Billing {
         let is_single = thing.is_none_or(|word| !word.ends_with('s') || word == "credits");
         let named: Vec<_> = fixed.iter().filter(|part| !pattern!(r"^(api|v\d.*)$").is_match(part)).collect();
         let above = &named[..named.len().saturating_sub(1 + usize::from(is_verb))];
-        let is_at_the_top = above.iter().all(|part| Words::of(part).is_any(PAYERS));
+        let is_at_the_top =
+            above.iter().all(|part| Words::of(part).is_any(PAYERS) || Words::of(part).is_any(SPENDING));
         let is_own = Words::of(&fixed.join(" ")).has_any(OWN)
             || pattern!(r"\b(your|current|authenticated)\b( \w+)? (plan|subscription|account|usage|balance)")
                 .is_match(&told)
@@ -86,14 +87,19 @@ impl Billing {
             .then_some(Self::BuyForObject)
     }
 
-    /// Whether the path alone leaves open that it shows the caller's own spending.
+    /// Whether the path leaves open that it shows the caller's own spending.
     pub fn may_show_spending(operation: &Operation) -> bool {
-        let (all, last) =
-            (Words::of(&operation.path), operation.path.trim_end_matches('/').rsplit('/').next());
-        // A balance sheet is a sheet.
-        let noun = last.unwrap_or_default().rsplit(['-', '_']).next().unwrap_or_default();
-        let role = Self::by_name(&operation.method, &Words::of(noun), &all);
-        role == Some(Self::ReadSpending) && !operation.path.contains('{') && !all.has_any(SOMEBODY_ELSE)
+        let last = operation.path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let role = Self::by_name(&operation.method, &Words::of(last), &Words::of(&operation.path));
+        role == Some(Self::ReadSpending) && may_be_the_callers(operation)
+    }
+
+    /// The same for ending the caller's own plan.
+    pub fn may_cancel_plan(operation: &Operation) -> bool {
+        let all = Words::of(&format!("{} {} {}", operation.path, operation.summary, operation.description));
+        let ends_one = pattern!(r"/subscriptions?(/\{[^/]*\})?(/cancel)?/?$").is_match(&operation.path)
+            && (operation.method == "DELETE" || operation.path.contains("/cancel"));
+        ends_one && all.has_any(MONEY) && may_be_the_callers(operation)
     }
 
     /// An MCP tool has no path, so only a name that is about money counts.
@@ -144,6 +150,17 @@ impl Billing {
             _ => return None,
         })
     }
+}
+
+/// Whether the path is about the reader's own customers, as those of a product whose work is billing are.
+pub(crate) fn is_about_customers(operation: &Operation) -> bool {
+    let path = Words::of(&operation.path);
+    path.has_any(&["customer", "payer", "merchant", "cardholder"]) && !path.has_any(OWN)
+}
+
+fn may_be_the_callers(operation: &Operation) -> bool {
+    !is_about_customers(operation)
+        && path_variables(&operation.path).iter().all(|name| is_holder(&operation.path, name))
 }
 
 /// Whether a name ends in one of `things`, apart from verbs and from words for a view or a step of it.
@@ -223,7 +240,7 @@ mod tests {
 Some(Buy): [POST /v1/billing/subscription, POST /billing/checkout-session, POST /account/upgrade-to-pro, POST /api/v2/credits = Top up]
 Some(BuyForObject): ['PUT /sites/{id}/plan = You are billed at once']
 Some(Cancel): [POST /subscription/cancel = Cancel the plan, 'DELETE /orgs/{org}/billing/subscriptions/{id}']
-Some(ReadSpending): [GET /v1/usage, GET /billing/charges, 'GET /v1/teams/{team}/usage']
+Some(ReadSpending): [GET /v1/usage, GET /credits/balance, GET /billing/charges, 'GET /v1/teams/{team}/usage']
 Some(ListPlans): [GET /account/plans]
 Some(SetCap): [PATCH /me/spendLimit]
 Some(Other): [POST /account/credit-card, DELETE /account/addresses/billing = Remove the billing address]

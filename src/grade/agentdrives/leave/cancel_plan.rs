@@ -43,6 +43,9 @@ fn grade(views: &Views<'_>) -> Finding {
         let summary = "The product charges per call, so there is no plan to cancel.";
         return views.no_plans().map(|absence| absence.not_applicable(summary)).into();
     }
+    if let Some(stop) = views.unclear_billing_call("ends the caller's own plan", Billing::may_cancel_plan) {
+        return Finding::not_measured(stop);
+    }
     views.lacks_billing_route("The product sells plans, but no API call or command cancels one.")
 }
 

@@ -41,7 +41,9 @@ fn grade(views: &Views<'_>) -> Finding {
             return views
                 .site()
                 .unread_docs()
-                .or_else(|| unclear_call(views))
+                .or_else(|| {
+                    views.unclear_billing_call("shows what the caller spends", Billing::may_show_spending)
+                })
                 .map_or(finding, Finding::not_measured);
         }
     };
@@ -53,17 +55,6 @@ fn grade(views: &Views<'_>) -> Finding {
         .with([clause("Usage, balance or spend can be read", &reader), clause("A cap can be set", &setter)])
         .strict(reads_back(views));
     if views.answers_for(Purpose::ReadSpending).any(Exchange::worked) { finding } else { finding.declared() }
-}
-
-/// Without a spec, no description says whose balance or usage a call shows.
-fn unclear_call(views: &Views<'_>) -> Option<Stop> {
-    if views.site().spec().is_some() {
-        return None;
-    }
-    let mut calls = views.api_outline()?.spec.operations().iter();
-    let call = calls.find(|call| Billing::may_show_spending(call) && !views.saw_missing(call))?;
-    let reason = format!("The rules cannot tell whether {} shows what the caller spends.", call.label());
-    Some(Stop::stuck(reason).with_remedy("Read its page, and judge it yourself."))
 }
 
 /// The route or tool that plays `role`, with the call that showed it or else the event that declares it.
