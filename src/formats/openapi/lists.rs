@@ -9,7 +9,8 @@ impl Operation {
     /// Whether it is a GET that returns a list, bare or in an envelope.
     pub(crate) fn is_list(&self) -> bool {
         let noun = self.path.rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
-        let says_list = Words::of(noun).has_any(&["list", "search"]) || self.paging(Role::Limit).is_some();
+        let says_list =
+            Words::of(noun).has_any(&["list", "search"]) || self.paging_shape(Role::Limit).is_some();
         let successes = self.responses.iter().filter(|response| response.status.starts_with('2'));
         let mut examples =
             successes.flat_map(|response| &response.content).filter_map(|content| content.example.as_ref());
@@ -55,7 +56,11 @@ fn holds_list(shape: &Shape, noun: &str, says_list: bool) -> bool {
     }
     let names = shape.property_names();
     // One object may have lists in it, but then it has an id as well.
-    if noun.starts_with('{') || names.iter().any(|name| Words::of(name).is_any(&["id", "uuid"])) {
+    if noun.starts_with('{')
+        || names
+            .iter()
+            .any(|name| ["id", "uuid"].contains(&name.to_lowercase().trim_matches(['_', '$', '@'])))
+    {
         return false;
     }
     let paged = says_list || shape.properties().any(|(name, it)| paging::describes_page(name, it.kind()));
@@ -63,10 +68,34 @@ fn holds_list(shape: &Shape, noun: &str, says_list: bool) -> bool {
         Some(Kind::Array) => paged || paging::is_list_key(name) || words::same(name, noun),
         Some(Kind::Object) if Words::of(name).is_any(&["data", "result", "embedded"]) => {
             let lists = |(name, inner): (&str, Shape)| {
-                inner.kind() == Some(Kind::Array) && (paging::is_list_key(name) || words::same(name, noun))
+                inner.kind() == Some(Kind::Array)
+                    && (says_list || paging::is_list_key(name) || words::same(name, noun))
             };
-            property.properties().any(lists)
+            property.property("id").is_none() && property.properties().any(lists)
         }
         _ => false,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use crate::formats::openapi::Spec;
+
+    fn is_list(parameter: &str, properties: Value) -> bool {
+        let answer = json!({"content": {"application/json": {"schema": {"properties": properties}}}});
+        let get = json!({"parameters": [{"name": parameter, "in": "query"}], "responses": {"200": answer}});
+        let document = json!({"openapi": "3.1.0", "paths": {"/jars": {"get": get}}});
+        Spec::new("https://a.test/".parse().unwrap(), document).unwrap().operations()[0].is_list()
+    }
+
+    #[test]
+    fn a_limit_makes_a_list_of_an_array_by_any_name_and_only_one_id_makes_an_object() {
+        let array = json!({"type": "array"});
+        let wrapped = json!({"data": {"type": "object", "properties": {"stock": array}}});
+        assert!(is_list("limit", wrapped.clone()) && !is_list("colour", wrapped));
+        assert!(is_list("limit", json!({"ids": array, "stock": array})));
+        assert!(!is_list("limit", json!({"id": {}, "stock": array})));
+    }
 }

@@ -202,3 +202,22 @@ fn a_spoiled_session_alone_does_not_show_that_refusals_are_alike() {
     let summary = graded.assert("ERR-06", "not_measured").result("ERR-06")["summary"].to_string();
     assert!(summary.contains("only a browser's session"), "{summary}");
 }
+
+#[test]
+fn a_call_is_a_long_job_only_if_its_answer_says_so() {
+    for (status, verdict) in [(200, "not_measured"), (202, "fail")] {
+        let mut trace = Trace::of_api(json!({"/jars": {"post": {"responses": {"200": {}, "202": {}}}}}));
+        trace.call(Call::new("start_job", "POST /jars").json(status, json!({"colour": "red"})));
+        trace.grade().assert("API-08", verdict);
+    }
+}
+
+#[test]
+fn a_limit_may_state_its_bound_in_words() {
+    for (description, verdict) in
+        [("At most 50 come back.", "pass"), ("The maximum number of jars. 0 is all.", "fail")]
+    {
+        let limit = json!({"name": "limit", "in": "query", "description": description});
+        Trace::of_api(json!({"/jars": {"get": {"parameters": [limit]}}})).grade().assert("API-04", verdict);
+    }
+}

@@ -1,8 +1,9 @@
 //! API-04: no answer is larger than an agent can take in.
 
 use super::lists::{Lists, limit_keyword};
-use crate::formats::openapi::Location;
+use crate::formats::openapi::{Location, Operation};
 use crate::formats::paging::Role;
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Tally, Verdict, Views};
 
@@ -10,7 +11,7 @@ pub(super) const RULE: Rule = Rule {
     id: "API-04",
     class: Class::Recommended,
     title: "Answers are bounded",
-    method: "Each limit parameter of a list in the spec must have a maximum or a default. All do: pass. Under half: fail. \
+    method: "Each limit parameter of a list in the spec must have a maximum or a default, in its schema or as a number in its description. All do: pass. Under half: fail. \
         Where no list takes a limit it does not apply. Strict: reads can choose or expand fields, and no real answer is over 25,000 tokens, \
         counted as four bytes each.",
     advice: "Give each limit a default and a maximum in the spec, and let callers choose fields.",
@@ -25,8 +26,9 @@ fn grade(views: &Views<'_>) -> Finding {
         let limited =
             lists.operations.iter().copied().filter(|list| list.paging_shape(Role::Limit).is_some());
         let limited = Lists { operations: limited.collect(), seq: lists.seq };
-        let bounded =
-            limited.tally(|list| limit_keyword(list, &["maximum", "exclusiveMaximum", "enum", "default"]));
+        let bounded = limited.tally(|list| {
+            limit_keyword(list, &["maximum", "exclusiveMaximum", "enum", "default"]) || tells_bound(list)
+        });
         if bounded.is_empty() {
             let summary = "No list takes a limit. API-03 grades that.";
             return views.absent_from_spec().map(|absence| absence.not_applicable(summary)).into();
@@ -34,6 +36,14 @@ fn grade(views: &Views<'_>) -> Finding {
         let claim = "limit parameters have a maximum or a default";
         let finding = bounded.finding(Verdict::of_majority, claim, "Each limit is bounded");
         finding.declared().strict(field_choice(lists)).strict(sizes(views))
+    })
+}
+
+/// Specs that are generated from Protocol Buffers can state a bound only in words.
+fn tells_bound(list: &Operation) -> bool {
+    let bound = pattern!(r"\b(defaults?|max(imum)?|at most|up to)( value)?( to| is| of)?[:=]? \W?[1-9]");
+    list.paging(Role::Limit).is_some_and(|limit| {
+        limit.place.value()["description"].as_str().is_some_and(|text| bound.is_match(text))
     })
 }
 

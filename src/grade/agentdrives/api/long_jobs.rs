@@ -25,6 +25,10 @@ fn grade(views: &Views<'_>) -> Finding {
     // No second job is started of a kind whose first could not be found again.
     let lost = || views.api_calls().iter().find(|call| reads_of_status(views, call).is_some_and(is_lost));
     views.with_spec(|spec, seq| match started.or_else(lost) {
+        Some(start) if !is_job(views, start) => Finding::not_measured(Stop::stuck(format!(
+            "{} was done at once, so the drive saw no long job.",
+            start.outcome_label()
+        ))),
         Some(start) => followed(views, spec, seq, start),
         None if spec.operations().iter().any(job::starts_job) => Finding::not_measured(
             views.why_not(RULE.id, "The drive could start none of the spec's long jobs."),
@@ -34,6 +38,15 @@ fn grade(views: &Views<'_>) -> Finding {
             .map(|absence| absence.not_applicable("The spec has no long jobs."))
             .into(),
     })
+}
+
+/// Some specs list a 202 for every call, so an answer must show that the work outlasted this one.
+fn is_job(views: &Views<'_>, start: &Exchange) -> bool {
+    let tells_state = |answer: &Exchange| answer.json().is_some_and(|body| JobState::of(body).is_some());
+    start.status() == Some(202)
+        || tells_state(start)
+        || start.json().and_then(job::status_address).is_some()
+        || views.following(start.seq, Purpose::Poll).any(|poll| tells_state(poll))
 }
 
 /// The reads of the status address that a create was answered with, if it was taken as a job.
