@@ -147,3 +147,14 @@ fn an_ard_manifest_is_missing_only_by_404_410_or_a_page() {
         trace.grade().assert("ard/DISC-016", verdict);
     }
 }
+
+#[test]
+fn a_call_that_may_export_or_end_the_account_keeps_those_from_being_called_absent() {
+    for (other, verdict) in [("/me/deletion/request", "not_measured"), ("/me/photo", "partly")] {
+        let paths = json!({"/me/export": {"get": {}}, other: {"post": {}}});
+        Trace::of_api(paths).grade().assert("LEAVE-03", verdict);
+    }
+    Trace::of_api(json!({"/me": {"delete": {}}, "/export/jars": {"get": {}}}))
+        .grade()
+        .assert("LEAVE-03", "not_measured");
+}

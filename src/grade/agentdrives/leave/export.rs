@@ -9,7 +9,7 @@ use crate::formats::text::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted};
 use crate::lexicon::billing::Billing;
 use crate::lexicon::claims::Claim;
-use crate::lexicon::effect;
+use crate::lexicon::{effect, near_misses};
 use crate::trace::{EntryState, Exchange, LedgerNote, Purpose, Seq, Stop, Thing, events_of};
 
 pub(super) const RULE: Rule = Rule {
@@ -53,7 +53,7 @@ fn grade(views: &Views<'_>) -> Finding {
             let label = deletion.label();
             (None, Some(format!("{label} may be for administrators: its user may not read that address.")))
         }
-        deletion => (deletion, None),
+        deletion => (deletion, unclear_exit(views).map(|exit| format!("{} may be a way out.", exit.label()))),
     };
     let exit =
         clause("A self-serve way out is documented", deletion.or(cancels), Claim::SelfServeExit, doubt);
@@ -83,11 +83,19 @@ fn is_closed_to_its_user(views: &Views<'_>, deletion: &Operation) -> bool {
     deletion.path.contains('{') && reads.peek().is_some() && reads.all(|answer| answer.status() == Some(403))
 }
 
+fn unclear_exit<'v>(views: &'v Views<'_>) -> Option<&'v Operation> {
+    let may_be_one = |it: &&Operation| near_misses::may_delete_account(it) && !views.saw_missing(it);
+    views.site().spec()?.spec.operations().iter().find(may_be_one)
+}
+
 /// An export of one kind of thing. Whether that is the account's data takes knowing the product.
 fn partial_export<'v>(views: &'v Views<'_>) -> Option<&'v Operation> {
     let exports = |operation: &&Operation| {
         let last = operation.path.rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
-        Words::of(last).has("export") && !last.starts_with('{') && !effect::is_privileged(&operation.path)
+        let is_below_one =
+            operation.path.split('/').any(|segment| Words::of(segment).is_any(&["export", "takeout"]));
+        (is_below_one || (Words::of(last).has("export") && !last.starts_with('{')))
+            && !effect::is_privileged(&operation.path)
     };
     views.site().spec()?.spec.operations().iter().find(exports)
 }
