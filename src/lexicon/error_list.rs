@@ -134,7 +134,7 @@ fn code_starting(line: &str, before: Option<&str>) -> Option<String> {
 
 pub(crate) fn is_code(text: &str) -> bool {
     pattern!(
-        r"^(HTTP |Error )?([45]\d\d\b|-?\d{3,6}\b|(?-i:[a-z]+([_.][a-z0-9]+)+|[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[A-Z]{1,4}-?\d{2,5}|([A-Z][a-z]+)+(Error|Exception))\b)|^[\w.-]+ \| [45]\d\d\b"
+        r"^(HTTP |Error )?([45]\d\d\b|-?\d{3,6}\b|(?-i:[a-z]+([_.][a-z0-9]+)+|[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[A-Z]{5,} [—–] \w+|[A-Z]{1,4}-?\d{2,5}|([A-Z][a-z]+)+(Error|Exception))\b)|^[\w.-]+ \| [45]\d\d\b"
     )
     .is_match(text)
 }

@@ -228,7 +228,7 @@ fn a_page_on_connecting_to_the_mcp_servers_of_others_is_no_guide_for_agents() {
 #[test]
 fn a_section_that_is_titled_with_a_step_is_that_step_and_is_quoted_with_its_words() {
     let start = "<h1>Quickstart</h1><h2>Get your API key</h2><p>Choose a desk in the shop, and it is yours.</p>\
-        <pre>curl https://api.acme.test/v1/shelves</pre><p>The response lists your shelves by name.</p>";
+        <pre>curl https://acme.sh/v1/shelves</pre><p>The response lists your shelves by name.</p>";
     let run = docs(&[("quickstart", start)]).drive(&["--only", "DOCS-01"]);
     run.assert_verdict("DOCS-01", "pass");
     assert!(run.result("DOCS-01")["clauses"][0]["detail"].as_str().unwrap().contains("Choose a desk"));
@@ -257,4 +257,16 @@ fn a_route_that_may_be_about_the_callers_own_plan_keeps_it_from_being_called_abs
         run.assert_verdict("PAY-05", verdict);
         run.assert_verdict("LEAVE-01", verdict);
     }
+}
+
+#[test]
+fn a_section_without_a_request_is_a_quickstart_where_there_is_no_other() {
+    let start = "<h1>Shelves</h1><h2>Quick start</h2><p>Copy your API key from the dashboard.</p>";
+    docs(&[("shelves", start)]).drive(&["--only", "DOCS-01"]).assert_verdict("DOCS-01", "partly");
+}
+
+#[test]
+fn a_changelog_is_no_guide_for_agents() {
+    let changes = "<h1>Changelog</h1><h2>Shelves are on the MCP server</h2><p>You can list them there.</p>";
+    docs(&[("changelog", changes)]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "fail");
 }

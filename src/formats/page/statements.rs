@@ -38,23 +38,40 @@ impl Statement<'_> {
 }
 
 impl Page {
-    /// The words to quote for `statement`. A title or a lead-in comes with the line that it introduces.
+    /// The words to quote for `statement`. A title or a lead-in comes with what it introduces.
     pub fn quotation(&self, statement: &Statement<'_>) -> String {
-        let introduces = !statement.is_whole() && !statement.text.ends_with(['.', '!']);
+        const ENOUGH_WORDS: usize = 12;
         let mut lines = self.text.get(statement.offset..).unwrap_or_default().split_inclusive('\n');
-        let (own, next) = (lines.next().unwrap_or_default(), lines.next());
-        let is_heading = self.headings.iter().any(|heading| heading.offset == statement.offset + own.len());
-        match next {
-            Some(next) if introduces && !is_heading && !own.contains(" | ") => {
-                format!("{} … {}", statement.text, next.trim())
-            }
-            _ => statement.text.to_owned(),
+        let own = lines.next().unwrap_or_default();
+        let mut quotation = statement.text.to_owned();
+        if statement.is_whole() || statement.text.ends_with(['.', '!']) || own.contains(" | ") {
+            return quotation;
         }
+        let mut offset = statement.offset + own.len();
+        for line in lines.take(if statement.form == Form::Heading { 3 } else { 1 }) {
+            if self.headings.binary_search_by_key(&offset, |heading| heading.offset).is_ok() {
+                break;
+            }
+            quotation.extend([" … ", line.trim()]);
+            offset += line.len();
+            if word_count(&quotation) >= ENOUGH_WORDS {
+                break;
+            }
+        }
+        quotation
+    }
+
+    /// The whole line, such as a paragraph or a list item, that the statement stands in.
+    pub fn line_of(&self, statement: &Statement<'_>) -> &str {
+        self.text.get(statement.offset..).and_then(|rest| rest.lines().next()).unwrap_or_default()
     }
 
     /// Whether the statement is in the line under the title, which mostly sums the page up.
     pub fn is_summed_up_by(&self, statement: &Statement<'_>) -> bool {
-        self.headings.first().is_some_and(|title| statement.offset == title.offset + title.text.len() + 1)
+        let title_end = self.headings.first().map(|title| title.offset + title.text.len());
+        let between = title_end.and_then(|end| self.text.get(end..statement.offset));
+        // In llms-full.txt, the page's address comes first.
+        between.is_some_and(|text| text.lines().all(|line| line.is_empty() || line.starts_with("Source: ")))
     }
 
     /// Its statements in order. A link within the site, with its blurb, only tells of another page and is left out.

@@ -38,7 +38,7 @@ pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     // Away from the page on credentials, the two words may only stand near each other.
     let ties_them = pattern!(
         r"(?x) \b(keys?|tokens?|credentials?),?\s(\w+\s){0,4}(scoped|restricted|read.only|(has|have|with|without|carr\w+|inherits?|grants?|gives?)\s[^.|]{0,40}(scope|permission|privilege|access))
-          | \b(scopes?|permissions?)\s(of|for|on)\s(\w+\s){0,3}(key|token|credential) | \b(scoped?|read.only)\s(\w+\s){0,3}(key|token|credential)"
+          | ^(\w+\s){0,2}(keys?|tokens?)\s(can|may|is|are)\b.*\bscopes?\b | \b(scopes?|permissions?)\s(of|for|on)\s(\w+\s){0,3}(key|token|credential) | \b(scoped?|read.only)\s(\w+\s){0,3}(key|token|credential)"
     );
     let is_tied = ties_them.is_match(statement.text) || is_credentials_page(setting);
     let most = if is_tied || is_alone { Support::Shown } else { Support::Doubtful };
@@ -209,8 +209,8 @@ fn in_other_words(subject: &Pattern, statement: &Statement<'_>, setting: &Settin
     );
     let may_tell = statement.form == Form::Prose
         && subject.is_match(text)
-        && owner_in(text, setting).is_some()
         && is_credentials_page(setting)
+        && owner_in(setting.page.line_of(statement), setting).is_some()
         && !is_on_a_connection(setting)
         && !is_on_failure.is_match(text)
         && !announces(text);

@@ -33,6 +33,7 @@ credential_scopes:
     - "# Authentication\nThe scopes are `read` and `write`."
     - "# Tokens\nA token has full access unless you make it read-only."
   Doubtful:
+    - "# Authentication\nAn API key belongs to one desk. All calls are scoped to it."
     - "# Shelves\nThe token is read-only."
     - "# API keys\nTick the permissions that you want the key to have."
     - Send your API key, and the search is then run over whatever is in scope.
@@ -144,6 +145,7 @@ free_start:
   Shown: ["## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves., New accounts start with $5 free credit.]
   Doubtful: ["# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
   Unrelated:
+    - Use [Edge Rules](https://edge.example.net/rules). The free plan has 3 of them.
     - Use no card-shaped tiles on the page.
     - "## Self-hosted\nFree forever"
     - This works on Netlify's free plan.

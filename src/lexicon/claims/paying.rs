@@ -36,7 +36,9 @@ pub(super) fn free_start(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     let is_an_offer = pattern!(r"\d|\b(our|offers|start|sign(ed)? up|try|forever)\b")
         .is_match(statement.text)
         || setting.is_named_in(statement.text);
-    if !is_hosted || !(is_plain || has_plan) {
+    let is_anothers =
+        || !is_in_place && !setting.is_named_in(statement.text) && setting.is_beside_foreign_link(statement);
+    if !is_hosted || !(is_plain || has_plan) || is_anothers() {
         Support::Unrelated
     } else if is_plain || is_in_place || is_an_offer {
         Support::Shown

@@ -62,7 +62,7 @@ impl<'p> Setting<'p> {
 
     /// Whether the page is a guide to something that is built with the product, which ranks below its manual.
     pub fn is_guide(&self) -> bool {
-        pattern!(r"/(guides?|frameworks?|best-practices|(\w+-)?(integration|connector|provider)s?)/.")
+        pattern!(r"/(guides?|frameworks?|best-practices|integrations?|(\w+-)?(connector|provider)s?)/.")
             .is_match(self.page.url.path())
             && !self.is_on(Topic::Pricing)
     }
@@ -165,6 +165,17 @@ impl<'p> Setting<'p> {
 
     pub(super) fn is_vendors_host(&self, host: &str) -> bool {
         self.page.url.host_str() == Some(host) || self.names.iter().any(|name| host.contains(name.as_str()))
+    }
+
+    /// Whether the statement's paragraph links to another vendor's site, and so may be about that vendor.
+    pub(super) fn is_beside_foreign_link(&self, statement: &Statement<'_>) -> bool {
+        let line = self.page.line_of(statement);
+        let is_foreign = |link: &&Link| link.url.host_str().is_some_and(|host| !self.is_vendors_host(host));
+        self.page
+            .links
+            .iter()
+            .filter(is_foreign)
+            .any(|link| word_count(&link.text) > 0 && line.contains(&link.text))
     }
 
     /// Whether a heading is that of a step in another vendor's product, as in "Connect Stripe".

@@ -5,7 +5,7 @@ use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::quote;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
-use crate::lexicon::topic::{Topic, addresses_agents, page_key};
+use crate::lexicon::topic::{Topic, addresses_agents, is_changelog, page_key};
 use crate::trace::{Document, Question, Sought};
 
 pub(super) const RULE: Rule = Rule {
@@ -51,7 +51,7 @@ fn questions() -> [(&'static str, &'static Pattern, &'static Pattern); 3] {
         (
             "its limits",
             pattern!(
-                r"(?m)(^\W*|[,:&] |\b(rate|usage|request|api|plan|agents?|call|tool|size|and|the|its|your|our|which|what|known|current)[ -])(limit(s|ations?)?\b|limiting(\s*$| and\b)|restrict)|\b(quota|throttl)"
+                r"(?m)(^\W*|[,:&] |\b(rate|usage|request|api|plan|agents?|call|tool|size|and|the|its|your|our|which|what|known|current)[ -])(limit(s|ations?)?\b|limiting(\s*$| and\b)|restrict)|\blimits\s*$|\b(quota|throttl)"
             ),
             pattern!(
                 r"\d.{0,40}\b(per|an?|each|every|at most|maximum)\b|\b(at most|up to|maximum|limit\w*)\b.{0,40}\d|\bno (rate )?limits?\b|\bunlimited\b"
@@ -151,10 +151,11 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
     guides
 }
 
-/// Whether the page only helps with failures, or tells how the product itself connects to the MCP servers of others.
+/// Whether the page only helps with failures, lists changes, or tells how the product itself connects to the MCP servers of others.
 fn is_no_guide(page: &Page) -> bool {
-    let of_others = pattern!(r"\b(external|third.party|custom|your own) (mcp )?servers\b");
+    let of_others = pattern!(r"\b(external|third.party|custom|your own) (mcp )?servers\b|^mcp servers$");
     pattern!(r"^(\w+ )?troubleshoot").is_match(page.heading())
+        || is_changelog(page.heading(), &page.url)
         || (Topic::Mcp.is_named_by(page.heading())
             && page.headings.iter().any(|it| of_others.is_match(&it.text)))
 }

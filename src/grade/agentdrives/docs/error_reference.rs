@@ -202,7 +202,7 @@ fn pages_per_code<'v>(docs: &Docs<'v>) -> Option<List<'v>> {
     let mut pages: Vec<_> =
         docs.texts.iter().filter(|(_, page)| is_one(page) && seen.insert(page_key(&page.url))).collect();
     let entry = |page: &Page| Entry {
-        text: page.prose().trim().replace('\n', ". "),
+        text: pattern!(r"[.:]?\n").replace_all(page.prose().trim(), ". ").into_owned(),
         remedy: page.sections().find(|it| names_fix(&it.heading.text)).map(|it| shorten(it.text)),
     };
     // The quotes are from the first page.

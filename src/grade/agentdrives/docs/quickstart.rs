@@ -90,10 +90,10 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     if !named.is_empty() {
         return named;
     }
-    // Some docs make a whole folder of it.
+    // Some docs make a whole folder of it, and some a section that shows no request.
     let is_in_folder =
         |page: &Page| page.url.path().split('/').any(|part| Topic::Quickstart.is_named_by(part));
-    docs.pages.iter().copied().filter(|(_, page)| is_in_folder(page)).collect()
+    docs.pages.iter().copied().filter(|(_, page)| is_in_folder(page) || has_section(page)).collect()
 }
 
 /// A page deep in the site is about one feature.
@@ -108,8 +108,9 @@ fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3]
     let says_where = pattern!(r"\b(dashboard|settings|console|portal|page|click|cli)\b|[→>›]");
     let step = steps.min_by_key(|step| {
         let words = page.quotation(step);
-        let is_vague = (!names_one.is_match(&words), !says_where.is_match(&words));
-        (step.form == Form::Code, is_vague, page.is_summed_up_by(step), !step.is_whole())
+        let is_code = step.form == Form::Code;
+        let is_vague = (!is_code && !names_one.is_match(&words), is_code, !says_where.is_match(&words));
+        (is_vague, page.is_summed_up_by(step), !step.is_whole())
     });
     let mut requests = requests(page);
     // Where no call follows, logging in is a step on the way to a dashboard.
@@ -156,11 +157,13 @@ fn requests(page: &Page) -> Vec<&CodeBlock> {
     const MOST_CLIENTS: usize = 8;
     let has_whole_example =
         examples(page).iter().any(|example| example.obstacle != Some(Obstacle::BrokenQuoting));
-    let installs = pattern!(r"\|\s*(sudo\s+)?(ba|z)?sh\b|\.(sh|zip|t?gz)\b");
+    let installs = pattern!(r"\|\s*(sudo\s+)?(ba|z)?sh\b|\w/[\w./-]*\.(sh|zip|t?gz)\b");
     // An SDK's client has any name, and is known by the key that it is made with.
-    let is_made = pattern!(r"(\w+) = (?:await |new )?[\w.]+\([\s{]*\w*(?:key|token|secret)\s*[=:]");
+    let is_made = pattern!(
+        r"(\w+) = (?:await |new )?[\w.]+\([\s{]*\w*(?:key|token|secret)\s*[=:]|\bwith [\w.]+\(\s*\w*(?:key|token|secret)=[^:]*\) as (\w+):"
+    );
     let clients: Vec<&str> = (page.code.iter().filter_map(|block| is_made.captures(&block.text)))
-        .filter_map(|made| Some(made.get(1)?.as_str()))
+        .filter_map(|made| Some(made.get(1).or(made.get(2))?.as_str()))
         .take(MOST_CLIENTS)
         .collect();
     let makes_call = |block: &&CodeBlock| {
@@ -183,7 +186,7 @@ fn is_prompt(block: &CodeBlock) -> bool {
 fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
     const MOST_STATEMENTS_BETWEEN: usize = 6;
     let told = pattern!(
-        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|return(s|ing) (an?|the|\d{3})|responds with|prints)\b|^(the|a successful) (response|answer|output|result) \w+s\b"
+        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|return(s|ing) (an?|the|\d{3})|responds with|prints)\b|^returns \w|^(the|a successful) (response|answer|output|result) \w+s\b"
     );
     // "It returns the answer" tells nothing of it.
     let is_empty = pattern!(r"\b(the|an?) (answer|response|result)\W*$");

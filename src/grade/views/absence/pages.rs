@@ -5,6 +5,7 @@ use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 use crate::grade::views::prose::Evidence;
 use crate::grade::views::{Passage, Views};
+use crate::lexicon::billing::Billing;
 use crate::lexicon::claims::Claim;
 use crate::trace::{Document, Sought, Stop};
 
@@ -21,10 +22,12 @@ impl Views<'_> {
         // Without a pricing page, any doc page may be the one that tells of paid plans.
         let in_docs = || if site.pricing_page().is_some() { None } else { site.unread_docs() };
         let on_billing = || {
-            let (page, _) = site.docs_text().find(|(_, page)| {
+            let page = site.docs_text().find(|(_, page)| {
                 Words::of(page.heading()).is_any(&["billing"]) || page.url.path().contains("/billing/")
-            })?;
-            Some(Stop::stuck(format!("{} is about billing, but the rules found no price.", page.path())))
+            });
+            let call = || Some(self.billing_routes(Billing::ListPlans).first()?.0.label());
+            let place = page.map(|(page, _)| page.path().to_owned()).or_else(call)?;
+            Some(Stop::stuck(format!("{place} is about billing, but the rules found no price.")))
         };
         let unpriced = |Passage { path, text, .. }| {
             Stop::stuck(format!("{path} says \"{text}\", but the rules found no price."))
