@@ -155,8 +155,16 @@ pub(crate) fn skeleton(path: &str) -> Vec<String> {
     segments(path).map(segment).collect()
 }
 
+/// OData puts an id in brackets, as in `/Notes('{name}')`.
 fn segments(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').filter(|segment| !segment.is_empty())
+    path.split(['/', '(', ')'])
+        .map(|segment| segment.trim_matches('\''))
+        .filter(|segment| !segment.is_empty())
+}
+
+/// Whether a segment only says what is done to one object, as in `/notes/delete/7`.
+pub(crate) fn acts_on_one(segment: &str) -> bool {
+    verb_in(segment).is_some_and(|(act, rest)| rest.is_empty() && !matches!(act, Act::Create | Act::List))
 }
 
 /// The verb that opens or closes a segment, and the rest of it. A plural, such as `lists`, is a noun.
@@ -293,8 +301,14 @@ mod tests {
     }
 
     #[test]
-    fn a_suffix_for_the_format_is_no_part_of_a_place() {
-        for path in ["/jars/{id}.json", "/jars/{id}{format}", "/jars/{id}.{format}", "/jars/{format}"] {
+    fn neither_a_suffix_for_the_format_nor_brackets_are_part_of_a_place() {
+        for path in [
+            "/jars/{id}.json",
+            "/jars/{id}{format}",
+            "/jars/{id}.{format}",
+            "/jars/{format}",
+            "/Jars('{name}')",
+        ] {
             assert_eq!(skeleton(path), ["jar", VARIABLE], "{path}");
         }
     }

@@ -10,6 +10,7 @@ use crate::formats::record::{ID_WORDS, ends_in_id, refers_to};
 use crate::formats::text::data::{last_key, plain_text, walk};
 use crate::formats::text::words::{self, Words};
 use crate::lexicon::address::{HANDLES, is_about, looks_like_id};
+use crate::lexicon::route::acts_on_one;
 use crate::wire::Call;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -26,7 +27,8 @@ pub(crate) struct Address {
 fn segments(url: &Url) -> Vec<String> {
     let path = url.path().trim_end_matches('/').trim_end_matches(".json");
     // A custom method such as `:archive` follows the id as a segment would.
-    let segments = path.split(['/', ':']).filter(|segment| !segment.is_empty());
+    let segments =
+        path.split(['/', ':', '(', ')']).map(|it| it.trim_matches('\'')).filter(|it| !it.is_empty());
     segments.map(|segment| percent_decode_str(segment).decode_utf8_lossy().into_owned()).collect()
 }
 
@@ -47,14 +49,27 @@ impl Address {
 
     /// What follows the object's own path in `url`. `None` if `url` is elsewhere, or the object has no path.
     pub fn segments_below(&self, url: &Url) -> Option<Vec<String>> {
-        let own = segments(&self.url);
         if !self.is_in_path {
             return None;
         }
         let id = self.ids.first()?;
+        let own = self.without_verb(segments(&self.url), id);
         let own = &own[..=own.iter().rposition(|segment| segment == id)?];
-        let below = segments(url).strip_prefix(own)?.to_vec();
+        let below = self.without_verb(segments(url), id).strip_prefix(own)?.to_vec();
         (self.url.origin() == url.origin()).then_some(below)
+    }
+
+    /// `/notes/show/7` and `/notes/delete/7` are both at `/notes/7`.
+    fn without_verb(&self, mut path: Vec<String>, id: &str) -> Vec<String> {
+        let is_its_kind = |segment: &str| refers_to(segment, &self.noun);
+        if let [.., kind, verb, last] = &path[..]
+            && last == id
+            && acts_on_one(verb)
+            && is_its_kind(kind)
+        {
+            path.remove(path.len() - 2);
+        }
+        path
     }
 
     fn is_argument_of(&self, call: &Call) -> bool {
@@ -125,7 +140,14 @@ mod tests {
 
     #[test]
     fn a_call_at_its_path_or_with_its_id_is_aimed_at_it() {
-        for path in ["/v1/pots/4", "/v1/pots/4/?force=true", "/v1/pots/4/water", "/v1/pots/4:water"] {
+        for path in [
+            "/v1/pots/4",
+            "/v1/pots/4/?force=true",
+            "/v1/pots/4/water",
+            "/v1/pots/4:water",
+            "/v1/pots/delete/4",
+            "/v1/pots('4')",
+        ] {
             assert!(is_aimed(path, json!({})), "{path}");
         }
         assert!(is_aimed("/v1/pots.delete", json!({"id": 4})));
@@ -134,9 +156,15 @@ mod tests {
 
     #[test]
     fn an_equal_number_elsewhere_is_no_address() {
-        for path in
-            ["/v1/beds/4", "/v1/pots/41", "/v1/pots?all=4", "/v1/pots/4/seeds/9", "/v1/beds/9?pot_id=4"]
-        {
+        for path in [
+            "/v1/beds/4",
+            "/v1/pots/41",
+            "/v1/pots?all=4",
+            "/v1/pots/4/seeds/9",
+            "/v1/beds/9?pot_id=4",
+            "/v1/beds/delete/4",
+            "/v1/pots/lids/4",
+        ] {
             assert!(!is_aimed(path, json!({})), "{path}");
         }
         assert!(!is_aimed("/v1/beds.delete", json!({"id": 4})));

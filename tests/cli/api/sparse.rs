@@ -54,3 +54,30 @@ fn a_call_that_turns_out_to_store_is_not_repeated_and_what_it_made_is_listed() {
     let (run, made, _) = drive(json!({}));
     assert_eq!((made, &run.report["ledger"][0]["state"]), (1, &json!("made")));
 }
+
+#[test]
+fn an_object_is_removed_by_an_id_in_brackets_or_behind_a_verb() {
+    fn answer(store: &mut Store, asked: &Asked) -> Response {
+        let id: String = asked.route.chars().filter(char::is_ascii_digit).collect();
+        let method =
+            if asked.route.contains("/remove/") { "DELETE" } else { asked.route.split(' ').next().unwrap() };
+        let plain = Asked {
+            route: format!("{method} /note"),
+            query: id,
+            headers: Default::default(),
+            body: asked.body.clone(),
+        };
+        self::answer(store, if asked.route.contains("/note") { &plain } else { asked })
+    }
+    let schema = json!({"required": ["title"], "properties": {"title": {"type": "string"}}});
+    let create = json!({"post": {"requestBody": {"content": {"application/json": {"schema": schema}}}}});
+    for paths in [
+        json!({"/notes": create, "/notes({id})": {"get": {}, "delete": {}}}),
+        json!({"/note/add": create, "/note/show/{id}": {"get": {}}, "/note/remove/{id}": {"post": {}}}),
+    ] {
+        let (server, store) = product(Store { paths, made: 0, notes: BTreeMap::new() }, answer);
+        let run = Roadtest::drive(&server.origin, &["--allow", "write,delete", "--only", "API-05"]).run();
+        run.assert_verdict("API-05", "pass");
+        assert!(store.lock().unwrap().notes.is_empty(), "{:?}", server.request_lines());
+    }
+}
