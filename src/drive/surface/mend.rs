@@ -167,4 +167,12 @@ mod tests {
     fn an_error_that_names_nothing_changes_nothing() {
         assert!(!repaired(json!({"required": ["name"]}), json!({"message": "Bad request"})).0);
     }
+
+    #[test]
+    fn a_field_may_be_named_under_a_key_that_no_dialect_has() {
+        let schema = json!({"properties": {"shelf": {"type": "string"}, "books": {"type": "string"}}});
+        let error = json!({"fault": {"message": "A value is required", "aim": "shelf", "at": "/v1/books", "known": ["books"]}});
+        let (_, draft) = repaired(schema, error);
+        assert!(draft.field(&["shelf"]).is_some() && draft.field(&["books"]).is_none());
+    }
 }

@@ -68,6 +68,8 @@ pub(crate) struct ApiError {
     pub(crate) problems: Vec<Problem>,
     pub(crate) hint: Option<String>,
     pub(crate) docs_link: Option<String>,
+    /// Its short texts under any key, since a dialect that no reader knows may name a field in one.
+    pub(crate) remarks: Vec<String>,
 }
 
 impl ApiError {
@@ -100,14 +102,16 @@ impl ApiError {
             hint: texts(HINT_KEYS).find(|text| !is_link(text)).map(str::to_owned),
             docs_link: texts(LINK_KEYS).find(is_link).map(str::to_owned).or_else(in_message),
             message: messages.join("; "),
+            remarks: values.iter().filter_map(|(pointer, value)| remark(pointer, value)).collect(),
         }
     }
 
-    /// Whether the error speaks of the field `name`, in a problem or anywhere in its message.
+    /// Whether the error speaks of the field `name`, in a problem or anywhere in its words.
     pub(crate) fn mentions(&self, name: &str) -> bool {
         let phrase = Words::of(name).as_slice().join(" ");
         self.problems.iter().any(|problem| problem.path.iter().any(|key| words::same(key, name)))
-            || (!phrase.is_empty() && Words::of(&self.message).has(&phrase))
+            || (!phrase.is_empty()
+                && self.remarks.iter().chain([&self.message]).any(|it| Words::of(it).has(&phrase)))
     }
 
     /// Whether it says which field to change, which values are allowed or what to do next. A link is not counted.
@@ -117,6 +121,13 @@ impl ApiError {
         );
         !self.problems.is_empty() || self.hint.is_some() || advice.is_match(&self.message)
     }
+}
+
+/// A short line of text. An address, a stack trace or a list of what is allowed holds words that blame nothing.
+fn remark(pointer: &str, value: &Value) -> Option<String> {
+    const LONGEST: usize = 200;
+    let text = value.as_str().filter(|_| data::last_key(pointer).parse::<usize>().is_err());
+    text.filter(|text| text.len() <= LONGEST && !text.contains(['/', '\n'])).map(str::to_owned)
 }
 
 /// Whether the body of a successful answer reports a failure.
