@@ -130,9 +130,15 @@ impl Walk<'_> {
             sent.push(mark);
             view = self.send_form(form, button, &goal, tries > 0).await?;
         }
-        if goal.purpose == Purpose::SignUp
-            && (sent.is_empty() || !view.answer.succeeded() && !speaks_of_mail(&view.page.text))
-        {
+        if goal.purpose == Purpose::SignUp && sent.is_empty() {
+            let wall =
+                Hurdle::demanded_by(&view.page.text).map(|hurdle| self.stop_at(hurdle, view.answer.seq));
+            let path = view.page.url.path();
+            return Err(
+                wall.unwrap_or_else(|| stuck(format!("The drive found no button at {path} that signs up.")))
+            );
+        }
+        if goal.purpose == Purpose::SignUp && !view.answer.succeeded() && !speaks_of_mail(&view.page.text) {
             return Err(self.came_back(&view));
         }
         Ok(view)
