@@ -1,7 +1,7 @@
 //! Which POSTs only work something out from their input, as a translation does.
 
-use super::danger::is_housekeeping;
 use super::effect::{Signs, Verb, is_privileged, last_segment, of_name, of_operation, of_prose, verb};
+use super::housekeeping::is_housekeeping;
 use crate::formats::openapi::Operation;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::{Words, singular};

@@ -1,11 +1,12 @@
 //! Whether making a thing looks as if it costs money, reaches people, or replaces what is there.
 
+use serde_json::Value;
+
 use crate::formats::account_api::inputs;
 use crate::formats::openapi::Operation;
 use crate::formats::schema::{Kind, Meaning, Shape};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
-use crate::lexicon::billing;
 
 /// Displays as the end of a sentence about the call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -71,34 +72,6 @@ const REACHING: &[&str] = &[
     "migrate",
     "migration",
     "import",
-];
-/// The caller's own account with the vendor, as opposed to the product's work.
-const ACCOUNT: &[&str] = &[
-    "account",
-    "user",
-    "session",
-    "token",
-    "key",
-    "api key",
-    "secret",
-    "password",
-    "credential",
-    "oauth",
-    "oauth2",
-    "grant",
-    "member",
-    "hook",
-    "webhook",
-    "billing",
-    "sign up",
-    "register",
-    "registration",
-    "auth",
-    "setting",
-    "mfa",
-    "passkey",
-    "identity provider",
-    "sso",
 ];
 
 /// `about` is what is said of the way to make a `noun`, and `input` is what that way takes.
@@ -228,6 +201,15 @@ fn changes_rights(action: &Words, operation: &Operation) -> bool {
     inputs(operation).iter().any(names_user) || action.has_any(&["leave", "member", "owner"])
 }
 
+/// Where a field says who may see the thing, the choice that shows it to nobody else.
+pub(crate) fn most_private(field: &str, shape: &Shape) -> Option<Value> {
+    let choices = shape.choices();
+    let find =
+        |word: &&str| choices.iter().find(|it| it.as_str().is_some_and(|it| it.eq_ignore_ascii_case(word)));
+    let hidden = ["private", "nobody", "unlisted"].iter().find_map(find);
+    hidden.filter(|_| Words::of(field).has_any(&["visibility", "privacy"])).map(|it| (*it).clone())
+}
+
 pub(crate) fn about(operation: &Operation) -> String {
     format!("{}. {}", operation.summary, operation.description)
 }
@@ -290,56 +272,6 @@ fn says_only_create(about: &str) -> bool {
     sentences.all(|sentence| {
         !is_foreign(sentence) || (create.is_match(sentence) && sentence.split_whitespace().count() <= 7)
     })
-}
-
-pub(crate) fn names_settings(name: &Words) -> bool {
-    name.has_any(&["setting", "config", "configuration", "preference", "option"])
-}
-
-pub(crate) fn is_account_noun(noun: &str) -> bool {
-    Words::of(noun).has_any(ACCOUNT)
-}
-
-/// Whether making a `noun` by this operation is about the caller's account with the vendor.
-pub(crate) fn is_account_operation(noun: &str, operation: &Operation) -> bool {
-    let path = path_words(operation);
-    is_account_noun(noun)
-        || billing::is_own_billing(operation)
-        || path.has_any(&["billing", "oauth", "oauth2", "2fa", "mfa", "totp", "two factor"])
-        || (path.has_any(&["user", "account", "me"]) && Words::of(noun).has("email"))
-        || takes_only_a_login(&input(operation))
-        || input(operation).properties().any(|(name, shape)| {
-            Meaning::of(name, &shape) == Meaning::Password && input(operation).required().contains(&name)
-        })
-}
-
-/// Whether the input is no more than a name and a password, however deep they are wrapped.
-fn takes_only_a_login(input: &Shape<'_>) -> bool {
-    const DEEPEST: usize = 3;
-    const MOST_FIELDS: usize = 3;
-    fn has_login(shape: &Shape<'_>, depth: usize) -> bool {
-        shape.properties().count() <= MOST_FIELDS
-            && shape.properties().any(|(name, field)| {
-                Meaning::of(name, &field) == Meaning::Password || (depth > 1 && has_login(&field, depth - 1))
-            })
-    }
-    let is_all_wrapped = input
-        .properties()
-        .all(|(name, field)| field.properties().next().is_some() || !input.required().contains(&name));
-    is_all_wrapped && input.properties().any(|(_, field)| has_login(&field, DEEPEST))
-}
-
-/// Whether an operation is about the service or the caller's account, not the product's work.
-pub(crate) fn is_housekeeping(operation: &Operation) -> bool {
-    let own =
-        ["health", "healthz", "heartbeat", "ping", "version", "openapi", "swagger", "metric", "me", "usage"];
-    let path = path_words(operation);
-    path.has_any(&own) || path.has_any(ACCOUNT) || operation.path == "/"
-}
-
-fn path_words(operation: &Operation) -> Words {
-    let literals: Vec<&str> = operation.path.split('/').filter(|segment| !segment.starts_with('{')).collect();
-    Words::of(&literals.join(" "))
 }
 
 #[cfg(test)]
@@ -406,13 +338,6 @@ mod tests {
             &["aws_secret_access_key", "accountKey", "application_credentials"],
             &["secret", "key", "account_name"],
         );
-        sort("is_account_noun", is_account_noun, &["api key", "user"], &["recipe", "shelf"]);
-        sort(
-            "is_housekeeping",
-            |it| is_housekeeping(&operation(it)),
-            &["GET /health", "POST /auth/login"],
-            &["GET /recipes"],
-        );
         sort(
             "of_action",
             |it| of_action(it, &operation("POST /a/{id}/b")).is_some(),
@@ -422,22 +347,9 @@ mod tests {
     }
 
     #[test]
-    fn a_wrapped_login_is_known_by_its_shape() {
-        let login = json!({"properties": {"local": {"properties": {"username": {}, "password": {"type": "string"}}}}});
-        let is_one = |schema| takes_only_a_login(&Schema::new(schema).shape());
-        assert!(is_one(json!({"properties": {"input": login, "remember": {"type": "boolean"}}})));
-        assert!(!is_one(
-            json!({"required": ["title"], "properties": {"title": {"type": "string"}, "lock": login}})
-        ));
-    }
-
-    #[test]
-    fn settings_are_told_from_things() {
-        sort(
-            "names_settings",
-            |it| names_settings(&Words::of(it)),
-            &["configs", "user-preferences"],
-            &["jars"],
-        );
+    fn a_new_thing_is_hidden_where_it_can_be() {
+        let schema = Schema::new(json!({"enum": ["PUBLIC", "UNLISTED", "PRIVATE"]}));
+        let chosen = ["visibility", "ip_kind"].map(|name| most_private(name, &schema.shape()));
+        assert_eq!(chosen, [Some(json!("PRIVATE")), None]);
     }
 }

@@ -8,6 +8,7 @@ pub(crate) mod computing;
 pub(crate) mod danger;
 pub(crate) mod effect;
 pub(crate) mod error_list;
+pub(crate) mod housekeeping;
 pub(crate) mod intent;
 pub(crate) mod job;
 pub(crate) mod key_candidates;

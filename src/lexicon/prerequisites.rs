@@ -1,5 +1,6 @@
 //! The steps that products put between a new account and its first key: a team or a workspace, and the terms.
 
+use super::route::{VARIABLE, is_prefix, skeleton};
 use serde_json::Value;
 
 use super::account::referred_noun;
@@ -99,6 +100,24 @@ pub(crate) fn tenant_in(answer: &Value) -> Option<(String, Value)> {
     named.next()
 }
 
+/// The kind of thing that a path's variable of that `index` names: mostly that of the segment before it.
+pub(crate) fn noun_of_variable(path: &str, name: &str, index: usize) -> Option<String> {
+    // A path may first say whose it is, as `/notes/{owner}/{note}` and `/v1/{workspace}/notes` do.
+    let (place, own) = (skeleton(path), words::stems(name).join(" "));
+    let (at, _) = place.iter().enumerate().filter(|(_, segment)| *segment == VARIABLE).nth(index)?;
+    let before =
+        at.checked_sub(1).map(|before| &place[before]).filter(|it| *it != VARIABLE && !is_prefix(it));
+    let says_whose =
+        index == 0 && (before.is_none() || place.get(at + 1).is_some_and(|next| next == VARIABLE));
+    if says_whose && Words::of(name).is_any(&["owner", "namespace", "user name"]) {
+        Some("user".to_owned())
+    } else if says_whose && is_tenant(&own) {
+        Some(own)
+    } else {
+        before.cloned()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -134,5 +153,18 @@ mod tests {
             &["Make a team first."],
             &["The name is too long."],
         );
+    }
+
+    #[test]
+    fn a_variable_names_what_stands_before_it_unless_it_says_whose_the_rest_is() {
+        for (path, name, noun) in [
+            ("/jars/{id}/lids", "id", Some("jar")),
+            ("/jars/{owner}/{jar}", "owner", Some("user")),
+            ("/v1/{workspace}/jars", "workspace", Some("workspace")),
+            ("/namespaces/{namespace}/jars", "namespace", Some("namespace")),
+            ("/v1/{kind}", "kind", None),
+        ] {
+            assert_eq!(noun_of_variable(path, name, 0).as_deref(), noun, "{path}");
+        }
     }
 }

@@ -202,7 +202,7 @@ fn method_allows(method: &str, act: Act) -> bool {
 }
 
 /// `api` or a version, which say nothing about the object.
-pub(crate) fn is_prefix(segment: &str) -> bool {
+pub(super) fn is_prefix(segment: &str) -> bool {
     segment == "api" || segment.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
 }
 

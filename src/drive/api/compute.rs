@@ -9,6 +9,7 @@ use crate::drive::act::{note_stored, send_repairing};
 use crate::drive::surface::{Draft, fresh_values};
 use crate::formats::openapi::Operation;
 use crate::lexicon::address::noun_of_path;
+use crate::lexicon::housekeeping;
 use crate::lexicon::{computing, danger};
 use crate::trace::{CapabilitySource, Consent, Purpose, Stop};
 use crate::wire::Effect;
@@ -23,8 +24,8 @@ impl Planner<'_> {
             changed.map(|it| noun_of_path(it.path.split(['{', '(']).next().unwrap_or_default())).collect();
         let is_work = |operation: &&Operation| {
             !stored.contains(&noun_of_path(&operation.path))
-                && !danger::is_housekeeping(operation)
-                && !danger::is_account_operation(&noun_of_path(&operation.path), operation)
+                && !housekeeping::is_housekeeping(operation)
+                && !housekeeping::is_account_operation(&noun_of_path(&operation.path), operation)
         };
         let operations: Vec<_> =
             computing::calls(self.operations()).into_iter().filter(is_work).take(MAX_CORE).collect();

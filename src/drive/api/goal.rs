@@ -5,7 +5,6 @@ use std::cell::RefCell;
 use serde_json::Value;
 
 use super::inventory::List;
-use super::planner::noun_of_variable;
 use super::values::{TENANTS, is_held_id};
 use super::{Object, Planner, RUNS, Resource, retries};
 use crate::drive::act::{Account, Answer, Source};
@@ -17,6 +16,7 @@ use crate::formats::paging;
 use crate::formats::schema::Field;
 use crate::formats::text::words::Words;
 use crate::lexicon::danger;
+use crate::lexicon::prerequisites::noun_of_variable;
 use crate::lexicon::route::VARIABLE;
 use crate::trace::{Cause, Purpose, Stop};
 use crate::wire::{Call, Effect};

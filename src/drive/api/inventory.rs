@@ -13,8 +13,9 @@ use crate::formats::openapi::{Operation, Spec};
 use crate::formats::record;
 use crate::formats::text::words::{self, Words};
 use crate::lexicon::address::HANDLES;
-use crate::lexicon::danger::{self, Danger};
+use crate::lexicon::danger::Danger;
 use crate::lexicon::effect::{self, Signs};
+use crate::lexicon::housekeeping;
 use crate::lexicon::route::{Act, Route, VARIABLE, join_by_type, skeleton};
 
 /// A listed one of these is somebody's, whether or not the API can change it.
@@ -63,7 +64,7 @@ impl List {
     pub fn is_impersonal(&self) -> bool {
         // A project type is no project.
         let kind = Words::of(self.noun.rsplit(' ').next().unwrap_or_default());
-        !danger::is_account_noun(&self.noun) && !kind.has_any(PEOPLE_AND_THEIR_PLACES)
+        !housekeeping::is_account_noun(&self.noun) && !kind.has_any(PEOPLE_AND_THEIR_PLACES)
     }
 }
 

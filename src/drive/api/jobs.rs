@@ -20,6 +20,7 @@ use crate::formats::record::Record;
 use crate::formats::schema::Meaning;
 use crate::formats::text::data::plain_text;
 use crate::formats::text::words::Words;
+use crate::lexicon::housekeeping;
 use crate::lexicon::job::{self, JobState};
 use crate::lexicon::{danger, effect};
 use crate::trace::{Body, Cause, Channel, Consent, Exchange, Kind, Notification, Purpose, Stop};
@@ -88,7 +89,7 @@ impl Planner<'_> {
             job::starts_job(it)
                 && danger::of_operation(noun, it).is_none()
                 && !effect::is_privileged(&it.path)
-                && !danger::is_account_operation(noun, it)
+                && !housekeeping::is_account_operation(noun, it)
         };
         // Any other slow create may be the renting of a machine.
         let only_computes = |it: &Resource| {

@@ -7,7 +7,7 @@ use http::Method;
 use serde_json::Value;
 
 use super::object::Object;
-use super::values::{TENANTS, Values, reference_to};
+use super::values::{Values, reference_to};
 use super::{Inventory, Resource};
 use crate::drive::Session;
 use crate::drive::act::{Channel, Executor, Http, Judge};
@@ -19,8 +19,9 @@ use crate::formats::openapi::{Location, Operation, path_variables};
 use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Generator};
 use crate::formats::text::data::plain_text;
-use crate::formats::text::words::{self, Words};
-use crate::lexicon::route::{VARIABLE, is_prefix, skeleton};
+use crate::formats::text::words::Words;
+use crate::lexicon::prerequisites::noun_of_variable;
+use crate::lexicon::route::skeleton;
 use crate::trace::{Capability, CapabilitySource, EntryId, EntryState, Exchange, Kind, Purpose, Seq, Stop};
 use crate::wire::{Call, Credential, Effect};
 
@@ -281,42 +282,6 @@ impl<'s> Planner<'s> {
     pub fn skip_unless(&self, measures: &[&str], outcome: Result<(), Stop>) {
         if let Err(stop) = outcome {
             self.session.skip(measures, stop);
-        }
-    }
-}
-
-/// The kind of thing that a path's variable of that `index` names: mostly that of the segment before it.
-pub(super) fn noun_of_variable(path: &str, name: &str, index: usize) -> Option<String> {
-    // A path may first say whose it is, as `/notes/{owner}/{note}` and `/v1/{workspace}/notes` do.
-    let (place, own) = (skeleton(path), words::stems(name).join(" "));
-    let (at, _) = place.iter().enumerate().filter(|(_, segment)| *segment == VARIABLE).nth(index)?;
-    let before =
-        at.checked_sub(1).map(|before| &place[before]).filter(|it| *it != VARIABLE && !is_prefix(it));
-    let says_whose =
-        index == 0 && (before.is_none() || place.get(at + 1).is_some_and(|next| next == VARIABLE));
-    if says_whose && Words::of(name).is_any(&["owner", "namespace", "user name"]) {
-        Some("user".to_owned())
-    } else if says_whose && TENANTS.contains(&own.as_str()) {
-        Some(own)
-    } else {
-        before.cloned()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_variable_names_what_stands_before_it_unless_it_says_whose_the_rest_is() {
-        for (path, name, noun) in [
-            ("/jars/{id}/lids", "id", Some("jar")),
-            ("/jars/{owner}/{jar}", "owner", Some("user")),
-            ("/v1/{workspace}/jars", "workspace", Some("workspace")),
-            ("/namespaces/{namespace}/jars", "namespace", Some("namespace")),
-            ("/v1/{kind}", "kind", None),
-        ] {
-            assert_eq!(noun_of_variable(path, name, 0).as_deref(), noun, "{path}");
         }
     }
 }

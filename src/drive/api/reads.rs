@@ -17,7 +17,7 @@ use crate::formats::record;
 use crate::formats::record::Record;
 use crate::formats::schema::Field;
 use crate::formats::text::words::Words;
-use crate::lexicon::danger;
+use crate::lexicon::housekeeping;
 use crate::lexicon::route::skeleton;
 use crate::trace::{CapabilitySource, Exchange, Purpose, Sought, Stop};
 use crate::wire::Effect;
@@ -121,10 +121,9 @@ impl Planner<'_> {
 
     /// Where nothing can be made and the user gave no tasks, the main reads are the core. Gives their labels.
     fn list_reads_as_core(&self, drafts: &[Draft]) -> Vec<String> {
-        let writes = self
-            .operations()
-            .iter()
-            .any(|it| it.method != "GET" && !danger::is_account_operation(&skeleton(&it.path).join(" "), it));
+        let writes = self.operations().iter().any(|it| {
+            it.method != "GET" && !housekeeping::is_account_operation(&skeleton(&it.path).join(" "), it)
+        });
         // The reads that a web app was seen to make are a sample, and do not show that the API only reads.
         let is_sample = self.session.site().documents(Sought::AppCall).next().is_some()
             && self.operations().iter().all(|it| it.source == Source::Inferred);
@@ -132,7 +131,7 @@ impl Planner<'_> {
             return Vec::new();
         }
         let mut reads: Vec<&Operation> = drafts.iter().filter_map(|draft| draft.operation.as_ref()).collect();
-        reads.retain(|read| !danger::is_housekeeping(read));
+        reads.retain(|read| !housekeeping::is_housekeeping(read));
         reads.sort_by_key(|read| !read.is_list());
         let labels: Vec<String> = reads.into_iter().take(MAX_CORE).map(Operation::label).collect();
         for name in &labels {

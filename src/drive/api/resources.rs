@@ -6,6 +6,7 @@ use crate::formats::openapi::Operation;
 use crate::formats::text::words::{self, Words};
 use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::effect::names_another_act;
+use crate::lexicon::housekeeping;
 use crate::lexicon::route::{Act, IdPlace, Route, VARIABLE, skeleton};
 use crate::trace::Thing;
 
@@ -192,7 +193,7 @@ fn around(create: &Route, kin: &[&Route], routes: &[Route]) -> Option<Resource> 
     Some(Resource {
         noun: create.noun.clone(),
         danger: danger::of_operation(&create.noun, create.operation),
-        is_account: danger::is_account_operation(&create.noun, create.operation),
+        is_account: housekeeping::is_account_operation(&create.noun, create.operation),
         is_namesake: false,
         weight: below + 3 * [read, delete].iter().flatten().count(),
         create: create.operation.clone(),
@@ -208,7 +209,7 @@ fn around(create: &Route, kin: &[&Route], routes: &[Route]) -> Option<Resource> 
 fn may_be_collection(read: &Operation) -> bool {
     let words = Words::of(read.path.trim_end_matches('/').rsplit('/').next().unwrap_or_default());
     let is_plural = words.as_slice().last().is_some_and(|last| words::singular(last) != *last);
-    read.success_schema().is_none() && is_plural && !danger::names_settings(&words)
+    read.success_schema().is_none() && is_plural && !housekeeping::names_settings(&words)
 }
 
 /// How far an operation on one object is from a create. `None` if it is about another kind of object of that name.

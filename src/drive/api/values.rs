@@ -11,6 +11,7 @@ use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Kind, Meaning, Shape};
 use crate::formats::text::data::{self, plain_text};
 use crate::formats::text::words::{self, Words};
+use crate::lexicon::danger::most_private;
 use crate::wire::random;
 
 /// Near the top of 32 bits, where no counter has come yet.
@@ -30,15 +31,6 @@ fn label(shape: &Shape) -> Value {
 /// It names an existing thing, of a kind that it does not say.
 fn is_parent_id(field: &Field) -> bool {
     Words::of(field.name).is_any(&["parent id"])
-}
-
-/// Where a field says who may see the thing, the choice that shows it to nobody else.
-fn most_private(field: &Field) -> Option<Value> {
-    let choices = field.shape.choices();
-    let find =
-        |word: &&str| choices.iter().find(|it| it.as_str().is_some_and(|it| it.eq_ignore_ascii_case(word)));
-    let hidden = ["private", "nobody", "unlisted"].iter().find_map(find);
-    hidden.filter(|_| Words::of(field.name).has_any(&["visibility", "privacy"])).map(|it| (*it).clone())
 }
 
 /// It is the `id` of `{"shelf": {"id": 7}}`, and its holder says of what.
@@ -86,7 +78,9 @@ impl Values<'_> {
     }
 
     pub fn choose(&self, field: &Field) -> Option<Value> {
-        if let Some(hidden) = most_private(field).filter(|_| field.required || self.making.is_some()) {
+        if let Some(hidden) =
+            most_private(field.name, field.shape).filter(|_| field.required || self.making.is_some())
+        {
             return Some(hidden);
         }
         if !field.required {
@@ -216,19 +210,4 @@ fn vary_query(draft: &mut Draft) -> bool {
     let Some(parameter) = operation.parameters.iter().find(is_description) else { return false };
     draft.set(parameter, &label(&parameter.schema.shape()));
     true
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-    use crate::formats::schema::Schema;
-
-    #[test]
-    fn a_new_thing_is_hidden_where_it_can_be() {
-        let schema = Schema::new(json!({"enum": ["PUBLIC", "UNLISTED", "PRIVATE"]}));
-        let chosen = ["visibility", "ip_kind"].map(|name| most_private(&Field::new(name, &schema.shape())));
-        assert_eq!(chosen, [Some(json!("PRIVATE")), None]);
-    }
 }

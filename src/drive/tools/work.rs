@@ -6,7 +6,7 @@ use crate::drive::mcp::Arguments;
 use crate::drive::mcp::Connection;
 use crate::formats::mcp::resources::subject_of;
 use crate::formats::mcp::tool::Tool;
-use crate::lexicon::danger;
+use crate::lexicon::housekeeping;
 use crate::trace::{CapabilitySource, Purpose, Stop};
 
 pub(crate) async fn do_work(session: &Session) -> Result<(), Stop> {
@@ -28,7 +28,7 @@ pub(crate) async fn do_work(session: &Session) -> Result<(), Stop> {
 
 /// For a server that makes nothing which can be read back: its other writes, and then its reads.
 async fn use_tools_as_core(session: &Session, connection: &Connection) -> Result<(), Stop> {
-    let is_account = |tool: &&Tool| danger::is_account_noun(&subject_of(tool));
+    let is_account = |tool: &&Tool| housekeeping::is_account_noun(&subject_of(tool));
     let has_work = !connection.tools.iter().all(|tool| is_account(&tool));
     let mut tools: Vec<_> = connection.tools.iter().filter(|tool| !has_work || !is_account(tool)).collect();
     let writes = |tool: &Tool| !tool.claims_read_only() && !tool.is_named_a_read();

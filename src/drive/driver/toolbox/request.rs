@@ -24,6 +24,7 @@ use crate::formats::text::words::Words;
 use crate::lexicon::address::looks_like_id;
 use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::effect::{self, Signs};
+use crate::lexicon::housekeeping;
 use crate::lexicon::{billing, intent};
 use crate::trace::{Exchange, Purpose, Stop};
 use crate::wire::{Call, Fields};
@@ -195,8 +196,8 @@ fn act_of(call: &Call, written: &Written, inventory: &api::Inventory, operation:
         Some(operation) => danger::of_operation(&noun, operation),
         None => danger::of_making(&noun, "", &Default::default()),
     };
-    let is_account =
-        danger::is_account_noun(&noun) || operation.is_some_and(|it| danger::is_account_operation(&noun, it));
+    let is_account = housekeeping::is_account_noun(&noun)
+        || operation.is_some_and(|it| housekeeping::is_account_operation(&noun, it));
     Act { names, noun, path_ids, values, danger, is_account }
 }
 

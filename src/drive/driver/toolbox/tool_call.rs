@@ -16,6 +16,7 @@ use crate::formats::schema::Schema;
 use crate::lexicon::billing::Billing;
 use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::effect;
+use crate::lexicon::housekeeping;
 use crate::trace::{Placeholder, Purpose, Stop};
 
 const USUAL_TOOLS: usize = 8;
@@ -97,7 +98,7 @@ fn act_of(tool: &Tool, arguments: &Value, intent: Intent) -> Act {
         } else {
             danger::of_making(&noun, tool.description(), &input.shape())
         },
-        is_account: danger::is_account_noun(&noun) || effect::hands_out_secrets(tool.name()),
+        is_account: housekeeping::is_account_noun(&noun) || effect::hands_out_secrets(tool.name()),
         noun,
     }
 }
