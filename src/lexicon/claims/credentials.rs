@@ -14,9 +14,11 @@ pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     );
     // "You need permission to create a key" is about the person.
     let of_person = pattern!(
-        r"\bpermissions? to (create|manage|view|delete)\b|\byou (need|must have)\b.{0,30}\bpermission"
+        r"\bpermissions? to (create|manage|view|delete)\b|\byou (need|must have)\b.{0,30}\bpermission|\baccess to .{0,20}\b(keys|tokens) page\b"
     );
+    let is_table_head = statement.text.contains(" | ") && !statement.is_whole();
     let is_alone = pattern!(r"\bscopes\b").is_match(statement.text)
+        && (!is_table_head || is_credentials_page(setting))
         && is_on_credentials(statement, setting)
         && !is_on_a_connection(setting);
     let is_on_networks = pattern!(r"\brestrict.*\b(ip|cidr|origins?|referr?ers?)\b").is_match(statement.text);
@@ -56,7 +58,7 @@ pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Supp
         r"\w[ -](second|minute|hour|day|week|month|year)s?\b|\b\d+[smhdw]\b|\b(key|token|valid|works?|lasts?)\b.*\buntil\b|\b(never|indefinitely|forever|set|choose|select|specify|optional\w*|default|configur\w+)\b|(\bnot?|n.t|non).(\w+ ){0,4}expir"
     );
     let of_something_else = pattern!(
-        r"\b(link|code|invit\w+|e-?mail|cookie|cache|url)s? (\w+ )?(expires?|(is|are) valid|lasts?)\b"
+        r"\b(link|code|invit\w+|e-?mail|cookie|cache|url|(old|previous) key)s? (\w+ )?(expires?|(is|are|remains?|stays?) valid|lasts?)\b"
     );
     let text = statement.text;
     let found = of_credential.find(text);

@@ -39,6 +39,7 @@ credential_scopes:
     - Send your API key, and the search is then run over whatever is in scope.
     - "# Private images\nGive a user name and an access token with the pull scope."
   Unrelated:
+    - "# API keys\nRestrict access to the API keys page."
     - Make a GitHub access token with the `repo` scope.
     - "# Authentication\nYou need permission to create API keys."
     - Give your customers API keys with their own permissions.
@@ -61,6 +62,7 @@ credential_lifetime:
     - "# API keys\nThe form also asks when you want the key to expire."
     - "# Keys\nIssue one to each of your users.\n\nYour users send it.\n\nYour users can lose it.\n\nAn API key expires after a day."
   Unrelated:
+    - "# API keys\nAfter a rotation, the old key stays valid for 2 hours."
     - "# Authentication\nIf your API key expires, make a new one."
     - "# Authentication\nInvitations expire after 7 days."
     - "# Cache\nCache keys expire after 5 minutes. A key can last an hour at most."
@@ -103,6 +105,7 @@ data_export:
     - Export the loans as CSV.
     - "# Export loan data\nPress the arrow above the list."
   Doubtful:
+    - On larger plans, it can be exported as CSV.
     - "# Loans\n## Exporting the data\nPress the arrow above the list."
   Unrelated:
     - Export your data from Bookbase first.
@@ -172,6 +175,7 @@ test_mode:
   Unrelated: [Pass --dry-run to the installer., Dry run the jobs with api in their name., Put your Stripe test key here., Test key rotation before you need it.]
 credential_step:
   "true":
+    - Copy your API key from Settings.
     - Copy your API key from the dashboard.
     - Sign up, and open the settings.
     - No account is needed.
@@ -184,6 +188,8 @@ credential_step:
     - "## 1. Get your API key\nPick a desk in the shop, and it is yours at once."
     - Your API secret for the calls below (made under Desk → Passes)
   "false":
+    - After signup, open the first shelf.
+    - Get an API key from Bookbase or Chatterbox
     - "## Get your API key\n## Call"
     - "## Next steps\nCreate narrower keys for each desk."
     - Paste your API key in Editor → Plugins.

@@ -22,14 +22,16 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     );
     let place =
         pattern!(r"\b(?:in|up) (?:to|for|at) (?:your |an? )?((?-i:[A-Z])\w+)").captures(statement.text);
+    let source = pattern!(r"\b(?:key|token)s? from ((?-i:[A-Z])\w+)(?: or |[,.]?$)").captures(statement.text);
     let is_elsewhere = place.is_some_and(|place| !setting.is_named_in(&place[1]))
+        || source.is_some_and(|source| setting.is_another_vendor(&source[1]))
         || setting.connects_another(statement.heading);
     // "After getting a token, send it" takes the step as done.
     let is_past = pattern!(r"^(after|once|now that)\b[^,]*\b(key|token)s?\b[^,]*,").is_match(statement.text);
     // That one read is open does not say that the API is.
     let is_of_one_read = pattern!(r"^(?-i:GET) /").is_match(statement.text);
     // "The sign-up form" names a thing, and is no step.
-    let as_noun = pattern!(r"\b(the|an?|its|their|from)\s(\w+\s){0,2}sign-?up\b");
+    let as_noun = pattern!(r"\b((the|an?|its|their|from)\s(\w+\s){0,2}|(after|at|each|on)\s)sign-?up\b");
     // Among the things that the reader needs, a credential comes with the place that has it.
     let is_placed = pattern!(
         r"(?x) ^(an?|your|you\sneed|you.ll\sneed)\s([\w-]+\s){0,4}(keys?|tokens?|secret|credentials?)\b .{0,80}

@@ -38,6 +38,8 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
         Support::Unrelated
     } else if !is_told {
         if saves_table.is_match(text) && !setting.is_guide() { Support::Doubtful } else { Support::Unrelated }
+    } else if pattern!(r"\bit (can|may) be\b").is_match(text) {
+        Support::Doubtful
     } else if is_the_page || (is_addressed.is_match(text) && (is_in_place || !setting.is_guide())) {
         Support::Shown
     } else if !setting.is_guide() && (is_in_place || pattern!(r"\byour\b").is_match(text)) {

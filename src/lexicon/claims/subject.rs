@@ -178,6 +178,12 @@ impl<'p> Setting<'p> {
             .any(|link| word_count(&link.text) > 0 && line.contains(&link.text))
     }
 
+    /// Whether a word in capitals is neither the product's name nor a place in it.
+    pub(super) fn is_another_vendor(&self, name: &str) -> bool {
+        !self.is_named_in(name)
+            && !pattern!(r"^(settings|dashboard|console|portal|account|profile)$").is_match(name)
+    }
+
     /// Whether a heading is that of a step in another vendor's product, as in "Connect Stripe".
     pub(super) fn connects_another(&self, heading: &str) -> bool {
         let step = pattern!(r"\bconnect(?:ing)? (?:to |with |your )?((?-i:[A-Z])\w+)$").captures(heading);

@@ -46,7 +46,7 @@ fn is_job(views: &Views<'_>, start: &Exchange) -> bool {
     start.status() == Some(202)
         || tells_state(start)
         || start.json().and_then(job::status_address).is_some()
-        || views.following(start.seq, Purpose::Poll).any(|poll| tells_state(poll))
+        || views.following(start.seq, Purpose::Poll).any(tells_state)
 }
 
 /// The reads of the status address that a create was answered with, if it was taken as a job.

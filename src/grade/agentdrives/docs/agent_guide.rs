@@ -5,7 +5,7 @@ use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::quote;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
-use crate::lexicon::topic::{Topic, addresses_agents, is_changelog, page_key};
+use crate::lexicon::topic::{Topic, addresses_agents, is_changelog, is_reference, page_key};
 use crate::trace::{Document, Question, Sought};
 
 pub(super) const RULE: Rule = Rule {
@@ -151,10 +151,12 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
     guides
 }
 
-/// Whether the page only helps with failures, lists changes, or tells how the product itself connects to the MCP servers of others.
+/// Whether the page only helps with failures, lists changes, describes one call, or tells how the product itself connects to the MCP servers of others.
 fn is_no_guide(page: &Page) -> bool {
     let of_others = pattern!(r"\b(external|third.party|custom|your own) (mcp )?servers\b|^mcp servers$");
     pattern!(r"^(\w+ )?troubleshoot").is_match(page.heading())
+        || (is_reference("", &page.url)
+            && pattern!(r"^(create|list|update|delete) ").is_match(page.heading()))
         || is_changelog(page.heading(), &page.url)
         || (Topic::Mcp.is_named_by(page.heading())
             && page.headings.iter().any(|it| of_others.is_match(&it.text)))

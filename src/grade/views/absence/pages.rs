@@ -33,7 +33,7 @@ impl Views<'_> {
             Stop::stuck(format!("{path} says \"{text}\", but the rules found no price."))
         };
         let on_spending = || {
-            self.on_pages(pattern!(r"\bspend(ing)? (limit|cap)|\byou (are|will be|.ll be) (charged|billed)"))
+            self.on_pages(pattern!(r"\bspend(ing)? (limit|cap)|\byou (are|will be|.ll be) (charged|billed)|\btop up your\b|\b(buy|insufficient|out of) credits"))
                 .map(unpriced)
         };
         // What is called free stands beside something that is not.
