@@ -40,8 +40,8 @@ fn every_grant_works_against_oidc_provider() {
 fn a_confirmation_mail_is_asked_for_where_none_comes_by_itself() {
     let run = drive("fastapi-users/serve");
     assert_confirmed_by_mail(&run);
-    // Only an administrator may read a user by id, so the delete there is not tried.
-    run.assert_verdict("LEAVE-02", "not_measured");
+    // The account's UUID can be nobody else's, so the delete is tried. Only an administrator may call it.
+    run.assert_verdict("LEAVE-02", "fail");
 }
 
 #[test]
