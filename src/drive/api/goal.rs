@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use serde_json::Value;
 
 use super::inventory::List;
-use super::values::{TENANTS, is_held_id};
+use super::values::TENANTS;
 use super::{Object, Planner, RUNS, Resource, retries};
 use crate::drive::act::{Account, Answer, Source};
 use crate::drive::facts::{Fact, FactKind, Owner};
@@ -285,9 +285,7 @@ fn needs(planner: &Planner, resource: &Resource) -> Vec<FactKind> {
         }
     }
     let note = |field: &Field| {
-        if field.required || is_held_id(field) {
-            nouns.borrow_mut().extend(values.referred(field).map(String::from));
-        }
+        nouns.borrow_mut().extend(values.needed(field).map(String::from));
         None
     };
     Draft::of(operation, operation.servers[0].clone(), &mut fresh_values().choosing(&note));

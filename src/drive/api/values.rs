@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Inventory, Resource};
+use super::Inventory;
 use crate::drive::Session;
 use crate::drive::facts::{FactKind, Owner};
 use crate::drive::surface::{Draft, fresh_values, shape_at};
@@ -34,7 +34,7 @@ fn is_parent_id(field: &Field) -> bool {
 }
 
 /// It is the `id` of `{"shelf": {"id": 7}}`, and its holder says of what.
-pub(super) fn is_held_id(field: &Field) -> bool {
+fn is_held_id(field: &Field) -> bool {
     !field.holder.is_empty() && Words::of(field.name).is_any(&record::ID_WORDS)
 }
 
@@ -59,7 +59,7 @@ impl Values<'_> {
     }
 
     /// The kind of thing that a field must name an existing one of.
-    pub fn referred(&self, field: &Field) -> Option<&str> {
+    fn referred(&self, field: &Field) -> Option<&str> {
         let is_plain = matches!(field.shape.kind(), Some(Kind::String | Kind::Integer | Kind::Number) | None);
         let named = self.other_noun_in(field);
         if named.is_none() && is_parent_id(field) && !field.shape.accepts(&Value::Null) {
@@ -68,13 +68,22 @@ impl Values<'_> {
         let noun = named?;
         // Text under the bare noun, such as `title` or `tag`, is as likely a value of its own.
         let is_text = field.shape.kind() == Some(Kind::String) && !record::ends_in_id(field.name);
-        // What is made only inside the new thing cannot be there before it.
-        let making = self.making.and_then(|making| self.inventory.resource(making));
-        let can_precede = |other: &Resource| making.is_none_or(|making| !making.holds(&other.create.path));
-        let is_made_here = self.inventory.resource(noun).is_some_and(can_precede)
-            && Meaning::of(field.name, field.shape) != Meaning::Prose;
+        let is_made_here =
+            self.can_make_first(noun) && Meaning::of(field.name, field.shape) != Meaning::Prose;
         let is_reference = is_plain && field.shape.choices().is_empty() && (!is_text || is_made_here);
         (is_reference && !Words::of(field.name).is_any(OWNERS)).then_some(noun)
+    }
+
+    /// The kind of thing that must exist before the call. An optional id may as well be that of a part made with it.
+    pub fn needed(&self, field: &Field) -> Option<&str> {
+        self.referred(field).filter(|noun| field.required || (is_held_id(field) && self.can_make_first(noun)))
+    }
+
+    /// What is made only inside the new thing cannot be there before it.
+    fn can_make_first(&self, noun: &str) -> bool {
+        let making = self.making.and_then(|making| self.inventory.resource(making));
+        let other = self.inventory.resource(noun);
+        other.is_some_and(|other| making.is_none_or(|making| !making.holds(&other.create.path)))
     }
 
     pub fn choose(&self, field: &Field) -> Option<Value> {
@@ -133,7 +142,11 @@ impl Values<'_> {
                 let noun = self.referred(field).filter(|_| self.making.is_some())?;
                 let fact = self.session.known.facts.best(&self.fact_kind(noun))?;
                 let is_tenant = TENANTS.contains(&noun) && fact.owner == Owner::Account;
-                if is_tenant || is_held_id(field) { reference_to(&fact.value, field) } else { None }
+                if is_tenant || self.needed(field).is_some() {
+                    reference_to(&fact.value, field)
+                } else {
+                    None
+                }
             }
         }
     }

@@ -7,6 +7,8 @@ use crate::formats::text::prose::{sentences, word_count};
 
 /// A passage with fewer words seldom makes sense away from its page.
 const WHOLE_SENTENCE: usize = 7;
+/// How far around a statement is read. One line may hold a whole page, and thousands of statements.
+const MOST_BYTES_AROUND: usize = 2_000;
 
 /// A sentence, a heading or a whole code block.
 #[derive(Debug, Clone, Copy)]
@@ -41,7 +43,7 @@ impl Page {
     /// The words to quote for `statement`. A title or a lead-in comes with what it introduces.
     pub fn quotation(&self, statement: &Statement<'_>) -> String {
         const ENOUGH_WORDS: usize = 12;
-        let mut lines = self.text.get(statement.offset..).unwrap_or_default().split_inclusive('\n');
+        let mut lines = self.text_from(statement.offset).split_inclusive('\n');
         let own = lines.next().unwrap_or_default();
         let mut quotation = statement.text.to_owned();
         if statement.is_whole() || statement.text.ends_with(['.', '!']) || own.contains(" | ") {
@@ -63,13 +65,27 @@ impl Page {
 
     /// The whole line, such as a paragraph or a list item, that the statement stands in.
     pub fn line_of(&self, statement: &Statement<'_>) -> &str {
-        self.text.get(statement.offset..).and_then(|rest| rest.lines().next()).unwrap_or_default()
+        self.text_from(statement.offset).lines().next().unwrap_or_default()
+    }
+
+    /// What stands under a heading, up to the next one.
+    pub fn text_under(&self, heading: &Statement<'_>) -> &str {
+        let next = self.headings.partition_point(|it| it.offset <= heading.offset);
+        let end = self.headings.get(next).map_or(self.text.len(), |it| it.offset);
+        self.text
+            .get(heading.offset..end)
+            .and_then(|text| text.split_once('\n'))
+            .map_or("", |(_, under)| under)
+    }
+
+    fn text_from(&self, offset: usize) -> &str {
+        self.text.get(offset..self.text.floor_char_boundary(offset + MOST_BYTES_AROUND)).unwrap_or_default()
     }
 
     /// Whether the statement is in the line under the title, which mostly sums the page up.
     pub fn is_summed_up_by(&self, statement: &Statement<'_>) -> bool {
         let title_end = self.headings.first().map(|title| title.offset + title.text.len());
-        let between = title_end.and_then(|end| self.text.get(end..statement.offset));
+        let between = title_end.and_then(|end| self.text_from(end).get(..statement.offset.checked_sub(end)?));
         // In llms-full.txt, the page's address comes first.
         between.is_some_and(|text| text.lines().all(|line| line.is_empty() || line.starts_with("Source: ")))
     }

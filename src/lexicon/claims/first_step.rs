@@ -3,7 +3,7 @@
 use super::credentials::{commands_one, owner_in, posts_for_one};
 use super::subject::Owner;
 use super::{Setting, announces};
-use crate::formats::page::{Form, Section, Statement};
+use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::word_count;
 
@@ -52,14 +52,10 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
         Form::Code => posts_for_one(statement.text) || commands_one(statement, setting),
         // The section under such a title is the step, in whatever words.
         Form::Heading => {
-            let has_words = |section: Section<'_>| {
-                section.heading.offset == statement.offset
-                    && word_count(section.text) >= word_count(statement.text) + FEWEST_WORDS
-            };
             is_readers
                 && owner_in(statement.text, setting).is_some()
                 && obtains.is_match(statement.text)
-                && setting.page.sections().any(has_words)
+                && word_count(setting.page.text_under(statement)) >= FEWEST_WORDS
         }
     }
 }

@@ -169,11 +169,13 @@ impl<'p> Setting<'p> {
 
     /// Whether the statement's paragraph links to another vendor's site, and so may be about that vendor.
     pub(super) fn is_beside_foreign_link(&self, statement: &Statement<'_>) -> bool {
+        const MOST_LINKS: usize = 500;
         let line = self.page.line_of(statement);
         let is_foreign = |link: &&Link| link.url.host_str().is_some_and(|host| !self.is_vendors_host(host));
         self.page
             .links
             .iter()
+            .take(MOST_LINKS)
             .filter(is_foreign)
             .any(|link| word_count(&link.text) > 0 && line.contains(&link.text))
     }

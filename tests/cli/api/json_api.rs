@@ -30,8 +30,11 @@ fn spec() -> Value {
     let only =
         |name: &str, inner: Value| json!({"type": "object", "required": [name], "properties": {name: inner}});
     let to_bed = only("bed", only("data", only("id", id.clone())));
+    // Rows are made with their bed, so nothing can give their ids first.
+    let with_rows = only("rows", json!({"type": "object", "properties": {"id": id}}));
     let paths = json!({
-        "/beds": {"post": taking("bed", &["type"], json!({}))},
+        "/beds": {"post": taking("bed", &["type", "relationships"], with_rows)},
+        "/beds/{id}/rows/{row}": {"get": {}},
         "/beds/{id}": {"get": {}, "delete": {}, "patch": taking("bed", &["type"], json!({}))},
         "/plants": {"post": taking("plant", &["type", "relationships"], to_bed)},
         "/plants/{id}": {"get": {}, "delete": {}},

@@ -11,7 +11,8 @@ pub(super) const RULE: Rule = Rule {
     id: "API-04",
     class: Class::Recommended,
     title: "Answers are bounded",
-    method: "Each limit parameter of a list in the spec must have a maximum or a default, in its schema or as a number in its description. All do: pass. Under half: fail. \
+    method: "Each limit parameter of a list in the spec must have a maximum or a default, in its schema or as a number \
+        in its description. All do: pass. Under half: fail. \
         Where no list takes a limit it does not apply. Strict: reads can choose or expand fields, and no real answer is over 25,000 tokens, \
         counted as four bytes each.",
     advice: "Give each limit a default and a maximum in the spec, and let callers choose fields.",

@@ -151,7 +151,8 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
     guides
 }
 
-/// Whether the page only helps with failures, lists changes, describes one call, or tells how the product itself connects to the MCP servers of others.
+/// Whether the page only helps with failures, lists changes, describes one call, or tells how the product itself
+/// connects to the MCP servers of others.
 fn is_no_guide(page: &Page) -> bool {
     let of_others = pattern!(r"\b(external|third.party|custom|your own) (mcp )?servers\b|^mcp servers$");
     pattern!(r"^(\w+ )?troubleshoot").is_match(page.heading())
