@@ -99,11 +99,6 @@ pub(crate) fn looks_like_id(segment: &str) -> bool {
         && !pattern!(r"^(v\d[\w.]*|\d+\.\d+|\d{4}-\d\d(-\d\d)?|oauth2)$").is_match(segment)
 }
 
-/// Whether an id is too long to be given to a second thing, of whatever kind.
-pub(crate) fn is_unique_id(id: &str) -> bool {
-    id.len() >= 20
-}
-
 /// Whether an operation of this name works on a `noun`. A bare verb may work on anything.
 pub(crate) fn is_about(name: &str, noun: &str) -> bool {
     let naming = Naming::of(name);

@@ -20,7 +20,6 @@ use crate::formats::openapi::Operation;
 use crate::formats::record::{ID_WORDS, Record};
 use crate::formats::text::data::plain_text;
 use crate::lexicon::account::is_about_caller;
-use crate::lexicon::address::is_unique_id;
 use crate::trace::{Cause, EntryId, Exchange, Halt, Kind, Purpose, Seq, Stop, Way, WayIn};
 use crate::wire::browser::BrowserState;
 use crate::wire::ledger::StoredCall;
@@ -28,6 +27,8 @@ use crate::wire::{Call, Credential, Effect, Placement, Renewal};
 
 /// An API may have one such call for each kind of user.
 const MOST_ASKED_WHO: usize = 3;
+/// The length of a UUID without its hyphens. It is more than a key's id needs, since a wrong account cannot be brought back.
+const UNIQUE_ACCOUNT_ID: usize = 32;
 
 #[derive(Clone)]
 pub(crate) struct Account {
@@ -274,7 +275,8 @@ impl Account {
     /// A number in a path could be anybody's, so the address must hold the persona's name or its unique id, or show the name.
     async fn check_is_own(&self, session: &Session, draft: &Draft, owner: &Credential) -> Result<(), Stop> {
         let url = draft.url()?;
-        let is_own_id = |id: &String| is_unique_id(id) && url.path().split('/').any(|part| part == id);
+        let is_own_id =
+            |id: &String| id.len() >= UNIQUE_ACCOUNT_ID && url.path().split('/').any(|part| part == id);
         if self.persona.is_named_in(url.path()) || self.id.as_ref().is_some_and(is_own_id) {
             return Ok(());
         }

@@ -11,13 +11,14 @@ use crate::formats::record::{ID_WORDS, Record, ends_in_id};
 use crate::formats::text::data::{plain_text, walk};
 use crate::formats::text::words::Words;
 use crate::lexicon::account::{deletes_one_of, share_collection};
-use crate::lexicon::address::is_unique_id;
 use crate::lexicon::prerequisites::noun_in_path;
 use crate::trace::{Consent, Exchange, Purpose};
 use crate::wire::ledger::StoredCall;
 use crate::wire::{Credential, Effect, random};
 
 const LABEL_START: &str = "roadtest-";
+/// An id of this length is not given to a second thing, of whatever kind.
+const UNIQUE_KEY_ID: usize = 20;
 
 #[derive(Default)]
 pub(crate) struct KeyNames {
@@ -51,7 +52,7 @@ impl KeyNames {
         // At another collection, the same number is another key.
         let id = field(&["key id", "token id"]).or(field(&ID_WORDS));
         Self {
-            id: id.filter(|id| beside.is_some() || is_unique_id(&plain_text(id))).cloned(),
+            id: id.filter(|id| beside.is_some() || plain_text(id).len() >= UNIQUE_KEY_ID).cloned(),
             label,
             secret: answer.tokens().into_iter().next().filter(|_| answer.worked()),
             revoker: beside.or(survey.call(Role::RevokeKey)).cloned(),
@@ -73,7 +74,7 @@ impl KeyNames {
         let draft = calls::draft(session, account, beside.or(lists.first())?);
         let call = draft.call(Purpose::ListKeys, Effect::Read).ok()?.credential(owner);
         let list = session.gate.send(call).await.ok()?;
-        self.id = id_in(&list, label).filter(|id| beside.is_some() || is_unique_id(&plain_text(id)));
+        self.id = id_in(&list, label).filter(|id| beside.is_some() || plain_text(id).len() >= UNIQUE_KEY_ID);
         Some(list)
     }
 

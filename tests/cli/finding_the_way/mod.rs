@@ -490,6 +490,25 @@ fn an_administrators_delete_is_no_way_out_and_a_password_is_no_client_secret() {
 }
 
 #[test]
+fn an_account_that_cannot_be_read_is_deleted_only_by_an_id_as_long_as_a_uuid() {
+    fn with_id<const LENGTH: usize>(state: &mut State, asked: &Asked) -> Option<Response> {
+        let own = json!({"id": "7c".repeat(LENGTH / 2), "email": state.logins.first()?[0]});
+        if asked.line == "GET /me" && state.tokens.contains_key(bearer(asked)) {
+            return Some(reply(200, own));
+        }
+        asked.line.contains(" /users/").then(|| reply(403, json!({"error": "For administrators."})))
+    }
+    let tries_to_delete = |quirk: fn(&mut State, &Asked) -> Option<Response>| {
+        let mut spec = spec(&[("/users/{id}", json!({"get": {}, "delete": {}}))]);
+        spec["paths"]["/me"] = json!({"get": {}});
+        let product = Product::start(spec, quirk);
+        product.drive(ALL).assert_in_by("api_sign_up");
+        product.server.request_lines().iter().any(|line| line.starts_with("DELETE /users/"))
+    };
+    assert_eq!([tries_to_delete(with_id::<30>), tries_to_delete(with_id::<32>)], [false, true]);
+}
+
+#[test]
 fn a_token_that_outlives_signing_out_is_not_reported_as_removed() {
     let mut spec = spec(&[("/logout", json!({"post": {}}))]);
     spec["paths"]["/me"] = json!({"get": {}});
