@@ -18,7 +18,7 @@ pub(crate) fn calls(operations: &[Operation]) -> Vec<&Operation> {
     let has_state = operations.iter().any(changes);
     let mut calls: Vec<_> =
         operations.iter().filter(|it| may_compute(it) && (!has_state || says_it_computes(it))).collect();
-    calls.sort_by_key(|it| !says_it_computes(it));
+    calls.sort_by_cached_key(|it| !says_it_computes(it));
     calls
 }
 

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use serde_json::json;
 
-use crate::formats::openapi::{Operation, Spec};
+use crate::formats::openapi::Operation;
 use crate::formats::text::data;
 
 /// Prints the precision and recall of `guess` for each label, and fails on any example that it gets wrong.
@@ -41,8 +41,7 @@ pub(crate) fn operation(example: &str) -> Operation {
     let mut parts = example.splitn(3, ' ');
     let [method, path, summary] = [(); 3].map(|()| parts.next().unwrap_or_default());
     let described = json!({"summary": summary, "requestBody": {"content": {}}, "responses": {"200": {}}});
-    let document = json!({"openapi": "3.1.0", "paths": {path: {method.to_lowercase(): described}}});
-    Spec::new("https://api.example/".parse().unwrap(), document).unwrap().operations()[0].clone()
+    Operation::undescribed("https://api.example/".parse().unwrap(), method, path, &described).unwrap()
 }
 
 fn report(name: &str, results: &[(String, String, String)]) {

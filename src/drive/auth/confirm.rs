@@ -43,8 +43,10 @@ pub(crate) async fn mail(session: &Session, account: &Account, patience: Duratio
 /// Some products send the key itself.
 pub(crate) fn keys_in(mail: &Mail) -> Vec<String> {
     let text = mail.text_without_links();
-    let speaks_of_one = Words::of(&text).has_any(KEYS);
-    key_candidates::in_text(&text).into_iter().filter(|_| speaks_of_one).map(|key| key.value).collect()
+    if !Words::of(&text).has_any(KEYS) {
+        return Vec::new();
+    }
+    key_candidates::in_text(&text).into_iter().map(|key| key.value).collect()
 }
 
 /// The ways to use `mail`, the likeliest first. `signed_up` is the sign-up, which may take the code itself.

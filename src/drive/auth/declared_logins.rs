@@ -4,7 +4,7 @@ use serde_json::json;
 use url::Url;
 
 use super::placements::accepts_basic;
-use crate::formats::openapi::{Operation, SchemeKind, SecurityScheme, Spec};
+use crate::formats::openapi::{Operation, SchemeKind, SecurityScheme};
 use crate::lexicon::account::{is_guarded, may_open_session};
 
 /// A relative address counts from `server`.
@@ -36,7 +36,6 @@ fn of_password_flow(scheme: &SecurityScheme, operations: &[Operation], server: &
         let text = json!({"type": "string"});
         let schema = json!({"required": ["username", "password"], "properties": {"grant_type": text, "username": text, "password": text}});
         let post = json!({"requestBody": {"content": {"application/x-www-form-urlencoded": {"schema": schema}}}});
-        let document = json!({"openapi": "3.1.0", "paths": {url.path(): {"post": post}}});
-        Spec::new(url, document)?.operations().first().cloned()
+        Operation::undescribed(url.clone(), "POST", url.path(), &post)
     })
 }

@@ -11,7 +11,7 @@ use super::{declared_logins, relocate, tools};
 use crate::drive::mcp::Server;
 use crate::drive::{Session, surface};
 use crate::formats::account_api::Role;
-use crate::formats::openapi::{Operation, SecurityScheme, Spec};
+use crate::formats::openapi::{Operation, SecurityScheme};
 use crate::lexicon::account::{self, is_always_open, is_guarded};
 use crate::trace::{Cause, Document, Kind, Seq, Sought, Stop, Way, WayIn};
 use crate::wire::Credential;
@@ -207,9 +207,7 @@ impl Survey {
 /// An operation that only the user knows of, named as `METHOD /path` below the target.
 fn undescribed(session: &Session, name: &str) -> Option<Operation> {
     let (method, path) = name.trim().split_once(" /")?;
-    let document =
-        serde_json::json!({"openapi": "3.1.0", "paths": {format!("/{path}"): {method.to_lowercase(): {}}}});
-    Spec::new(session.target().clone(), document)?.operations().first().cloned()
+    Operation::undescribed(session.target().clone(), method, &format!("/{path}"), &serde_json::json!({}))
 }
 
 fn doubt_about(read: &TestRead) -> Option<Stop> {

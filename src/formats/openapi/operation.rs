@@ -86,6 +86,12 @@ pub(crate) struct Response {
 }
 
 impl Operation {
+    /// One that no document lists, from an OpenAPI operation object. `url` stands for the document's address.
+    pub(crate) fn undescribed(url: Url, method: &str, path: &str, object: &Value) -> Option<Self> {
+        let document = json!({"openapi": "3.1.0", "paths": {path: {method.to_lowercase(): object}}});
+        Spec::new(url, document)?.operations().first().cloned()
+    }
+
     /// Whether it declares a 201.
     pub fn answers_created(&self) -> bool {
         self.responses.iter().any(|response| response.status == "201")

@@ -62,11 +62,10 @@ async fn sign_out(session: &Session) -> Result<(), Halt> {
         let path = &account.sign_in.as_ref()?.draft.operation.as_ref()?.path;
         survey.operations.iter().find(|it| it.path == *path && signs_out(it))
     };
-    let (Some(sign_out), Some(_)) =
-        (survey.call(Role::SignOut).or_else(at_sign_in), survey.call(Role::SignIn))
-    else {
+    let Some(sign_out) = survey.call(Role::SignOut).or_else(at_sign_in) else { return Ok(()) };
+    if survey.call(Role::SignIn).is_none() {
         return Ok(());
-    };
+    }
     let Some(token) = account.proved.pop_if(|proved| proved.entry.is_none()) else { return Ok(()) };
     let call = sign_in::sign_out_draft(session, &account, sign_out)
         .call(Purpose::Revoke, Effect::Needs(Consent::Delete))?;

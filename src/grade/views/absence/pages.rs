@@ -38,11 +38,14 @@ impl Views<'_> {
         };
         // What is called free stands beside something that is not.
         let beside_free = || {
+            if site.pricing_page().is_some() {
+                return None;
+            }
             let (Evidence::Shown(words) | Evidence::Doubtful(words)) = self.evidence(Claim::FreeStart) else {
                 return None;
             };
             let is_one_of_several = pattern!(r"\bfree (plan|tier|trial|credit)").is_match(&words.text);
-            (is_one_of_several && site.pricing_page().is_none()).then(|| unpriced(words))
+            is_one_of_several.then(|| unpriced(words))
         };
         let doubt = (site.documents(Sought::Pricing).find_map(unread))
             .or_else(|| self.site_doubt())

@@ -158,10 +158,9 @@ impl ToCredential<'_, '_> {
             }
             Step::MailedKey => {
                 let trials = proof::placed(session, "key", &progress.mailed_keys);
-                proof::prove(session, &trials)
-                    .await?
-                    .into_iter()
-                    .for_each(|proved| walk.account.hold(proved));
+                if let Some(proved) = proof::prove(session, &trials).await? {
+                    walk.account.hold(proved);
+                }
             }
             Step::Basic => {
                 if !sign_in::by_basic(session, walk.account).await? {
