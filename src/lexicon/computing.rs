@@ -1,6 +1,6 @@
 //! Which POSTs only work something out from their input, as a translation does.
 
-use super::effect::{Signs, Verb, is_privileged, last_segment, of_name, of_operation, of_prose, verb};
+use super::effect::{Signs, Verb, is_privileged, last_name, of_name, of_operation, of_prose, verb};
 use super::housekeeping::is_housekeeping;
 use crate::formats::openapi::Operation;
 use crate::formats::text::pattern::pattern;
@@ -24,7 +24,7 @@ pub(crate) fn calls(operations: &[Operation]) -> Vec<&Operation> {
 
 fn says_it_computes(operation: &Operation) -> bool {
     let summary = &operation.summary;
-    names_computing(last_segment(&operation.path))
+    names_computing(last_name(&operation.path))
         || names_computing(summary)
         || of_prose(summary) == Signs::Reading
 }
@@ -42,11 +42,10 @@ fn may_compute(operation: &Operation) -> bool {
     let text = format!("{} {}", operation.path, operation.summary);
     let acts =
         |word: &String| word != "generate" && matches!(verb(&singular(word)), Some(Verb::Harms | Verb::Acts));
-    let is_named_an_act =
-        of_name(last_segment(&operation.path)) == Signs::Acting && !text.contains("generate");
+    let is_named_an_act = of_name(last_name(&operation.path)) == Signs::Acting && !text.contains("generate");
     let opens_with_an_act = (Words::of(&operation.summary).as_slice().first().map(|word| singular(word)))
         .is_some_and(|word| verb(&word) == Some(Verb::ActsOrNames))
-        && !names_computing(last_segment(&operation.path));
+        && !names_computing(last_name(&operation.path));
     operation.method == "POST"
         && operation.body.is_some()
         && !operation.path.contains('{')

@@ -11,6 +11,7 @@ use crate::formats::graphql;
 use crate::formats::mcp::tool::Tool;
 use crate::formats::openapi::{Location, Operation};
 use crate::formats::schema::Shape;
+use crate::formats::text::path::last_segment;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::{Words, singular};
 use crate::lexicon::address::looks_like_id;
@@ -186,8 +187,8 @@ fn literals(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     path.split('/').filter(|segment| !segment.is_empty() && !segment.starts_with('{'))
 }
 
-pub(super) fn last_segment(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default().trim_end_matches(".json")
+pub(super) fn last_name(path: &str) -> &str {
+    last_segment(path).trim_end_matches(".json")
 }
 
 /// Whether a path has a verb of acting anywhere, or leads to a part of the product that is not for customers.
@@ -200,7 +201,7 @@ fn of_path(path: &str, is_noun: bool) -> Signs {
     if path_acts(path) {
         return Signs::Acting;
     }
-    let last = last_segment(path);
+    let last = last_name(path);
     match of_name(
         last.rsplit('}').next().filter(|name| !looks_like_id(name) || name.contains(':')).unwrap_or_default(),
     ) {
@@ -255,7 +256,7 @@ pub(crate) fn of_operation(operation: &Operation) -> Signs {
         let first = shape.choices().first().and_then(|choice| choice.as_str()).unwrap_or_default();
         of_parameter(&parameter.name, first) == Signs::Acting
     });
-    let last = last_segment(&operation.path);
+    let last = last_name(&operation.path);
     let gives_secret = !is_list && last.ends_with("token") && Words::of(last).as_slice().len() > 1;
     if id_acts || commands || gives_secret {
         return Signs::Acting;

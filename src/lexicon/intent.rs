@@ -5,6 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::formats::mcp::naming::{Action, Naming};
+use crate::formats::text::path::last_segment;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 use crate::lexicon::effect::{self, Signs};
@@ -33,7 +34,7 @@ const TELEMETRY: [&str; 10] = [
 ];
 
 pub(crate) fn of_request(method: &Method, url: &Url, body: &[u8]) -> Intent {
-    let last = url.path().rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+    let last = last_segment(url.path());
     if method.is_safe() {
         return if effect::harms(last) || effect::of_query(url) == Signs::Acting {
             Intent::Unclear

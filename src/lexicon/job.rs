@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::formats::openapi::Operation;
 use crate::formats::schema::Meaning;
 use crate::formats::text::data::{self, last_key};
+use crate::formats::text::path::last_segment;
 use crate::formats::text::words::Words;
 
 const RUNNING: &[&str] = &[
@@ -94,7 +95,7 @@ pub(crate) fn starts_job(operation: &Operation) -> bool {
 
 /// Whether its path ends in a word for a job.
 pub(crate) fn names_job(operation: &Operation) -> bool {
-    Words::of(operation.path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()).has_any(JOB_NOUNS)
+    Words::of(last_segment(&operation.path)).has_any(JOB_NOUNS)
 }
 
 /// The field of a job's request that takes an address to call at its end.

@@ -1,6 +1,7 @@
 //! The steps that products put between a new account and its first key: a team or a workspace, and the terms.
 
 use super::route::{VARIABLE, is_prefix, skeleton};
+use crate::formats::text::path::last_segment;
 use serde_json::Value;
 
 use super::account::referred_noun;
@@ -20,7 +21,7 @@ pub(crate) fn is_tenant(noun: &str) -> bool {
 
 /// The noun of a collection, as `team` for `/teams` and `createTeam`.
 fn collected(operation: &Operation) -> Option<String> {
-    let last = operation.path.rsplit('/').find(|segment| !segment.is_empty())?;
+    let last = last_segment(&operation.path);
     let mut stems = words::stems(last);
     stems.retain(|stem| !["create", "add", "list", "my"].contains(&stem.as_str()));
     (!last.contains('{') && !Words::of(&operation.path).has("admin")).then(|| stems.join(" "))

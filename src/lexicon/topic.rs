@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use crate::formats::text::path::last_segment;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 
@@ -209,10 +210,6 @@ pub(crate) fn addresses_agents(title: &str) -> bool {
 /// The host is left out, since a preview deployment's index names the production host.
 pub(crate) fn page_key(url: &Url) -> String {
     pattern!(r"(/index)?(\.html?)?(\.mdx?)?/?$").replace(url.path(), "").into_owned()
-}
-
-fn last_segment(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or_default()
 }
 
 /// Whether the address may be a page, as opposed to an asset or a data file.

@@ -12,6 +12,7 @@ use crate::drive::Session;
 use crate::drive::persona::Persona;
 use crate::formats::record::Record;
 use crate::formats::text::data::{plain_text, walk};
+use crate::formats::text::path::last_segment;
 use crate::trace::{Cause, EntryId, Exchange, Purpose, Stop, Thing};
 use crate::wire::ledger::{LedgerWriter, Route, Template, Tracking};
 use crate::wire::{Call, Effect};
@@ -201,7 +202,7 @@ impl Pending<'_> {
     fn tracking(&self, call: &Call, values: &Value) -> Tracking {
         let objects = self.executor.ledger().existing(Thing::Object);
         let mut labels = label::sent(values);
-        labels.extend(label::sent(&serde_json::json!({"path": call.url.path().rsplit('/').next()})));
+        labels.extend(label::sent(&serde_json::json!({"path": last_segment(call.url.path())})));
         let taken: Vec<_> =
             objects.iter().flat_map(|it| &it.tracking).flat_map(|it| it.labels.clone()).collect();
         let username = self

@@ -8,6 +8,7 @@ use super::executor::values_of;
 use super::{Answer, Executor, label};
 use crate::formats::record::Record;
 use crate::formats::text::data::{plain_text, walk};
+use crate::formats::text::path::last_segment;
 use crate::lexicon::address::{HANDLES, noun_of_path};
 use crate::trace::{EntryId, Purpose, Stop, Thing};
 use crate::wire::Call;
@@ -39,7 +40,7 @@ impl Executor<'_> {
 
     /// The object that `call` is aimed at. If its path ends in another of an object's ids, a read there decides.
     pub(super) async fn prove_target(&self, call: &Call) -> Option<EntryId> {
-        let (last, noun) = (last_segment(&call.url), noun_of_path(call.url.path()));
+        let (last, noun) = (id_in_path(&call.url), noun_of_path(call.url.path()));
         let is_named = |object: &Entry| {
             object.note.ids.iter().skip(1).any(|id| *id == last)
                 && object.addresses().iter().any(|it| it.noun == noun)
@@ -65,14 +66,14 @@ fn address_shown(entry: &Entry, read: &Call, data: &Value) -> Option<Address> {
     if is_another || !around.any(|shown| std::ptr::eq(*shown, record.fields)) {
         return None;
     }
-    let (last, arguments) = (last_segment(&read.url), values_of(read));
+    let (last, arguments) = (id_in_path(&read.url), values_of(read));
     let mut own = record.id().into_iter().chain(record.first_of(&HANDLES)).map(plain_text);
     let id = own.find(|id| *id == last || walk(&arguments).any(|(_, value)| plain_text(value) == *id))?;
     let (url, is_in_path, noun) = (read.url.clone(), id == last, tracking.noun.clone());
     Some(Address { url, is_in_path, noun, ids: [id].into_iter().chain(entry.note.ids.clone()).collect() })
 }
 
-fn last_segment(url: &Url) -> String {
-    let last = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+fn id_in_path(url: &Url) -> String {
+    let last = last_segment(url.path());
     percent_decode_str(last).decode_utf8_lossy().into_owned()
 }

@@ -11,6 +11,7 @@ use crate::drive::surface::{spec_of, tool_operation};
 use crate::formats::mcp::tool::Tool;
 use crate::formats::openapi::{Operation, Spec};
 use crate::formats::record;
+use crate::formats::text::path::last_segment;
 use crate::formats::text::words::{self, Words};
 use crate::lexicon::address::HANDLES;
 use crate::lexicon::danger::Danger;
@@ -156,9 +157,7 @@ impl Inventory {
             .operations
             .iter()
             .filter(|it| resource.holds(&it.path) && it.path.matches('{').count() <= ids);
-        own.any(|it| {
-            Words::of(it.path.rsplit('/').next().unwrap_or_default()).is_any(&["start", "stop", "restart"])
-        })
+        own.any(|it| Words::of(last_segment(&it.path)).is_any(&["start", "stop", "restart"]))
     }
 
     /// The resources that may be core, best first.

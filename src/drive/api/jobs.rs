@@ -19,6 +19,7 @@ use crate::formats::openapi::Operation;
 use crate::formats::record::Record;
 use crate::formats::schema::Meaning;
 use crate::formats::text::data::plain_text;
+use crate::formats::text::path::last_segment;
 use crate::formats::text::words::Words;
 use crate::lexicon::housekeeping;
 use crate::lexicon::job::{self, JobState};
@@ -101,12 +102,7 @@ impl Planner<'_> {
             .iter()
             .find(|it| it.read.is_some() && is_safe(&it.noun, &it.create) && only_computes(it));
         let computes = |it: &&Operation| {
-            Words::of(it.path.rsplit('/').next().unwrap_or_default()).is_any(&[
-                "export",
-                "report",
-                "render",
-                "conversion",
-            ])
+            Words::of(last_segment(&it.path)).is_any(&["export", "report", "render", "conversion"])
         };
         let other = || {
             self.operations()

@@ -16,7 +16,7 @@ use crate::formats::paging::{self, Next, Role};
 use crate::formats::record;
 use crate::formats::record::Record;
 use crate::formats::schema::Field;
-use crate::formats::text::words::Words;
+use crate::lexicon::account::is_about_caller;
 use crate::lexicon::housekeeping;
 use crate::lexicon::route::skeleton;
 use crate::trace::{CapabilitySource, Exchange, Purpose, Sought, Stop};
@@ -65,18 +65,13 @@ pub(crate) async fn call_safe_reads(session: &Session) -> Result<(), Stop> {
 impl Planner<'_> {
     /// Asks the API who the drive is, so that paths about an account can name its own.
     pub(super) async fn learn_identity(&self) {
-        let is_about_caller = |operation: &&Operation| {
-            let last = Words::of(operation.path.rsplit('/').next().unwrap_or_default());
-            let names_caller = matches!(
-                last.as_slice().concat().as_str(),
-                "me" | "identity" | "whoami" | "user" | "account" | "profile" | "self" | "currentuser"
-            );
-            names_caller
+        let tells = |operation: &&Operation| {
+            is_about_caller(operation)
                 && is_harmless_read(operation)
                 && path_variables(&operation.path).is_empty()
                 && !operation.is_list()
         };
-        let Some(operation) = self.operations().iter().find(is_about_caller) else { return };
+        let Some(operation) = self.operations().iter().find(tells) else { return };
         let call = self.draft(operation).and_then(|draft| self.call(&draft, Purpose::Read, Effect::Read));
         if let Ok(call) = call
             && let Ok(answer) = self.send(call).await

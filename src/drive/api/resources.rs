@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::formats::openapi::Operation;
+use crate::formats::text::path::last_segment;
 use crate::formats::text::words::{self, Words};
 use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::effect::names_another_act;
@@ -207,7 +208,7 @@ fn around(create: &Route, kin: &[&Route], routes: &[Route]) -> Option<Resource> 
 
 /// Where a spec does not say what a read gives, its name must. A POST to anything else may overwrite the only one.
 fn may_be_collection(read: &Operation) -> bool {
-    let words = Words::of(read.path.trim_end_matches('/').rsplit('/').next().unwrap_or_default());
+    let words = Words::of(last_segment(&read.path));
     let is_plural = words.as_slice().last().is_some_and(|last| words::singular(last) != *last);
     read.success_schema().is_none() && is_plural && !housekeeping::names_settings(&words)
 }

@@ -11,6 +11,7 @@ use crate::drive::surface::{Draft, spec_of};
 use crate::formats::graphql;
 use crate::formats::mcp::naming::Naming;
 use crate::formats::openapi::Operation;
+use crate::formats::text::path::last_segment;
 use crate::lexicon::address::noun_of_path;
 use crate::trace::{Exchange, Purpose};
 use crate::wire::Call;
@@ -79,7 +80,7 @@ impl Planner<'_> {
         // A user's task says itself how to remove what it makes, and a spec would have listed the call.
         let may_delete = spec.is_none() && order.source == Source::Written;
         let removal = may_delete.then(|| template(StoredCall { method: "DELETE".into(), ..item.clone() }));
-        let is_verb = Naming::of(list.url.path().rsplit('/').next().unwrap_or_default()).verb_first.is_some();
+        let is_verb = Naming::of(last_segment(list.url.path())).verb_first.is_some();
         let has_list = create.method == Method::POST && is_read(&list);
         let routes = Vec::from_iter(
             (has_list || create.method == Method::PUT || (!is_verb && is_read(&item)))

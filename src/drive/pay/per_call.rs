@@ -11,6 +11,7 @@ use crate::drive::api::{Planner, list_capability, planned_draft};
 use crate::drive::surface::{Draft, spec_of};
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::payment::Rail;
+use crate::formats::text::path::last_segment;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::singular;
 use crate::lexicon::billing::{is_own_billing, published_offers};
@@ -116,7 +117,7 @@ fn candidates(session: &Session) -> Vec<Result<Draft, Stop>> {
 
 /// The call may turn out to be free, so it has to be one that the drive would make anyway.
 fn is_safe_to_try(operation: &Operation) -> bool {
-    let noun = singular(operation.path.rsplit('/').next().unwrap_or_default());
+    let noun = singular(last_segment(&operation.path));
     let makes_safely = operation.method == "POST"
         && danger::apart_from_price(&noun, &danger::about(operation), &danger::input(operation)).is_none()
         && !is_destructive(&operation.path);

@@ -14,6 +14,7 @@ use crate::drive::scenario::template::Variables;
 use crate::drive::scenario::{Does, Step, StepKind};
 use crate::formats::schema::{Meaning, Shape};
 use crate::formats::text::data::{self, last_key};
+use crate::formats::text::path::last_segment;
 use crate::formats::text::words::singular;
 use crate::trace::{Purpose, Stop};
 use crate::wire::Call;
@@ -51,7 +52,7 @@ pub(super) async fn perform(
 
 /// As `POST /notes/7/pin` is. A plural there names a collection.
 fn is_action(executor: &Executor, call: &Call) -> bool {
-    let last = call.url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let last = last_segment(call.url.path());
     singular(last) == last && executor.is_below_own(&call.url) && executor.target_of(call).is_some()
 }
 
@@ -76,7 +77,7 @@ async fn create(planner: &Planner<'_>, walk: &Walk<'_>, step: &Step, mut call: C
 /// For each value that the create captures, the later steps that read and delete by it.
 fn routes(planner: &Planner<'_>, walk: &Walk<'_>, create: &Step, call: &Call) -> Vec<Route> {
     let later = || walk.steps.iter().skip_while(|step| !std::ptr::eq(*step, create)).skip(1);
-    let put_at = if call.method == Method::PUT { call.url.path().rsplit('/').next() } else { None };
+    let put_at = (call.method == Method::PUT).then(|| last_segment(call.url.path()));
     let captured = create.capture.iter().map(|(name, path)| (Some(name), Some(path.0.to_string())));
     let route = |(name, source): (Option<&String>, Option<String>)| {
         let mut variables = walk.variables.clone();

@@ -3,12 +3,13 @@
 use super::{Location, Operation, Parameter};
 use crate::formats::paging::{self, Role};
 use crate::formats::schema::{Kind, Shape};
+use crate::formats::text::path::last_segment;
 use crate::formats::text::words::{self, Words};
 
 impl Operation {
     /// Whether it is a GET that returns a list, bare or in an envelope.
     pub(crate) fn is_list(&self) -> bool {
-        let noun = self.path.rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+        let noun = last_segment(&self.path);
         let says_list =
             Words::of(noun).has_any(&["list", "search"]) || self.paging_shape(Role::Limit).is_some();
         let successes = self.responses.iter().filter(|response| response.status.starts_with('2'));

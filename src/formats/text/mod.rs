@@ -2,6 +2,7 @@
 
 pub(crate) mod data;
 pub(crate) mod decode;
+pub(crate) mod path;
 pub(crate) mod pattern;
 pub(crate) mod pdf;
 pub(crate) mod prose;

@@ -26,6 +26,7 @@ use crate::formats::asks::Asks;
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::record::ID_WORDS;
 use crate::formats::schema::{Kind, Shape};
+use crate::formats::text::path::last_segment;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::{self, Words};
 
@@ -112,7 +113,7 @@ fn standing(operation: &Operation, role: Role) -> i32 {
         (role == Role::SignUp && path.has_any(&["sign up", "register", "registration"]), 5),
         (role == Role::SignUp && operation.answers_created(), 3),
         (matches!(role, Role::SignIn | Role::MayGiveKey) && gives_credential(operation), 5),
-        (role == Role::SignIn && last_segment(operation).has_any(SIGN_IN), 5),
+        (role == Role::SignIn && last_words(operation).has_any(SIGN_IN), 5),
         (role == Role::Confirm && path.has_any(&["token", "jwt"]), -10),
         (path.has("api key"), 10),
     ];
@@ -249,7 +250,7 @@ fn adds_user(operation: &Operation) -> bool {
         && !is_guarded(operation)
         && !operation.path.contains('{')
         && !Words::of(&operation.path).has_any(OTHER_USES)
-        && last_segment(operation).is_any(&["user"])
+        && last_words(operation).is_any(&["user"])
         && Body::of(operation).count(LOGINS) > 0
 }
 
@@ -318,21 +319,23 @@ pub(crate) fn is_guarded(operation: &Operation) -> bool {
     operation.security.as_ref().is_some_and(|ways| !ways.is_empty() && !ways.iter().any(Vec::is_empty))
 }
 
-fn last_segment(operation: &Operation) -> Words {
-    Words::of(operation.path.rsplit('/').find(|segment| !segment.is_empty()).unwrap_or("api"))
+fn last_words(operation: &Operation) -> Words {
+    Words::of(last_segment(&operation.path))
 }
 
 pub(crate) fn is_always_open(operation: &Operation) -> bool {
-    let last = last_segment(operation);
+    let last = last_words(operation);
     last.has_any(ALWAYS_OPEN)
         || last.has_any(ABOUT_SERVER)
         || last.is_any(&["api"])
+        || last.as_slice().is_empty()
         || last.as_slice().iter().any(|word| word.ends_with("heartbeat"))
 }
 
 pub(crate) fn is_about_caller(operation: &Operation) -> bool {
-    let last = last_segment(operation).as_slice().concat();
-    ["me", "user", "account", "whoami", "profile", "self", "viewer", "currentuser"].contains(&last.as_str())
+    let last = last_words(operation).as_slice().concat();
+    ["me", "user", "account", "whoami", "profile", "self", "viewer", "currentuser", "identity"]
+        .contains(&last.as_str())
 }
 
 pub(crate) fn is_admin_scope(scope: &str) -> bool {
@@ -427,7 +430,7 @@ mod tests {
         sort(
             "is_about_caller",
             |it| is_about_caller(&operation(it)),
-            &["GET /v1/me", "GET /who-am-i"],
+            &["GET /v1/me", "GET /who-am-i", "GET /users/me/"],
             &["GET /users", "GET /media"],
         );
         sort(

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{ENDS_SESSION, OTHER_USES, asks, gives_credential, is_guarded, last_segment, replaces_key};
+use super::{ENDS_SESSION, OTHER_USES, asks, gives_credential, is_guarded, last_words, replaces_key};
 use crate::formats::account_api::{SIGN_IN, body_fields, inputs, takes_mailed_secret};
 use crate::formats::asks::Asks;
 use crate::formats::openapi::{Operation, path_variables};
@@ -12,7 +12,7 @@ use crate::formats::text::words::Words;
 
 /// Whether a call that takes nothing but its caller's credential may answer with a session's token.
 pub(crate) fn may_open_session(operation: &Operation) -> bool {
-    let last = last_segment(operation);
+    let last = last_words(operation);
     let is_named = last.has_any(SIGN_IN) || gives_credential(operation);
     matches!(operation.method.as_str(), "POST" | "GET")
         && is_named
@@ -98,7 +98,7 @@ pub(crate) fn reads_one_user(operation: &Operation) -> bool {
 pub(crate) fn signs_out(operation: &Operation) -> bool {
     let prose = Words::of(&format!("{} {}", operation.summary, operation.description));
     operation.method == "DELETE"
-        && last_segment(operation).is_any(SIGN_IN)
+        && last_words(operation).is_any(SIGN_IN)
         && inputs(operation).is_empty()
         && (pattern!(r"/((log|sign).?in|session)/?$").is_match(&operation.path)
             || prose.has_any(&["log out", "sign out", "revoke", "invalidate", "current"]))

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 pub(crate) use self::answers::*;
 use crate::formats::openapi::{Operation, path_variables};
+use crate::formats::text::path::last_segment;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 use crate::lexicon::effect::verb;
@@ -89,7 +90,7 @@ impl Billing {
 
     /// Whether the path leaves open that it shows the caller's own spending.
     pub fn may_show_spending(operation: &Operation) -> bool {
-        let last = operation.path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let last = last_segment(&operation.path);
         let role = Self::by_name(&operation.method, &Words::of(last), &Words::of(&operation.path));
         role == Some(Self::ReadSpending) && may_be_the_callers(operation)
     }

@@ -1,6 +1,7 @@
 //! Which links lead to a product's terms, and to the policies that those take in.
 
 use crate::formats::page::Link;
+use crate::formats::text::path::last_segment;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 
@@ -18,7 +19,7 @@ pub(crate) enum Naming {
 impl Naming {
     pub fn of(link: &Link) -> Option<Self> {
         const LONGEST_LABEL: usize = 8;
-        let file = link.url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let file = last_segment(link.url.path());
         let names = [link.text.as_str(), file.split('.').next().unwrap_or_default()].map(Words::of);
         let names = names.iter().map(Words::as_slice).filter(|words| words.len() <= LONGEST_LABEL);
         names.filter_map(|words| Self::of_name(&words.join(" "))).max()

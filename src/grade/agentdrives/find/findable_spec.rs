@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use crate::formats::text::path::last_segment;
 use crate::formats::text::pattern::pattern;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::trace::{Document, Found, Sought, Stop};
@@ -71,7 +72,7 @@ fn is_stable(url: &Url) -> bool {
     };
     let expires =
         url.query_pairs().any(|(name, _)| pattern!("token|signature|^sig$|expires").is_match(&name));
-    !expires && !url.path().rsplit('/').next().unwrap_or_default().split(['.', '-', '_']).any(is_hash)
+    !expires && !last_segment(url.path()).split(['.', '-', '_']).any(is_hash)
 }
 
 #[cfg(test)]

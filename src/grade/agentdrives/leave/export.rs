@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::formats::account_api::Role;
 use crate::formats::openapi::Operation;
 use crate::formats::text::data::{plain_text, walk};
+use crate::formats::text::path::last_segment;
 use crate::formats::text::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted};
 use crate::lexicon::billing::Billing;
@@ -91,7 +92,7 @@ fn unclear_exit<'v>(views: &'v Views<'_>) -> Option<&'v Operation> {
 /// An export of one kind of thing. Whether that is the account's data takes knowing the product.
 fn partial_export<'v>(views: &'v Views<'_>) -> Option<&'v Operation> {
     let exports = |operation: &&Operation| {
-        let last = operation.path.rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+        let last = last_segment(&operation.path);
         let is_below_one =
             operation.path.split('/').any(|segment| Words::of(segment).is_any(&["export", "takeout"]));
         (is_below_one || (Words::of(last).has("export") && !last.starts_with('{')))
