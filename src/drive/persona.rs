@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use crate::drive::Session;
-use crate::formats::asks::Asks;
 use crate::formats::mail::Mail;
+use crate::lexicon::asks::Asks;
 use crate::trace::{Cause, Consent, SecretKind, Seq, Stop};
 use crate::wire::inbox::{Inbox, SmtpServer, Source};
 use crate::wire::random;

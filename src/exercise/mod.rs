@@ -17,6 +17,7 @@ use crate::formats::page::Page;
 use crate::formats::schema::{Direction, Generator, Schema};
 use crate::formats::text::*;
 use crate::formats::*;
+use crate::lexicon::forms;
 use crate::lexicon::*;
 
 #[cfg(test)]
@@ -40,7 +41,7 @@ pub(crate) fn page(bytes: &[u8]) {
         }
     }
     for form in form::read(&text) {
-        black_box((form.hurdle(), form.intent(), form.pairs(None)));
+        black_box((forms::hurdle(&form), forms::signs_up(&form, true), form.pairs(None)));
     }
     black_box((viewer::spec_addresses(&text, &base()), viewer::inline_spec(&text)));
     black_box((viewer::configured_addresses(&text, &base()), viewer::spec_in_script(&text)));

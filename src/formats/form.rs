@@ -1,9 +1,9 @@
-//! The forms of an HTML page: their fields as a person sees them, and what each asks for.
+//! The forms of an HTML page: their fields as a person sees them.
 
 use scraper::ElementRef;
 
-use crate::formats::asks::{Asks, Hurdle};
 use crate::formats::page::parse_html;
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 
 #[derive(Debug, Clone, Default)]
@@ -38,22 +38,6 @@ pub(crate) struct Field {
 }
 
 impl Field {
-    pub fn asks(&self) -> Asks {
-        let named = [&self.label, &self.name].map(|text| Asks::of(text));
-        let named = named.into_iter().find(|asks| *asks != Asks::Other).unwrap_or(Asks::Other);
-        match (self.kind.as_str(), self.autocomplete.as_str()) {
-            ("checkbox", _) if matches!(named, Asks::Agreement | Asks::Person(Hurdle::Captcha)) => named,
-            ("checkbox" | "radio" | "select", _) => Asks::Other,
-            (_, "one-time-code") if named.hurdle().is_none() => Asks::Code,
-            ("password", _) if named.hurdle().is_none() => Asks::Password,
-            ("email", _) => Asks::Email,
-            ("tel", _) if named != Asks::Code => Asks::Person(Hurdle::Phone),
-            (_, card) if card.starts_with("cc-") => Asks::Person(Hurdle::Card),
-            (_, "username") if named == Asks::Other => Asks::Login,
-            _ => named,
-        }
-    }
-
     pub fn is_choice(&self) -> bool {
         matches!(self.kind.as_str(), "checkbox" | "radio")
     }
@@ -67,26 +51,6 @@ impl Field {
 impl Form {
     pub fn open_fields(&self) -> impl Iterator<Item = &Field> {
         self.fields.iter().filter(|field| field.open)
-    }
-
-    pub fn asks_for(&self, wanted: Asks) -> bool {
-        self.open_fields().any(|field| field.asks() == wanted)
-    }
-
-    /// What only a person can supply, if the form cannot be sent without it.
-    pub fn hurdle(&self) -> Option<Hurdle> {
-        let alone = self.open_fields().count() == 1;
-        let hurdle = |field: &Field| {
-            field.asks().hurdle().filter(|hurdle| field.required || alone || *hurdle == Hurdle::Captcha)
-        };
-        self.open_fields().find_map(hurdle).or(self.captcha.then_some(Hurdle::Captcha))
-    }
-
-    /// The words of its address and its buttons, which say what sending it does.
-    pub fn intent(&self) -> Words {
-        let path = self.action.split('?').next().unwrap_or_default();
-        let labels: Vec<&str> = self.buttons.iter().map(|button| button.label.as_str()).collect();
-        Words::of(&format!("{path} {}", labels.join(" ")))
     }
 
     /// What a browser would send for the fields as they stand.
@@ -143,7 +107,7 @@ fn is_control(element: ElementRef) -> bool {
 }
 
 fn is_captcha(element: ElementRef) -> bool {
-    let widget = |text| Asks::of(text) == Asks::Person(Hurdle::Captcha);
+    let widget = |text| pattern!("captcha|turnstile").is_match(text);
     let embeds =
         matches!(element.value().name(), "iframe" | "img") && element.attr("src").is_some_and(widget);
     embeds || widget(element.value().name()) || element.attr("data-sitekey").is_some()
@@ -251,25 +215,17 @@ mod tests {
             <select name="size"><option>1</option><option value="b" selected>9</option></select>
             <button name="go" value="1">Create account</button></form>"#,
         );
-        let open: Vec<_> = forms[0].open_fields().map(|field| (field.title(), field.asks())).collect();
+        let open: Vec<_> =
+            forms[0].open_fields().map(|field| (field.title(), field.label.as_str())).collect();
+        assert_eq!(open[0], ("f1", "Work e-mail"));
         assert_eq!(
-            open,
-            [("f1", Asks::Email), ("retype", Asks::Password), ("news", Asks::Other), ("size", Asks::Other)]
+            open.iter().map(|(title, _)| *title).collect::<Vec<_>>(),
+            ["f1", "retype", "news", "size"]
         );
         let pairs = forms[0].pairs(forms[0].buttons.first());
         let sent: Vec<_> = pairs.iter().map(|(name, value)| format!("{name}={value}")).collect();
         assert_eq!(sent.join("&"), "_csrf=t0&email2=&website=&f1=&retype=&size=b&go=1");
-        assert!(forms[0].posts && forms[0].intent().has("create account"));
-    }
-
-    #[test]
-    fn only_what_cannot_be_left_out_is_a_hurdle() {
-        let hurdle =
-            |fields: &str| read(&format!(r#"<form><input type="email">{fields}</form>"#))[0].hurdle();
-        assert_eq!(hurdle(r#"<input type="tel">"#), None);
-        assert_eq!(hurdle(r#"<input type="tel" required>"#), Some(Hurdle::Phone));
-        assert_eq!(hurdle(r#"<label>Card number *<input></label>"#), Some(Hurdle::Card));
-        assert_eq!(hurdle(r#"<div class="widget" data-sitekey="k"></div>"#), Some(Hurdle::Captcha));
+        assert!(forms[0].posts && forms[0].buttons[0].label == "Create account");
     }
 
     #[test]
@@ -277,7 +233,7 @@ mod tests {
         let forms = read(
             r#"<form><input name="q"></form><input placeholder="Password"><button type="button">Go</button>"#,
         );
-        assert!(forms[1].asks_for(Asks::Password) && !forms[1].posts);
+        assert!(forms[1].fields[0].label == "Password" && !forms[1].posts);
         assert_eq!(forms[1].buttons[0].label, "Go");
     }
 }

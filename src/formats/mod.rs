@@ -1,8 +1,6 @@
 //! Pure, tolerant readers for what products publish and answer. Nothing here does I/O.
 
-pub(crate) mod account_api;
 pub(crate) mod answer;
-pub(crate) mod asks;
 pub(crate) mod auth;
 pub(crate) mod discovery;
 pub(crate) mod docs;

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::formats::account_api::inputs;
 use crate::formats::openapi::Operation;
 use crate::formats::schema::{Kind, Meaning, Shape};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
+use crate::lexicon::account::inputs;
 
 /// Displays as the end of a sentence about the call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]

@@ -4,11 +4,11 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::account::is_admin_scope;
-use crate::formats::account_api::{self, body_fields, inputs};
 use crate::formats::auth::oauth::strings;
 use crate::formats::openapi::Operation;
 use crate::formats::schema::{Kind, Shape};
 use crate::formats::text::words::Words;
+use crate::lexicon::account::{self, body_fields, inputs};
 
 /// `None` if `operation` cannot be asked for such a key.
 pub(crate) fn fields<'o>(
@@ -24,14 +24,13 @@ pub(crate) fn fields<'o>(
     let mut fields = Vec::from_iter(
         name.or(body_fields(operation).is_empty().then_some("name")).map(|name| (name, label.into())),
     );
-    match account_api::scope_field(operation)
-        .and_then(|(name, shape)| Some((name, scopes(&shape, only_reads)?)))
+    match account::scope_field(operation).and_then(|(name, shape)| Some((name, scopes(&shape, only_reads)?)))
     {
         None if only_reads => return None,
         scopes => fields.extend(scopes),
     }
     if let Some(lifetime) = lifetime {
-        let (name, shape) = account_api::expiry_field(operation)?;
+        let (name, shape) = account::expiry_field(operation)?;
         fields.push((name, expiry(name, &shape, lifetime, now)?));
     }
     Some(fields)

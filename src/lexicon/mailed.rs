@@ -6,14 +6,14 @@ use url::Url;
 
 use super::account::asks;
 use super::key_candidates::names_issued_secret;
-use crate::formats::account_api::takes_mailed_secret;
-use crate::formats::asks::Asks;
 use crate::formats::mail::tokens_in;
 use crate::formats::openapi::{Location, Operation};
 use crate::formats::record::ends_in_id;
 use crate::formats::schema::{Kind, Shape};
 use crate::formats::text::data::{last_key, walk};
 use crate::formats::text::words::{self, Words};
+use crate::lexicon::account::takes_mailed_secret;
+use crate::lexicon::asks::Asks;
 
 #[derive(Clone)]
 pub(crate) enum Mailed {

@@ -2,12 +2,14 @@
 
 pub(crate) mod account;
 pub(crate) mod address;
+pub(crate) mod asks;
 pub(crate) mod billing;
 pub(crate) mod claims;
 pub(crate) mod computing;
 pub(crate) mod danger;
 pub(crate) mod effect;
 pub(crate) mod error_list;
+pub(crate) mod forms;
 pub(crate) mod housekeeping;
 pub(crate) mod intent;
 pub(crate) mod job;

@@ -2,11 +2,11 @@
 //! that the API has no such operation.
 
 use super::account::is_guarded;
-use crate::formats::account_api;
-use crate::formats::asks::Asks;
 use crate::formats::openapi::Operation;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
+use crate::lexicon::account;
+use crate::lexicon::asks::Asks;
 
 const KEYS: &[&str] = &["key", "api key", "token", "credential", "secret", "pat"];
 const OTHER_KEYS: &[&str] = &["ssh", "gpg", "deploy", "signing", "csrf", "push", "webhook", "license"];
@@ -19,7 +19,7 @@ const OWNERS: &[&str] = &["user", "account", "me", "self", "profile", "member", 
 pub(crate) fn may_let_in(operation: &Operation) -> bool {
     let name = name_of(operation);
     let is_declared_open = operation.security.is_some() && !is_guarded(operation);
-    let asks_who = account_api::body_fields(operation)
+    let asks_who = account::body_fields(operation)
         .iter()
         .any(|(field, _)| matches!(Asks::of(field), Asks::Email | Asks::Password | Asks::Login));
     let is_so_named = name.has_any(KEYS) || name.has_any(&["sign up", "register", "join", "trial"]);

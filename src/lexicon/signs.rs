@@ -2,10 +2,10 @@
 
 use url::Url;
 
-use crate::formats::asks::Hurdle;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::public_suffix::registrable;
 use crate::formats::text::words::Words;
+use crate::lexicon::asks::Hurdle;
 
 pub(super) const ABOUT_SERVER: &[&str] = &[
     "health",

@@ -4,9 +4,9 @@ use super::Planner;
 use super::provoke::unknown_like;
 use crate::drive::Session;
 use crate::drive::surface::Draft;
-use crate::formats::account_api::settled_variables;
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::text::words::Words;
+use crate::lexicon::account::settled_variables;
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Effect};
 

@@ -13,10 +13,10 @@ use crate::drive::act::account::{Conclusion, Evidence, Pending, check_terms, was
 use crate::drive::facts::FactKind;
 use crate::drive::scenario::Need;
 use crate::drive::surface::Draft;
-use crate::formats::asks::Asks;
 use crate::formats::page::{Page, is_html};
 use crate::formats::record::ends_in_id;
 use crate::formats::text::data::{last_key, walk};
+use crate::lexicon::asks::Asks;
 use crate::lexicon::key_candidates;
 use crate::trace::{Consent, EntryId, Exchange, Halt, Purpose, SecretKind, Seq, Stop, Way};
 use crate::wire::{Call, Credential, Effect};

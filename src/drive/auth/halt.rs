@@ -1,7 +1,7 @@
 //! Where a way in ends, and the answer that shows it.
 
-use crate::formats::asks::Hurdle;
 use crate::formats::text::prose::shorten;
+use crate::lexicon::asks::Hurdle;
 use crate::trace::{Exchange, Halt, Seq, Stop};
 
 pub(crate) fn person(hurdle: Hurdle, evidence: Seq) -> Halt {

@@ -4,10 +4,9 @@ use super::calls::{self, sent_fields};
 use super::{Account, placements, proof};
 use crate::drive::Session;
 use crate::drive::surface::Draft;
-use crate::formats::account_api::{body_fields, inputs};
-use crate::formats::asks::Asks;
 use crate::formats::openapi::{Location, Operation};
-use crate::lexicon::account::{asks, password_method};
+use crate::lexicon::account::{asks, body_fields, inputs, password_method};
+use crate::lexicon::asks::Asks;
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Credential, Effect, Placement};
 

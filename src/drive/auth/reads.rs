@@ -5,11 +5,12 @@ use url::Url;
 use super::{Account, calls};
 use crate::drive::surface::{self, Draft};
 use crate::drive::{Session, mcp};
-use crate::formats::account_api::{Role, settled_variables};
 use crate::formats::auth::www_authenticate::{self, AuthChallenge};
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::schema::Generator;
-use crate::lexicon::account::{is_about_caller, is_always_open, is_guarded, reads_one_user};
+use crate::lexicon::account::{
+    Role, is_about_caller, is_always_open, is_guarded, reads_one_user, settled_variables,
+};
 use crate::lexicon::effect::{self, Signs};
 use crate::trace::{Purpose, Seq, Stop, Trial};
 use crate::wire::{Credential, Effect};

@@ -10,9 +10,8 @@ use super::reads::{self, Target, TestRead};
 use super::{declared_logins, relocate, tools};
 use crate::drive::mcp::Server;
 use crate::drive::{Session, surface};
-use crate::formats::account_api::Role;
 use crate::formats::openapi::{Operation, SecurityScheme};
-use crate::lexicon::account::{self, is_always_open, is_guarded};
+use crate::lexicon::account::{self, Role, is_always_open, is_guarded};
 use crate::trace::{Cause, Document, Kind, Seq, Sought, Stop, Way, WayIn};
 use crate::wire::Credential;
 

@@ -4,7 +4,6 @@ use serde::Deserialize;
 use serde_json::Value;
 use url::Url;
 
-use crate::formats::asks::Asks;
 use crate::formats::mcp::naming::{Action, Naming};
 use crate::formats::page::addresses_in;
 use crate::formats::record::{ID_WORDS, refers_to};
@@ -12,6 +11,7 @@ use crate::formats::text::data::{last_key, plain_text, walk};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::tokens;
 use crate::formats::text::words::Words;
+use crate::lexicon::asks::Asks;
 use crate::lexicon::danger::Danger;
 use crate::trace::{LedgerNote, Placeholder};
 

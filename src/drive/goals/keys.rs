@@ -3,7 +3,7 @@
 use crate::drive::Session;
 use crate::drive::auth::{Account, calls, keys};
 use crate::drive::facts::FactKind;
-use crate::formats::account_api::{self, Role};
+use crate::lexicon::account::{self, Role};
 use crate::trace::{Halt, KeyKind, Purpose, Stop};
 use crate::wire::Effect;
 
@@ -15,8 +15,8 @@ pub(crate) async fn manage_keys(session: &Session) -> Result<(), Stop> {
     let Some(operation) = keys::maker(&survey, &account) else { return Ok(()) };
     let kinds = [
         (KeyKind::Full, !account.facts.has(&FactKind::Done(operation.label()))),
-        (KeyKind::Narrow, account_api::scope_field(operation).is_some()),
-        (KeyKind::Expiring, account_api::expiry_field(operation).is_some()),
+        (KeyKind::Narrow, account::scope_field(operation).is_some()),
+        (KeyKind::Expiring, account::expiry_field(operation).is_some()),
     ];
     for (kind, _) in kinds.into_iter().filter(|(_, is_due)| *is_due) {
         if let Err(halt) =

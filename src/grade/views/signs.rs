@@ -3,11 +3,11 @@
 use url::Url;
 
 use super::Views;
-use crate::formats::account_api::Role;
-use crate::formats::asks::Asks;
 use crate::formats::form::{self, Form};
 use crate::formats::text::prose::{sentences, shorten};
-use crate::lexicon::{near_misses, signs};
+use crate::lexicon::account::Role;
+use crate::lexicon::asks::Asks;
+use crate::lexicon::{forms, near_misses, signs};
 use crate::trace::{Document, Exchange, Halt, Purpose, Sought, Way, WayIn, events_of};
 
 /// The pages on which a site meets a visitor.
@@ -98,7 +98,7 @@ impl<'t> Views<'t> {
 
     /// Whether a front page has a form of the product's own for an address or a password.
     pub fn has_login_form(&self) -> bool {
-        let asks = |form: &Form| form.asks_for(Asks::Password) || form.asks_for(Asks::Email);
+        let asks = |form: &Form| forms::asks_for(form, Asks::Password) || forms::asks_for(form, Asks::Email);
         let mut pages =
             self.front_pages().filter(|page| matches!(page.sought(), Sought::LogIn | Sought::SignUp));
         pages.any(|page| self.forms(page).iter().any(asks))
@@ -114,7 +114,7 @@ impl<'t> Views<'t> {
         let on_a_page = || {
             let has_login = |page: &&Document| {
                 matches!(page.sought(), Sought::LogIn | Sought::SignUp)
-                    || self.forms(page).iter().any(|form| form.asks_for(Asks::Password))
+                    || self.forms(page).iter().any(|form| forms::asks_for(form, Asks::Password))
                     || self
                         .controls(page)
                         .iter()

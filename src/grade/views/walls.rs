@@ -3,14 +3,15 @@
 use url::Url;
 
 use super::Views;
-use crate::formats::account_api::{self, Role};
 use crate::formats::answer::api_error::{ApiError, Complaint};
-use crate::formats::asks::{Asks, Hurdle};
 use crate::formats::auth::oauth::ServerMetadata;
 use crate::formats::auth::www_authenticate;
 use crate::formats::form::{self, Form};
 use crate::formats::openapi::Operation;
 use crate::formats::page::Page;
+use crate::lexicon::account::{self, Role};
+use crate::lexicon::asks::{Asks, Hurdle};
+use crate::lexicon::forms;
 use crate::lexicon::signs;
 use crate::trace::{Exchange, Placeholder, Purpose, Seq, Way, WayIn, events_of};
 
@@ -107,7 +108,7 @@ impl<'v, 't> LastSteps<'v, 't> {
             Way::InstantKey => Role::InstantKey,
             _ => return None,
         };
-        let operations = account_api::operations(&self.views.api_outline()?.spec, role);
+        let operations = account::named_for(&self.views.api_outline()?.spec, role);
         operations.into_iter().map(required_hurdle).collect::<Option<Vec<_>>>()?.first().copied()
     }
 
@@ -126,7 +127,7 @@ impl<'v, 't> LastSteps<'v, 't> {
         }
         hurdle_of(&forms).or_else(|| {
             let hurdle = signs::demanded_hurdle(&page.text)?;
-            let has_its_field = forms.iter().any(|form| form.asks_for(Asks::Person(hurdle)));
+            let has_its_field = forms.iter().any(|form| forms::asks_for(form, Asks::Person(hurdle)));
             (hurdle == Hurdle::Approval || has_its_field || self.was_refused_later()).then_some(hurdle)
         })
     }
@@ -250,7 +251,7 @@ fn is_refusal(answer: &Exchange) -> bool {
 /// The forms that ask for a password or, where none does, for an address or a name to log in with.
 fn account_forms(forms: &[Form]) -> Vec<&Form> {
     let asking = |wanted: &[Asks]| -> Vec<&Form> {
-        forms.iter().filter(|form| wanted.iter().any(|asks| form.asks_for(*asks))).collect()
+        forms.iter().filter(|form| wanted.iter().any(|asks| forms::asks_for(form, *asks))).collect()
     };
     let with_password = asking(&[Asks::Password]);
     if with_password.is_empty() { asking(&[Asks::Email, Asks::Login]) } else { with_password }
@@ -260,9 +261,9 @@ fn account_forms(forms: &[Form]) -> Vec<&Form> {
 fn hurdle_of(forms: &[Form]) -> Option<Hurdle> {
     let due = account_forms(forms);
     if due.is_empty() {
-        return forms.iter().find_map(Form::hurdle);
+        return forms.iter().find_map(forms::hurdle);
     }
-    due.into_iter().map(Form::hurdle).collect::<Option<Vec<_>>>()?.first().copied()
+    due.into_iter().map(forms::hurdle).collect::<Option<Vec<_>>>()?.first().copied()
 }
 
 fn required_hurdle(operation: &Operation) -> Option<Hurdle> {

@@ -2,12 +2,12 @@
 
 use super::Views;
 use super::walls::{LastSteps, Wall, WallKind};
-use crate::formats::account_api::{self, Role};
 use crate::formats::answer::challenge::Challenge;
-use crate::formats::asks::Hurdle;
 use crate::formats::auth::oauth::ServerMetadata;
 use crate::formats::openapi::Operation;
 use crate::formats::text::pattern::pattern;
+use crate::lexicon::account::{self, Role};
+use crate::lexicon::asks::Hurdle;
 use crate::lexicon::signs;
 use crate::trace::{
     Cause, Departure, Document, Exchange, Halt, OauthTrail, Seq, Sought, SpecFound, Stop, Thing, Trial, Way,
@@ -185,8 +185,7 @@ impl Views<'_> {
     /// The operation with this role, and the event that declares it. One that turned out not to exist is none.
     pub fn route(&self, role: Role) -> Option<(Seq, &Operation)> {
         let api = self.api_outline()?;
-        let operation =
-            account_api::operations(&api.spec, role).into_iter().find(|it| !self.saw_missing(it))?;
+        let operation = account::named_for(&api.spec, role).into_iter().find(|it| !self.saw_missing(it))?;
         Some((api.seq, operation))
     }
 

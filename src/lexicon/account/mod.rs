@@ -1,16 +1,25 @@
 //! Which operations may get a caller in, by their names or only by their shape.
 
+mod by_name;
+mod fields;
 mod keys;
 mod messages;
+mod role;
 mod steps;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+pub(crate) use self::by_name::KEYS;
+use self::by_name::{OTHER_KEYS, SIGN_IN};
+pub(crate) use self::fields::{
+    EXPIRY, body_fields, expiry_field, inputs, scope_field, settled_variables, takes_mailed_secret,
+};
 pub(crate) use self::keys::{deletes_one_of, replaces_key, share_collection};
 pub(crate) use self::messages::{
     MailDue, asks_to_confirm, awaits_confirmation, complaint, complaints, speaks_of_mail,
 };
+pub(crate) use self::role::{Role, named_for};
 pub(crate) use self::steps::{
     asks_to_revoke, is_own_password, may_open_session, may_set_first_password, may_take_link, may_trade,
     password_method, reads_one_user, signs_out,
@@ -19,16 +28,13 @@ use super::key_candidates::{names_credential, names_refresh_token};
 use super::prerequisites::{is_tenant, noun_in_path};
 use super::route::only_adds;
 use super::signs::ABOUT_SERVER;
-use crate::formats::account_api::{
-    KEYS, OTHER_KEYS, Role, SIGN_IN, body_fields, settled_variables, takes_mailed_secret,
-};
-use crate::formats::asks::Asks;
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::record::ID_WORDS;
 use crate::formats::schema::{Kind, Shape};
 use crate::formats::text::path::last_segment;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::{self, Words};
+use crate::lexicon::asks::Asks;
 
 const BY_NAME: i32 = 100;
 const BY_SHAPE: i32 = 40;

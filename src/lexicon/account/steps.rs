@@ -2,13 +2,15 @@
 
 use serde_json::Value;
 
-use super::{ENDS_SESSION, OTHER_USES, asks, gives_credential, is_guarded, last_words, replaces_key};
-use crate::formats::account_api::{SIGN_IN, body_fields, inputs, takes_mailed_secret};
-use crate::formats::asks::Asks;
+use super::{
+    ENDS_SESSION, OTHER_USES, SIGN_IN, asks, body_fields, gives_credential, inputs, is_guarded, last_words,
+    replaces_key, takes_mailed_secret,
+};
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::schema::Shape;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
+use crate::lexicon::asks::Asks;
 
 /// Whether a call that takes nothing but its caller's credential may answer with a session's token.
 pub(crate) fn may_open_session(operation: &Operation) -> bool {

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use crate::formats::asks::Hurdle;
 use crate::formats::payment::Money;
 use crate::formats::text::data;
 use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::{quote, shorten};
 use crate::formats::text::words::Words;
+use crate::lexicon::asks::Hurdle;
 
 /// A plan in a list of plans.
 #[derive(Clone, Debug, PartialEq, Eq)]

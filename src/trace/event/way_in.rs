@@ -7,8 +7,8 @@ use url::Url;
 use super::{Cause, EntryId, Exchange, McpCall, Purpose, Stop, Thing};
 use crate::formats::answer::api_error::ApiError;
 use crate::formats::answer::challenge::{self, Challenge};
-use crate::formats::asks::Hurdle;
 use crate::formats::text::pattern::pattern;
+use crate::lexicon::asks::Hurdle;
 use crate::lexicon::key_candidates;
 use crate::trace::{Seq, Trace};
 

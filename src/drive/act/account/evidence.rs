@@ -1,10 +1,10 @@
 //! What shows whether an account, a key, a grant or a client was made.
 
 use super::is_unclear;
-use crate::formats::asks::Hurdle;
 use crate::formats::form;
 use crate::formats::text::data::walk;
 use crate::lexicon::account::{asks_to_confirm, awaits_confirmation, complaints};
+use crate::lexicon::asks::Hurdle;
 use crate::trace::{Cause, Exchange, Stop};
 use crate::wire::Credential;
 

@@ -12,9 +12,9 @@ use crate::drive::Session;
 use crate::drive::auth::halt::{fault, stuck};
 use crate::drive::auth::pages::{Goal, Walk};
 use crate::drive::auth::{Account, calls, confirm};
-use crate::formats::account_api::{Role, body_fields};
 use crate::formats::auth::oauth::{BACKCHANNEL_GRANT, DEVICE_GRANT, web_url};
 use crate::formats::text::words;
+use crate::lexicon::account::{Role, body_fields};
 use crate::trace::{Consent, Exchange, Halt, Purpose, SecretKind};
 use crate::wire::{Call, Effect};
 

@@ -2,11 +2,11 @@
 
 use url::Url;
 
-use super::forms::{self, ENDS, MAKES, NAMES_KEYS, SIGNS_IN, SIGNS_UP};
 use super::{View, Walk};
 use crate::formats::form::Form;
 use crate::formats::page::Link;
 use crate::formats::text::words::Words;
+use crate::lexicon::forms::{self, ENDS, MAKES, NAMES_KEYS, SIGNS_IN, SIGNS_UP};
 use crate::trace::{Halt, Purpose};
 use crate::wire::Effect;
 use crate::wire::browser::Control;

@@ -1,7 +1,7 @@
 //! The pages that a way in leads through: sign-up, login and consent forms, and the settings that show a key.
 
 mod app;
-mod forms;
+mod filling;
 mod leads;
 mod plain;
 mod removal;
@@ -19,6 +19,7 @@ use crate::drive::Session;
 use crate::formats::form;
 use crate::formats::page::Page;
 use crate::formats::text::pattern::pattern;
+use crate::lexicon::forms;
 use crate::trace::{Document, Found, Halt, Seq, Sought, Way};
 
 pub(crate) fn has_sign_up_form(html: &str) -> bool {

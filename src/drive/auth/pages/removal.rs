@@ -1,15 +1,15 @@
 //! Deleting the drive's own account, or revoking its key, on the pages of a product whose API does neither.
 
-use super::forms::Filling;
+use super::filling::Filling;
 use super::leads::Lead;
 use super::settings::LEADS_TO_KEYS;
 use super::tour::Tour;
 use super::{View, Walk};
-use crate::formats::asks::Asks;
 use crate::formats::form::{Field, Form};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 use crate::lexicon::address::looks_like_id;
+use crate::lexicon::asks::Asks;
 use crate::trace::{EntryId, Halt, Purpose};
 use crate::wire::Effect;
 use crate::wire::browser::Control;
@@ -108,7 +108,7 @@ impl Walk<'_> {
                 ]);
             if let Some(word) = &word
                 && field.kind == "text"
-                && (field.value.is_empty() || field.asks() == Asks::Name)
+                && (field.value.is_empty() || Asks::of_field(field) == Asks::Name)
             {
                 field.value.clone_from(word);
             }

@@ -2,7 +2,6 @@
 
 use url::Url;
 
-use super::forms::{self, NAMES_KEYS};
 use super::leads::{Lead, acts_when_opened, route};
 use super::tour::Tour;
 use super::{Goal, SignedInApp, View, Walk};
@@ -13,6 +12,7 @@ use crate::drive::auth::{Proved, proof};
 use crate::formats::form::{Field, Form};
 use crate::formats::text::words::Words;
 use crate::lexicon::account::is_admin_scope;
+use crate::lexicon::forms::{self, NAMES_KEYS};
 use crate::trace::{Consent, Exchange, Halt, KeyKind, Purpose, SecretKind, Sought, Way};
 use crate::wire::Effect;
 use crate::wire::browser::Control;

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::View;
-use super::forms::may_harm;
 use super::leads::Lead;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 use crate::lexicon::effect::{self, Signs};
+use crate::lexicon::forms::may_harm;
 use crate::wire::browser::Control;
 
 const MOST_STEPS: usize = 14;

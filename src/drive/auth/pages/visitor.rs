@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use http::Method;
 use url::Url;
 
-use super::{csrf_token_on, forms, has_frame, plain};
+use super::{csrf_token_on, has_frame, plain};
 use crate::drive::act::account::SentForm;
 use crate::drive::{Session, surface};
 use crate::formats::answer::challenge;
@@ -13,6 +13,7 @@ use crate::formats::form::{self, Field, Form};
 use crate::formats::mail;
 use crate::formats::page::Page;
 use crate::formats::text::pattern::pattern;
+use crate::lexicon::forms;
 use crate::lexicon::key_candidates;
 use crate::trace::{Consent, Exchange, Purpose, SecretKind, Seq, Stop};
 use crate::wire::browser::{Browser, BrowserState, Control};

@@ -2,17 +2,18 @@
 
 use url::Url;
 
-use super::forms::{self, Filling};
+use super::filling::Filling;
 use super::{View, Visitor, offers_third_party};
 use crate::drive::Session;
 use crate::drive::act::account::{Pending, SentForm};
 use crate::drive::auth::halt::{conclusive, person, stuck};
 use crate::drive::auth::{Account, confirm};
 use crate::drive::persona::Persona;
-use crate::formats::asks::{Asks, Hurdle};
 use crate::formats::form::{Field, Form};
 use crate::formats::text::prose::quote;
 use crate::lexicon::account::{complaint, speaks_of_mail};
+use crate::lexicon::asks::{Asks, Hurdle};
+use crate::lexicon::forms;
 use crate::lexicon::signs::is_identity_provider;
 use crate::trace::{Consent, Halt, Purpose, Seq};
 use crate::wire::Effect;
@@ -51,9 +52,7 @@ impl Goal {
         };
         if self.purpose == Purpose::SignUp {
             let is_over = view.asks_for_code() || speaks_of_mail(&view.page.text) || view.shows_sign_out();
-            let goes_on = |form: &Form| {
-                form.open_fields().next().is_some() && !form.intent().has_any(forms::SIGNS_IN) && !is_over
-            };
+            let goes_on = |form: &Form| forms::may_go_on(form) && !is_over;
             return find(
                 &|form| forms::signs_up(form, is_first) || !is_first && goes_on(form),
                 forms::forward_button,
@@ -62,7 +61,7 @@ impl Goal {
         // Once a confirmation is through, a login page is the start of something else.
         let may_sign_in = |form: &Form| {
             self.purpose != Purpose::Confirm
-                || is_first && !form.asks_for(Asks::Email) && !form.asks_for(Asks::Login)
+                || is_first && !forms::asks_for(form, Asks::Email) && !forms::asks_for(form, Asks::Login)
         };
         let may_consent = self.purpose != Purpose::SignIn && (self.purpose != Purpose::Confirm || is_first);
         find(&|form| self.code.is_some() && forms::takes_code(form), forms::sign_in_button)
@@ -187,7 +186,7 @@ impl Walk<'_> {
 
     /// Refuses a form that wants a person, or a login that the drive has no account for.
     fn check_form(&mut self, view: &View, form: &Form, goal: &Goal) -> Result<(), Halt> {
-        if let Some(hurdle) = form.hurdle().or(view.has_captcha.then_some(Hurdle::Captcha)) {
+        if let Some(hurdle) = forms::hurdle(form).or(view.has_captcha.then_some(Hurdle::Captcha)) {
             return Err(self.stop_at(hurdle, view.answer.seq));
         }
         let own = [
@@ -263,7 +262,7 @@ impl Walk<'_> {
             view.forms.iter().find(|form| forms::signs_up(form, true) && !forms::is_mainly_login(form))
         {
             Box::pin(self.session.read_terms_named_on(&view.page, view.answer.seq)).await;
-            let hurdle = form.hurdle().or(view.has_captcha.then_some(Hurdle::Captcha));
+            let hurdle = forms::hurdle(form).or(view.has_captcha.then_some(Hurdle::Captcha));
             return match hurdle {
                 Some(hurdle) => Err(self.stop_at(hurdle, view.answer.seq)),
                 None => Ok(()),
@@ -288,7 +287,7 @@ fn asked_name(field: &Field, persona: &Persona) -> String {
         "email"
     } else if field.value == persona.username
         && !is_named_so
-        && matches!(field.asks(), Asks::Username | Asks::Login)
+        && matches!(Asks::of_field(field), Asks::Username | Asks::Login)
     {
         "username"
     } else {

@@ -7,7 +7,7 @@ use crate::drive::auth::{Account, oauth, proof, sign_in};
 use crate::drive::facts::FactKind;
 use crate::drive::file::GivenCredential;
 use crate::drive::steps::captured_credential;
-use crate::formats::account_api::Role;
+use crate::lexicon::account::Role;
 use crate::trace::{Cause, Halt, SecretKind, Seq, Stop};
 use crate::wire::{Companion, Credential, Placement};
 

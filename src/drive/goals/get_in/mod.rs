@@ -14,10 +14,10 @@ use crate::drive::auth::{Account, oauth};
 use crate::drive::facts::Facts;
 use crate::drive::scenario::Need;
 use crate::drive::search::{Candidate, Goal, Outcome, Search};
-use crate::formats::account_api::Role;
-use crate::formats::asks::Hurdle;
 use crate::formats::auth::agent_auth::AgentAuth;
 use crate::formats::auth::oauth::{BACKCHANNEL_GRANT, DEVICE_GRANT};
+use crate::lexicon::account::Role;
+use crate::lexicon::asks::Hurdle;
 use crate::trace::{Cause, Halt, Purpose, Seq, Stop, Way};
 use crate::wire::Placement;
 

@@ -11,10 +11,9 @@ use crate::drive::auth::pages::{self, Goal, Walk};
 use crate::drive::auth::{Account, confirm, oauth, proof, sign_in};
 use crate::drive::facts::FactKind;
 use crate::drive::surface::Draft;
-use crate::formats::account_api::Role;
-use crate::formats::asks::{Asks, Hurdle};
 use crate::formats::openapi::Operation;
-use crate::lexicon::account::MailDue;
+use crate::lexicon::account::{MailDue, Role};
+use crate::lexicon::asks::{Asks, Hurdle};
 use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, SecretKind, Seq, Stop, Way};
 use crate::wire::Effect;
 

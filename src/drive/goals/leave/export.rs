@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use crate::drive::Session;
 use crate::drive::auth::{Account, calls};
-use crate::formats::account_api::Role;
 use crate::formats::text::data::{last_key, walk};
 use crate::formats::text::words::Words;
+use crate::lexicon::account::Role;
 use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, Stop};
 use crate::wire::{Call, Effect, Reach};
 

@@ -11,8 +11,7 @@ use crate::drive::act::account::{Gone, enter_token, is_unclear, remove, settle_r
 use crate::drive::auth::halt::stuck;
 use crate::drive::auth::pages::{Visitor, Walk};
 use crate::drive::auth::{Account, Proved, keys, sign_in};
-use crate::formats::account_api::Role;
-use crate::lexicon::account::signs_out;
+use crate::lexicon::account::{Role, signs_out};
 use crate::trace::{Consent, Departure, Halt, KeyKind, Kind, Purpose, Recheck, Stop, Thing, Trial};
 use crate::wire::Effect;
 use crate::wire::ledger::StoredCall;

@@ -1,7 +1,7 @@
 //! IN-05: sign-up takes an inbox, or nothing.
 
-use crate::formats::asks::Hurdle;
 use crate::grade::{Class, End, Finding, Rule, Tried, Verdict, Views, listed};
+use crate::lexicon::asks::Hurdle;
 use crate::trace::{Cause, Purpose, Stop, Way};
 
 pub(super) const RULE: Rule = Rule {

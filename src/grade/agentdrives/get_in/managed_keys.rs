@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use crate::formats::account_api::{self, Role};
 use crate::formats::openapi::Operation;
 use crate::formats::paging;
 use crate::formats::text::data::{last_key, walk};
 use crate::formats::text::words::Words;
 use crate::grade::views::Absence;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
+use crate::lexicon::account::{self, Role};
 use crate::lexicon::key_candidates::prefix_of;
 use crate::lexicon::{near_misses, signs};
 use crate::trace::{Exchange, KeyKind, Placeholder, Purpose, Seq, Stop, Thing};
@@ -110,7 +110,7 @@ impl Keys<'_, '_> {
         let refuses_scopes =
             |answer: &Exchange| answer.refuses_input() && !signs::blames_a_value(&answer.text());
         match self.last(&Purpose::MakeKey { key: KeyKind::Narrow }) {
-            None if account_api::scope_field(self.make).is_none() => {
+            None if account::scope_field(self.make).is_none() => {
                 self.lacking(text, "they take no scopes", self.views.absent_from_spec())
             }
             Some(answer) if answer.worked() => Clause::new(text, true, [answer.seq]),
@@ -160,7 +160,7 @@ impl Keys<'_, '_> {
     fn expire(&self) -> Clause {
         let text = "Keys expire or rotate";
         let is_expiry = |(pointer, value): (String, &Value)| {
-            Words::of(&last_key(&pointer)).has_any(account_api::EXPIRY)
+            Words::of(&last_key(&pointer)).has_any(account::EXPIRY)
                 && (value.is_string() || value.is_number())
         };
         let has_expiry = |answer: &&Exchange| {
@@ -174,7 +174,7 @@ impl Keys<'_, '_> {
             .or(self.views.route(Role::RotateKey).map(|(spec, _)| spec))
         {
             Some(evidence) => Clause::new(text, true, [evidence]),
-            None if account_api::expiry_field(self.make).is_some() => self.unchecked(text, None),
+            None if account::expiry_field(self.make).is_some() => self.unchecked(text, None),
             None => self.lacking(text, "they never expire", self.views.absent_from_spec()),
         }
     }

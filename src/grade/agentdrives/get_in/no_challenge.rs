@@ -1,9 +1,10 @@
 //! IN-04: a signed agent is not challenged at sign-up, at login or on the API.
 
 use crate::formats::answer::challenge;
-use crate::formats::asks::{Asks, Hurdle};
 use crate::formats::form;
 use crate::grade::{Class, Clause, End, Finding, Rule, Views, counted};
+use crate::lexicon::asks::{Asks, Hurdle};
+use crate::lexicon::forms;
 use crate::trace::{Cause, Exchange, Purpose, Signing, Sought, Stop, Then};
 
 pub(super) const RULE: Rule = Rule {
@@ -113,7 +114,7 @@ fn stopped(views: &Views<'_>, place: &str, answer: &Exchange) -> Clause {
 
 /// A captcha counts where it stands beside a form that asks who the visitor is.
 fn shows_captcha(answer: &Exchange) -> bool {
-    let asks = |form: &form::Form| form.asks_for(Asks::Password);
+    let asks = |form: &form::Form| forms::asks_for(form, Asks::Password);
     let is_page = answer.media_type().is_some_and(|kind| kind == "text/html");
     is_page && challenge::captcha(&answer.text()).is_some() && form::read(&answer.text()).iter().any(asks)
 }

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use crate::formats::account_api::Role;
 use crate::formats::openapi::Operation;
 use crate::formats::text::data::{plain_text, walk};
 use crate::formats::text::path::last_segment;
 use crate::formats::text::words::Words;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views, counted};
+use crate::lexicon::account::Role;
 use crate::lexicon::billing::Billing;
 use crate::lexicon::claims::Claim;
 use crate::lexicon::{effect, near_misses};

@@ -1,7 +1,7 @@
 //! LEAVE-04: a key or a grant ends when it is revoked.
 
-use crate::formats::account_api::Role;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views};
+use crate::lexicon::account::Role;
 use crate::trace::{Cause, Departure, Purpose, Stop, Thing, Trial};
 
 pub(super) const RULE: Rule = Rule {

@@ -1,8 +1,8 @@
 //! PAY-01: an agent can start without a card.
 
-use crate::formats::asks::Hurdle;
 use crate::formats::text::pattern::pattern;
 use crate::grade::{Class, End, Finding, Rule, Views};
+use crate::lexicon::asks::Hurdle;
 use crate::lexicon::claims::Claim;
 use crate::lexicon::topic::Topic;
 use crate::trace::{Exchange, Kind, Stop, Way, events_of};

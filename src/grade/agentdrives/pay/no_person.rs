@@ -1,9 +1,9 @@
 //! PAY-06: nobody stands between a buyer and paying.
 
-use crate::formats::asks::Hurdle;
 use crate::formats::text::pattern::pattern;
 use crate::grade::views::Paid;
 use crate::grade::{Class, End, Finding, Rule, Views};
+use crate::lexicon::asks::Hurdle;
 use crate::lexicon::billing::{Billing, Purchase};
 use crate::trace::{Sought, Way};
 

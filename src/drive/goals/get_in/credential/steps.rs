@@ -11,9 +11,8 @@ use crate::drive::auth::survey::Survey;
 use crate::drive::auth::{Account, sign_in, trade};
 use crate::drive::facts::FactKind;
 use crate::drive::search::Candidate;
-use crate::formats::account_api::Role;
 use crate::formats::openapi::Operation;
-use crate::lexicon::account::MailDue;
+use crate::lexicon::account::{MailDue, Role};
 use crate::trace::{Exchange, Way};
 
 /// Wrong codes count toward a lockout too.

@@ -1,49 +1,16 @@
-//! Which operations of an API are about the caller's own account, and what each is for.
+//! The role that an operation's path and the names of its fields suggest.
 
 #[cfg(test)]
 mod tests;
 
-use crate::formats::asks::Asks;
-use crate::formats::openapi::{Location, Operation, Spec};
-use crate::formats::schema::{Kind, Shape};
-use crate::formats::text::data::plain_text;
+use super::Role;
+use super::fields::{body_fields, settled_variables, takes_mailed_secret};
+use crate::formats::openapi::{Location, Operation};
 use crate::formats::text::words::Words;
+use crate::lexicon::asks::Asks;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Role {
-    SignUp,
-    /// Gives a key to a caller who has nothing.
-    InstantKey,
-    SignIn,
-    SignOut,
-    /// Trades a refresh token for an access token.
-    Refresh,
-    /// Mails a link or a code that signs in.
-    MagicLink,
-    /// Takes a mailed code or token.
-    Confirm,
-    /// Asks for the confirmation mail.
-    RequestConfirmation,
-    MakeKey,
-    /// Looks like a call for a key, and may as well make something else.
-    MayGiveKey,
-    ListKeys,
-    RevokeKey,
-    RotateKey,
-    /// Deletes whoever calls.
-    DeleteSelf,
-    /// Deletes the user whom its path names.
-    DeleteUser,
-    Export,
-    StartDevice,
-    PollDevice,
-    ApproveDevice,
-}
-
-pub(crate) const EXPIRY: &[&str] =
-    &["expire", "expiry", "expiration", "ttl", "lifetime", "duration", "valid until"];
 const SIGN_UP: &[&str] = &["sign up", "register", "registration", "join", "create account", "create user"];
-pub(crate) const SIGN_IN: &[&str] =
+pub(super) const SIGN_IN: &[&str] =
     &["sign in", "log in", "session", "token", "auth", "authenticate", "authentication", "jwt"];
 const OWNERS: &[&str] = &["user", "account", "me", "my", "self", "profile", "current"];
 pub(crate) const KEYS: &[&str] = &["key", "api key", "token", "api token", "credential", "pat"];
@@ -79,7 +46,7 @@ const NOT_ABOUT_ENTRY: &[&str] = &[
     "reauthenticate",
     "provider",
 ];
-pub(crate) const OTHER_KEYS: &[&str] = &[
+pub(super) const OTHER_KEYS: &[&str] = &[
     "gpg",
     "ssh",
     "public key",
@@ -91,98 +58,9 @@ pub(crate) const OTHER_KEYS: &[&str] = &[
     "license",
 ];
 
-/// The operations with this role, the likeliest first.
-pub(crate) fn operations(spec: &Spec, role: Role) -> Vec<&Operation> {
-    let mut found: Vec<_> = spec
-        .operations()
-        .iter()
-        .filter(|it| role.may_be_sent_by(&it.method) && Role::of(it) == Some(role))
-        .collect();
-    found.sort_by_key(|operation| {
-        (
-            operation.deprecated,
-            !Words::of(&operation.path).has("api key"),
-            operation.path.matches('/').count(),
-        )
-    });
-    found
-}
-
-/// The fields of the request's body, and of the envelope that it may be in.
-pub(crate) fn body_fields<'o>(operation: &'o Operation) -> Vec<(&'o str, Shape<'o>)> {
-    let Some(schema) = operation.request_content().and_then(|content| content.schema.as_ref()) else {
-        return Vec::new();
-    };
-    let outer: Vec<_> = schema.shape().properties().collect();
-    let is_password = |name: &str| Asks::of(name) == Asks::Password;
-    let has_only_objects = outer.iter().all(|(_, shape)| shape.kind() == Some(Kind::Object));
-    let wraps = |name: &str, shape: &Shape| {
-        Words::of(name).is_any(&["data", "user", "account", "attribute"])
-            || schema.shape().only_property() == Some(name)
-            || (has_only_objects && shape.property_names().into_iter().any(is_password))
-    };
-    let inside = |fields: &[(&'o str, Shape<'o>)]| -> Vec<_> {
-        fields
-            .iter()
-            .filter(|(name, shape)| wraps(name, shape))
-            .flat_map(|(_, shape)| shape.properties())
-            .collect()
-    };
-    let inner = inside(&outer);
-    // JSON:API has two envelopes.
-    let innermost = inside(&inner);
-    [outer, inner, innermost].concat()
-}
-
-/// The path variables that name a setting and not an object, each with its first choice.
-pub(crate) fn settled_variables(operation: &Operation) -> Vec<(&str, String)> {
-    let in_path = operation.parameters.iter().filter(|parameter| parameter.location == Location::Path);
-    in_path
-        .filter_map(|parameter| {
-            Some((parameter.name.as_str(), plain_text(parameter.schema.shape().choices().first()?)))
-        })
-        .collect()
-}
-
-/// The field by which a new key is given its scopes.
-pub(crate) fn scope_field(operation: &Operation) -> Option<(&str, Shape<'_>)> {
-    field_about(operation, &["scope", "permission", "abilities", "access level"])
-}
-
-/// The field by which a new key is given its lifetime.
-pub(crate) fn expiry_field(operation: &Operation) -> Option<(&str, Shape<'_>)> {
-    field_about(operation, EXPIRY)
-}
-
-fn field_about<'o>(operation: &'o Operation, names: &[&str]) -> Option<(&'o str, Shape<'o>)> {
-    inputs(operation).into_iter().find(|(name, _)| Words::of(name).has_any(names))
-}
-
-/// The body's fields, and then the parameters of the query.
-pub(crate) fn inputs(operation: &Operation) -> Vec<(&str, Shape<'_>)> {
-    let in_query = operation.parameters.iter().filter(|parameter| parameter.location == Location::Query);
-    let in_query = in_query.map(|parameter| (parameter.name.as_str(), parameter.schema.shape()));
-    body_fields(operation).into_iter().chain(in_query).collect()
-}
-
-/// Whether a field takes the secret of a mailed link, or a mailed code.
-pub(crate) fn takes_mailed_secret(name: &str) -> bool {
-    let words = Words::of(name);
-    Asks::of(name) == Asks::Code
-        || words.is_any(&["key"])
-        || words.has("token") && !words.has_any(&["captcha", "csrf"])
-}
-
-impl Role {
-    /// Spares most operations of a large spec the reading of their words.
-    fn may_be_sent_by(self, method: &str) -> bool {
-        method != "GET" || matches!(self, Self::ListKeys | Self::Export | Self::Confirm)
-    }
-
-    pub fn of(operation: &Operation) -> Option<Self> {
-        let route = Route::of(operation)?;
-        route.device().or_else(|| route.leaving()).or_else(|| route.entry()).or_else(|| route.keys())
-    }
+pub(super) fn role_of(operation: &Operation) -> Option<Role> {
+    let route = Route::of(operation)?;
+    route.device().or_else(|| route.leaving()).or_else(|| route.entry()).or_else(|| route.keys())
 }
 
 struct Route<'o> {

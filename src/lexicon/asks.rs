@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::formats::form::Field;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 
@@ -92,6 +93,23 @@ impl Asks {
         }
     }
 
+    /// The same for a form's control, whose type says more than its name.
+    pub fn of_field(field: &Field) -> Self {
+        let named = [&field.label, &field.name].map(|text| Self::of(text));
+        let named = named.into_iter().find(|asks| *asks != Self::Other).unwrap_or(Self::Other);
+        match (field.kind.as_str(), field.autocomplete.as_str()) {
+            ("checkbox", _) if matches!(named, Self::Agreement | Self::Person(Hurdle::Captcha)) => named,
+            ("checkbox" | "radio" | "select", _) => Self::Other,
+            (_, "one-time-code") if named.hurdle().is_none() => Self::Code,
+            ("password", _) if named.hurdle().is_none() => Self::Password,
+            ("email", _) => Self::Email,
+            ("tel", _) if named != Self::Code => Self::Person(Hurdle::Phone),
+            (_, card) if card.starts_with("cc-") => Self::Person(Hurdle::Card),
+            (_, "username") if named == Self::Other => Self::Login,
+            _ => named,
+        }
+    }
+
     pub fn hurdle(self) -> Option<Hurdle> {
         match self {
             Self::Person(hurdle) => Some(hurdle),
@@ -161,6 +179,8 @@ const AWAITS_APPROVAL: &[&str] = &[
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::form;
+    use crate::lexicon::labelled::tally;
 
     #[test]
     fn knows_fields_by_any_spelling() {
@@ -180,9 +200,7 @@ mod tests {
             ("SMS verification code", Asks::Person(Hurdle::Phone)),
             ("g-recaptcha-response", Asks::Person(Hurdle::Captcha)),
         ];
-        for (name, meaning) in cases {
-            assert_eq!(Asks::of(name), meaning, "{name}");
-        }
+        tally("Asks::of", cases.map(|(name, meaning)| (meaning, Asks::of(name), name)));
     }
 
     #[test]
@@ -191,5 +209,17 @@ mod tests {
         assert_eq!(Hurdle::demanded_by("Thanks! Your account is pending approval."), Some(Hurdle::Approval));
         assert_eq!(Hurdle::demanded_by("at failed (/srv/lib/passport/index.js:3)"), None);
         assert_eq!(Hurdle::demanded_by("No credit card required. Get the mobile app."), None);
+    }
+
+    #[test]
+    fn a_controls_type_counts_before_its_name() {
+        let cases = [
+            ("<label>Work e-mail<input name=f1></label>", Asks::Email),
+            ("<input type=password name=retype>", Asks::Password),
+            ("<input type=checkbox name=email_me>", Asks::Other),
+            ("<input name=n autocomplete=cc-number>", Asks::Person(Hurdle::Card)),
+        ];
+        let asks = |html: &str| Asks::of_field(&form::read(html)[0].fields[0]);
+        tally("Asks::of_field", cases.map(|(html, meaning)| (meaning, asks(html), html)));
     }
 }

@@ -3,6 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::*;
+use crate::formats::openapi::Spec;
+use crate::lexicon::labelled::tally;
 
 /// Reads `METHOD /path field field`, where the field `open` stands for `security: []`.
 fn role(line: &str) -> Option<Role> {
@@ -48,9 +50,9 @@ fn knows_each_role_under_several_names() {
         (Role::DeleteUser, &["DELETE /users/{id}"]),
         (Role::Export, &["GET /me/export"]),
     ];
-    for (wanted, lines) in cases {
-        lines.iter().for_each(|line| assert_eq!(role(line), Some(*wanted), "{line}"));
-    }
+    let guesses =
+        cases.iter().flat_map(|(wanted, lines)| lines.iter().map(|it| (Some(*wanted), role(it), it)));
+    tally("Role::of", guesses);
 }
 
 #[test]
