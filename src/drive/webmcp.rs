@@ -12,7 +12,7 @@ use crate::drive::persona::Persona;
 use crate::formats::answer::challenge;
 use crate::formats::mcp::tool::Tool;
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::words::Words;
+use crate::lexicon::controls;
 use crate::lexicon::effect::{self, Signs};
 use crate::trace::{
     Body, Cause, Consent, Document, Kind, PageOutcome, PageTool, PageTools, Purpose, Sought, Stop,
@@ -59,11 +59,8 @@ pub(super) async fn visit_signed_in(session: &Session) -> Result<(), Stop> {
             (None, Some((persona, page))) => sign_in(session, &mut visit.browser, &persona, page).await?,
             (None, None) => return Err(not_signed_in()),
         }
-        let is_app = |label: &str| {
-            Words::of(label).has_any(&["app", "dashboard", "console", "workspace"])
-                && effect::of_name(label) != Signs::Acting
-        };
-        let links = visit.browser.controls().await?.into_iter().filter(|link| is_app(&link.label));
+        let links =
+            visit.browser.controls().await?.into_iter().filter(|link| controls::leads_into_app(&link.label));
         let links = links
             .filter_map(|link| link.href?.parse().ok())
             .filter(|url| session.gate.scope().holds(url) && effect::of_url(url) != Signs::Acting);
@@ -103,8 +100,7 @@ async fn sign_in(
     if challenge::captcha(&browser.html().await?).is_some() {
         return Err(not_signed_in());
     }
-    let takes_email =
-        name.kind == "email" || Words::of(&format!("{} {}", name.name, name.label)).has("email");
+    let takes_email = name.kind == "email" || controls::names_email(&format!("{} {}", name.name, name.label));
     browser.fill(name, if takes_email { &persona.email } else { &persona.username }).await?;
     browser.fill(password, &persona.password).await?;
     browser.allow_writes(Purpose::Browse, Effect::Needs(Consent::Signup));

@@ -92,6 +92,11 @@ fn is_scalar(value: &Value) -> bool {
     value.is_number() || value.as_str().is_some_and(|text| !text.is_empty())
 }
 
+/// Whether a field is called just `id`, or the like.
+pub(crate) fn is_id(name: &str) -> bool {
+    Words::of(name).is_any(&ID_WORDS)
+}
+
 pub(crate) fn ends_in_id(name: &str) -> bool {
     words::stems(name).last().is_some_and(|last| ID_WORDS.contains(&last.as_str()))
 }

@@ -4,6 +4,7 @@ use super::billing;
 use super::danger::input;
 use crate::formats::openapi::Operation;
 use crate::formats::schema::{Meaning, Shape};
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
 
 const ACCOUNT: &[&str] = &[
@@ -34,12 +35,66 @@ const ACCOUNT: &[&str] = &[
     "sso",
 ];
 
+/// A listed one of these is somebody's, whether or not the API can change it.
+const PEOPLE_AND_THEIR_PLACES: &[&str] = &[
+    "customer",
+    "contact",
+    "person",
+    "employee",
+    "patient",
+    "project",
+    "channel",
+    "group",
+    "room",
+    "folder",
+    "board",
+    "repository",
+    "repo",
+    "site",
+    "store",
+    "shop",
+];
+
 pub(crate) fn names_settings(name: &Words) -> bool {
     name.has_any(&["setting", "config", "configuration", "preference", "option"])
 }
 
 pub(crate) fn is_account_noun(noun: &str) -> bool {
     Words::of(noun).has_any(ACCOUNT)
+}
+
+pub(crate) fn is_user(noun: &str) -> bool {
+    Words::of(noun).is_any(&["user", "account"])
+}
+
+pub(crate) fn is_key(noun: &str) -> bool {
+    Words::of(noun).is_any(&["api key", "key", "token", "access token", "api token"])
+}
+
+pub(crate) fn is_webhook(noun: &str) -> bool {
+    Words::of(noun).has_any(&["hook", "webhook"])
+}
+
+/// Whether things of this kind may be the same for every caller.
+pub(crate) fn is_impersonal(noun: &str) -> bool {
+    // A project type is no project.
+    let kind = Words::of(noun.rsplit(' ').next().unwrap_or_default());
+    !is_account_noun(noun) && !kind.has_any(PEOPLE_AND_THEIR_PLACES)
+}
+
+/// Whether a list of these changes with every call, by design.
+pub(crate) fn is_ever_changing(noun: &str) -> bool {
+    Words::of(noun)
+        .has_any(&["log", "event", "activity", "audit", "history", "usage", "request", "metric", "session"])
+}
+
+pub(crate) fn is_about_docs(description: &str) -> bool {
+    pattern!(r"\b(docs|documentation|knowledge base)\b").is_match(description)
+}
+
+/// For the address and the description of a spec's server.
+pub(crate) fn names_sandbox(text: &str) -> bool {
+    Words::of(text).has_any(&["sandbox", "test mode"])
 }
 
 /// Whether making a `noun` by this operation is about the caller's account with the vendor.
@@ -121,5 +176,16 @@ mod tests {
             &["configs", "user-preferences"],
             &["jars"],
         );
+    }
+
+    #[test]
+    fn each_kind_of_thing_is_told_from_its_neighbours() {
+        sort("is_user", is_user, &["account"], &["user group"]);
+        sort("is_key", is_key, &["access token"], &["ssh key"]);
+        sort("is_webhook", is_webhook, &["repo hook"], &["book"]);
+        sort("is_impersonal", is_impersonal, &["currency", "project type"], &["project", "user"]);
+        sort("is_ever_changing", is_ever_changing, &["audit log"], &["catalog"]);
+        sort("is_about_docs", is_about_docs, &["Search the docs."], &["Search your documents."]);
+        sort("names_sandbox", names_sandbox, &["https://sandbox.shop.example"], &["Production"]);
     }
 }

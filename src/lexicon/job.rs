@@ -98,6 +98,16 @@ pub(crate) fn names_job(operation: &Operation) -> bool {
     Words::of(last_segment(&operation.path)).has_any(JOB_NOUNS)
 }
 
+/// Whether its path names a job that changes nothing.
+pub(crate) fn only_computes(operation: &Operation) -> bool {
+    Words::of(last_segment(&operation.path)).is_any(&["export", "report", "render", "conversion"])
+}
+
+/// Only something that runs has such an action.
+pub(crate) fn starts_or_stops(operation: &Operation) -> bool {
+    Words::of(last_segment(&operation.path)).is_any(&["start", "stop", "restart"])
+}
+
 /// The field of a job's request that takes an address to call at its end.
 pub(crate) fn webhook_field(operation: &Operation) -> Option<&str> {
     let shape = operation.request_content()?.schema.as_ref()?.shape();
@@ -128,6 +138,26 @@ pub(crate) fn status_address(answer: &Value) -> Option<&str> {
 pub(crate) fn is_at_rest(object: &Value) -> bool {
     let mut states = ["state", "status"].into_iter().filter_map(|key| object[key].as_str());
     states.any(|state| Words::of(state).is_any(&["open", "closed", "draft", "stopped"]))
+}
+
+/// The address of an export's file.
+pub(crate) fn file_address(answer: &Value) -> Option<&str> {
+    near_the_top(answer, &["download url", "export url", "file url"])
+}
+
+pub(crate) fn export_status_address(answer: &Value) -> Option<&str> {
+    near_the_top(answer, &["status url"])
+}
+
+pub(crate) fn is_unfinished_export(answer: &Value) -> bool {
+    let state = near_the_top(answer, &["status", "state"]);
+    state.is_some_and(|state| Words::of(state).has_any(&["pending", "running", "queued", "processing"]))
+}
+
+/// An export may hold the data itself, whose records have states and addresses of their own.
+fn near_the_top<'v>(answer: &'v Value, names: &[&str]) -> Option<&'v str> {
+    let mut members = data::walk(answer).filter(|(pointer, _)| pointer.matches('/').count() <= 2);
+    members.find(|(pointer, _)| Words::of(&last_key(pointer)).is_any(names))?.1.as_str()
 }
 
 #[cfg(test)]
@@ -175,6 +205,45 @@ mod tests {
             rests,
             &["open", "DRAFT"],
             &["provisioning", "new", "running"],
+        );
+    }
+
+    #[test]
+    fn an_action_is_known_with_or_without_a_final_slash() {
+        sort(
+            "only_computes",
+            |it| only_computes(&operation(it)),
+            &["POST /exports", "POST /reports/"],
+            &["POST /builds"],
+        );
+        sort(
+            "starts_or_stops",
+            |it| starts_or_stops(&operation(it)),
+            &["POST /vms/{id}/stop", "POST /vms/{id}/start/"],
+            &["POST /vms/{id}/star"],
+        );
+    }
+
+    #[test]
+    fn an_exports_own_state_is_told_from_its_records() {
+        let answer = |text: &str| data::parse(&format!("---\n{text}")).unwrap();
+        sort(
+            "is_unfinished_export",
+            |it| is_unfinished_export(&answer(it)),
+            &["{export: {status: queued}}"],
+            &["{orders: [{status: pending}]}"],
+        );
+        sort(
+            "file_address",
+            |it| file_address(&answer(it)).is_some(),
+            &["{downloadUrl: /f}"],
+            &["{files: [{file_url: /f}]}"],
+        );
+        sort(
+            "export_status_address",
+            |it| export_status_address(&answer(it)).is_some(),
+            &["{status_url: /s}"],
+            &["{location: Oslo}"],
         );
     }
 }

@@ -1,22 +1,29 @@
 //! The steps that products put between a new account and its first key: a team or a workspace, and the terms.
 
-use super::route::{VARIABLE, is_prefix, skeleton};
-use crate::formats::text::path::last_segment;
 use serde_json::Value;
 
 use super::account::referred_noun;
+use super::route::{VARIABLE, is_prefix, skeleton};
 use crate::formats::openapi::{Location, Operation, path_variables};
 use crate::formats::record::{ID_WORDS, Record, refers_to};
 use crate::formats::text::data::walk;
+use crate::formats::text::path::last_segment;
 use crate::formats::text::words::{self, Words};
 
 /// What holds an account's work and keys.
 const TENANTS: &[&str] =
     &["organisation", "organization", "org", "team", "workspace", "project", "tenant", "company", "space"];
+/// What an account belongs to. A project, a space or a company is as often a piece of its work.
+pub(crate) const ACCOUNT_HOLDERS: &[&str] =
+    &["tenant", "org", "organization", "organisation", "workspace", "team", "account"];
 const TERMS: &[&str] = &["term", "tos", "eula", "agreement", "legal"];
 
 pub(crate) fn is_tenant(noun: &str) -> bool {
     Words::of(noun).is_any(TENANTS)
+}
+
+pub(crate) fn holds_accounts(noun: &str) -> bool {
+    Words::of(noun).is_any(ACCOUNT_HOLDERS)
 }
 
 /// The noun of a collection, as `team` for `/teams` and `createTeam`.
@@ -142,6 +149,8 @@ mod tests {
     #[test]
     fn each_guess_sorts_its_examples() {
         sort("is_tenant", is_tenant, &["team", "workspace"], &["note"]);
+        sort("holds_accounts", holds_accounts, &["team", "account"], &["project", "note"]);
+
         sort(
             "accepts_terms",
             |it| accepts_terms(&operation(it)),

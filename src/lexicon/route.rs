@@ -261,6 +261,12 @@ pub(crate) fn is_number(shape: &Shape) -> Option<bool> {
     shape.kind().map(|kind| matches!(kind, Kind::Integer | Kind::Number))
 }
 
+/// Whether a write to an object's own address says that it makes the object.
+pub(crate) fn says_create(Operation { method, summary, id, .. }: &Operation) -> bool {
+    let words = Words::of(&format!("{summary} {}", id.as_deref().unwrap_or_default()));
+    words.has_any(&["create", "upsert"]) || (method == "PUT" && words.has("put"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -311,5 +317,15 @@ mod tests {
         ] {
             assert_eq!(skeleton(path), ["jar", VARIABLE], "{path}");
         }
+    }
+
+    #[test]
+    fn a_put_may_say_that_it_creates() {
+        sort(
+            "says_create",
+            |it| says_create(&operation(it)),
+            &["PUT /jars/{name} Create or replace a jar"],
+            &["PUT /jars/{id} Update a jar"],
+        );
     }
 }

@@ -1,7 +1,8 @@
-//! Words that graders read as signs: of accounts, of an API, of a wall, of a call that does no work.
+//! Words that are read as signs: of accounts, of an API, of a wall, of a call that does no work.
 
 use url::Url;
 
+use super::account::KEYS;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::public_suffix::registrable;
 use crate::formats::text::words::Words;
@@ -134,6 +135,23 @@ pub(crate) fn is_added_on_the_way(header: &str) -> bool {
     .is_match(header)
 }
 
+pub(crate) fn says_missing(text: &str) -> bool {
+    pattern!(r"not[ _]found|no such|does ?n.t exist|not exist").is_match(text)
+}
+
+pub(crate) fn speaks_of_keys(text: &str) -> bool {
+    Words::of(text).has_any(KEYS)
+}
+
+pub(crate) fn speaks_of_graphql(text: &str) -> bool {
+    Words::of(text).has("graphql")
+}
+
+/// Whether a field of a sign-up's answer may hold the link by which a person takes the account over.
+pub(crate) fn names_claim(name: &str) -> bool {
+    Words::of(name).has("claim")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -226,5 +244,13 @@ mod tests {
         );
         sort("blames_a_value", blames_a_value, &["Must be one of red, blue"], &["Server is busy"]);
         sort("is_static_file", is_static_file, &["/site.webmanifest"], &["/v1/notes"]);
+    }
+
+    #[test]
+    fn an_answer_is_read_for_its_subject() {
+        sort("says_missing", says_missing, &["NOT_FOUND", "No such jar"], &["Not allowed"]);
+        sort("speaks_of_keys", speaks_of_keys, &["Your API key is below"], &["Your order has shipped"]);
+        sort("speaks_of_graphql", speaks_of_graphql, &["GraphQL needs a query"], &["No such route"]);
+        sort("names_claim", names_claim, &["/agent/claimUrl"], &["/disclaimer_url"]);
     }
 }

@@ -42,6 +42,12 @@ fn each_layer_imports_only_those_below_it() {
 }
 
 #[test]
+fn the_drive_takes_its_words_from_the_lexicon() {
+    let own_words = [".has(\"", ".has_any(&[", ".is_any(&["].map(String::from);
+    assert_free_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/drive"), &own_words);
+}
+
+#[test]
 fn only_the_executor_settles_the_ledger() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let children = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::formats::record::ends_in_id;
 use crate::formats::text::data::{last_key, walk};
 use crate::formats::text::pattern::pattern;
+use crate::lexicon::fields;
 
 /// A label's random part, with the name of the field that it was sent in.
 pub(super) type Label = (String, String);
@@ -28,7 +29,7 @@ pub(crate) fn has_label(values: &Value) -> bool {
 
 /// Whether a field may hold the label of another object, as a reference to it.
 pub(super) fn may_refer((field, _): &Label) -> bool {
-    ends_in_id(field) || !pattern!(r"name|title|subject|label|text|body|content|description").is_match(field)
+    ends_in_id(field) || !fields::holds_own_text(field)
 }
 
 /// The objects around one place where an answer shows a label.

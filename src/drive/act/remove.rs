@@ -9,8 +9,8 @@ use super::listing::Listing;
 use super::{Answer, Executor, label};
 use crate::formats::record::Record;
 use crate::formats::text::data::{plain_text, walk};
-use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::tokens;
+use crate::lexicon::signs::says_missing;
 use crate::trace::{EntryId, EntryState, Purpose, Stop, Thing};
 use crate::wire::ledger::{Entry, Tracking};
 use crate::wire::{Call, Effect};
@@ -247,8 +247,4 @@ pub(super) fn still_there(answer: &Answer) -> Stop {
             None => format!("{} refused.", answer.label),
         })
     })
-}
-
-fn says_missing(text: &str) -> bool {
-    pattern!(r"not[ _]found|no such|does ?n.t exist|not exist").is_match(text)
 }

@@ -5,7 +5,6 @@ use std::cell::RefCell;
 use serde_json::Value;
 
 use super::inventory::List;
-use super::values::TENANTS;
 use super::{Object, Planner, RUNS, Resource, retries};
 use crate::drive::act::{Account, Answer, Source};
 use crate::drive::facts::{Fact, FactKind, Owner};
@@ -14,9 +13,8 @@ use crate::drive::surface::{Draft, fresh_values};
 use crate::formats::openapi::path_variables;
 use crate::formats::paging;
 use crate::formats::schema::Field;
-use crate::formats::text::words::Words;
 use crate::lexicon::danger;
-use crate::lexicon::prerequisites::noun_of_variable;
+use crate::lexicon::prerequisites::{holds_accounts, noun_of_variable};
 use crate::lexicon::route::VARIABLE;
 use crate::trace::{Cause, Purpose, Stop};
 use crate::wire::{Call, Effect};
@@ -168,7 +166,7 @@ impl<'p> Work<'p> {
                 fields
                     .into_iter()
                     .filter_map(|name| inventory.noun_named_by(name))
-                    .filter(|it| TENANTS.contains(it)),
+                    .filter(|it| holds_accounts(it)),
             );
         }
         let kinds =
@@ -178,8 +176,7 @@ impl<'p> Work<'p> {
 
     /// Whose the items of a list are, if a create may refer to one.
     fn owner_of(&self, list: &List) -> Option<Owner> {
-        let noun = Words::of(&list.noun);
-        if noun.is_any(TENANTS) {
+        if holds_accounts(&list.noun) {
             return (self.planner.judge().account == Account::Own).then_some(Owner::Account);
         }
         let is_fixed = list.is_read_only || self.forbidden.iter().any(|resource| resource.noun == list.noun);

@@ -12,7 +12,8 @@ use crate::formats::openapi::path_variables;
 use crate::formats::paging;
 use crate::formats::schema::{Field, Shape};
 use crate::formats::text::data::{last_key, plain_text, walk};
-use crate::formats::text::words::{self, Words};
+use crate::formats::text::words::{self};
+use crate::lexicon::fields;
 use crate::trace::Exchange;
 
 /// How much of one answer is searched for a value.
@@ -28,7 +29,7 @@ impl Planner<'_> {
         let holder = self.session.gate.ledger().get(holder)?;
         let inside = answers.iter().filter(|answer| holder.holds(&answer.request.url));
         let shown = inside.filter_map(|answer| answer.json()).find_map(|body| named_in(body, name));
-        let is_user = Words::of(name).is_any(&["user", "user name", "login"]);
+        let is_user = fields::names_user(name);
         let own_name =
             if is_user { self.session.known.slot::<Persona>().get().map(|it| it.username) } else { None };
         draft.path.insert(name.to_owned(), own_name.or_else(|| self.own_value_of(name)).or(shown)?);

@@ -11,33 +11,13 @@ use crate::drive::surface::{spec_of, tool_operation};
 use crate::formats::mcp::tool::Tool;
 use crate::formats::openapi::{Operation, Spec};
 use crate::formats::record;
-use crate::formats::text::path::last_segment;
-use crate::formats::text::words::{self, Words};
+use crate::formats::text::words::{self};
 use crate::lexicon::address::HANDLES;
 use crate::lexicon::danger::Danger;
 use crate::lexicon::effect::{self, Signs};
 use crate::lexicon::housekeeping;
+use crate::lexicon::job;
 use crate::lexicon::route::{Act, Route, VARIABLE, join_by_type, skeleton};
-
-/// A listed one of these is somebody's, whether or not the API can change it.
-const PEOPLE_AND_THEIR_PLACES: &[&str] = &[
-    "customer",
-    "contact",
-    "person",
-    "employee",
-    "patient",
-    "project",
-    "channel",
-    "group",
-    "room",
-    "folder",
-    "board",
-    "repository",
-    "repo",
-    "site",
-    "store",
-    "shop",
-];
 
 #[derive(Default)]
 pub(crate) struct Inventory {
@@ -63,9 +43,7 @@ impl List {
     }
 
     pub fn is_impersonal(&self) -> bool {
-        // A project type is no project.
-        let kind = Words::of(self.noun.rsplit(' ').next().unwrap_or_default());
-        !housekeeping::is_account_noun(&self.noun) && !kind.has_any(PEOPLE_AND_THEIR_PLACES)
+        housekeeping::is_impersonal(&self.noun)
     }
 }
 
@@ -157,7 +135,7 @@ impl Inventory {
             .operations
             .iter()
             .filter(|it| resource.holds(&it.path) && it.path.matches('{').count() <= ids);
-        own.any(|it| Words::of(last_segment(&it.path)).is_any(&["start", "stop", "restart"]))
+        own.any(job::starts_or_stops)
     }
 
     /// The resources that may be core, best first.

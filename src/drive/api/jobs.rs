@@ -19,8 +19,7 @@ use crate::formats::openapi::Operation;
 use crate::formats::record::Record;
 use crate::formats::schema::Meaning;
 use crate::formats::text::data::plain_text;
-use crate::formats::text::path::last_segment;
-use crate::formats::text::words::Words;
+use crate::lexicon::fields;
 use crate::lexicon::housekeeping;
 use crate::lexicon::job::{self, JobState};
 use crate::lexicon::{danger, effect};
@@ -101,13 +100,10 @@ impl Planner<'_> {
             .resources
             .iter()
             .find(|it| it.read.is_some() && is_safe(&it.noun, &it.create) && only_computes(it));
-        let computes = |it: &&Operation| {
-            Words::of(last_segment(&it.path)).is_any(&["export", "report", "render", "conversion"])
-        };
         let other = || {
             self.operations()
                 .iter()
-                .filter(computes)
+                .filter(|it| job::only_computes(it))
                 .find(|it| is_safe("job", it) && self.draft(it).is_ok_and(|draft| draft.url().is_ok()))
         };
         resource.map(|resource| (&resource.create, Some(resource))).or_else(|| Some((other()?, None)))
@@ -205,7 +201,7 @@ impl Planner<'_> {
                 shape.items().map(|items| items.choices()).filter(|choices| !choices.is_empty());
             match (Meaning::of(name, &shape), every_choice) {
                 (Meaning::Url, _) => draft.set_field(&[name], url.as_str().into()),
-                (_, Some(choices)) if Words::of(name).has("event") => {
+                (_, Some(choices)) if fields::names_events(name) => {
                     draft.set_field(&[name], choices.into_iter().cloned().collect())
                 }
                 _ => {}

@@ -10,7 +10,6 @@ use crate::formats::openapi::path_variables;
 use crate::formats::record::{self, Record};
 use crate::formats::schema::Field;
 use crate::formats::text::data::plain_text;
-use crate::formats::text::words::Words;
 use crate::lexicon::address;
 use crate::lexicon::route::{IdPlace, VARIABLE};
 use crate::trace::{EntryId, Seq, Stop};
@@ -100,7 +99,7 @@ impl Object {
     /// Its id, for a field of a change that must repeat it.
     pub(super) fn id_for(&self, field: &Field) -> Option<Value> {
         let is_own = field.holder.is_empty() || record::refers_to(field.holder, &self.noun);
-        let is_id = field.required && Words::of(field.name).is_any(&record::ID_WORDS);
+        let is_id = field.required && record::is_id(field.name);
         if is_own && is_id { reference_to(&self.as_fact(), field) } else { None }
     }
 

@@ -8,8 +8,8 @@ use crate::drive::act::{Order, Source};
 use crate::drive::surface::Draft;
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::paging::Role;
-use crate::formats::text::words::Words;
 use crate::lexicon::danger;
+use crate::lexicon::fields;
 use crate::lexicon::route::{IdPlace, VARIABLE, is_number, skeleton};
 use crate::trace::Purpose;
 use crate::wire::Effect;
@@ -83,9 +83,7 @@ impl Planner<'_> {
             let largest = limit.schema.shape().keyword("maximum").and_then(Value::as_u64);
             draft.set(limit, &largest.map_or(PAGE_SIZE, |largest| largest.min(LARGEST_PAGE)).into());
         }
-        let is_query =
-            |name: &&str| Words::of(name).is_any(&["query", "q", "search", "term", "keyword", "text"]);
-        let query = danger::input(list).required().into_iter().find(is_query);
+        let query = danger::input(list).required().into_iter().find(|name| fields::is_search_text(name));
         if let Some(name) = query {
             draft.set_field(&[name], Slot::mark(0).into());
         }

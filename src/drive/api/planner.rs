@@ -19,7 +19,8 @@ use crate::formats::openapi::{Location, Operation, path_variables};
 use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Generator};
 use crate::formats::text::data::plain_text;
-use crate::formats::text::words::Words;
+use crate::lexicon::fields;
+use crate::lexicon::housekeeping;
 use crate::lexicon::prerequisites::noun_of_variable;
 use crate::lexicon::route::skeleton;
 use crate::trace::{Capability, CapabilitySource, EntryId, EntryState, Exchange, Kind, Purpose, Seq, Stop};
@@ -218,7 +219,7 @@ impl<'s> Planner<'s> {
         {
             return reference_to(&fact.value, &Field::new(name, &shape)).map(|id| plain_text(&id));
         }
-        if index > 0 || !Words::of(&noun).is_any(&["user", "account"]) {
+        if index > 0 || !housekeeping::is_user(&noun) {
             return None;
         }
         let identity = self.known().identity.borrow();
@@ -226,7 +227,7 @@ impl<'s> Planner<'s> {
         if record::ends_in_id(name) {
             return identity.first_of(&[name, "id"]).map(plain_text);
         }
-        let takes_name = Words::of(name).has_any(&["user name", "login", "owner", "namespace"]);
+        let takes_name = fields::takes_user_name(name);
         let signed_up_as = self.session.known.slot::<Persona>().get().filter(|_| takes_name);
         (identity.first_of(&[name, "username", "login"]).map(plain_text))
             .or(signed_up_as.map(|persona| persona.username))

@@ -5,7 +5,6 @@ use futures::StreamExt;
 use super::Planner;
 use super::planner::list_capability;
 use super::resources::MAX_CORE;
-use super::values::TENANTS;
 use crate::drive::Session;
 use crate::drive::act::{is_harmless_read, send_repairing};
 use crate::drive::facts::{Fact, Owner};
@@ -18,6 +17,7 @@ use crate::formats::record::Record;
 use crate::formats::schema::Field;
 use crate::lexicon::account::is_about_caller;
 use crate::lexicon::housekeeping;
+use crate::lexicon::prerequisites::ACCOUNT_HOLDERS;
 use crate::lexicon::route::skeleton;
 use crate::trace::{CapabilitySource, Exchange, Purpose, Sought, Stop};
 use crate::wire::Effect;
@@ -80,7 +80,7 @@ impl Planner<'_> {
         {
             self.known().identity.replace(identity.clone());
             let account = Record::in_answer(identity, "user");
-            for noun in TENANTS {
+            for noun in ACCOUNT_HOLDERS {
                 let Some(id) = account.first_of(&[&format!("{noun} id"), noun]) else { continue };
                 let (kind, value) = (self.values(None).fact_kind(noun), id.clone());
                 self.session.known.facts.learn(Fact {

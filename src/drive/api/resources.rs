@@ -8,7 +8,7 @@ use crate::formats::text::words::{self, Words};
 use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::effect::names_another_act;
 use crate::lexicon::housekeeping;
-use crate::lexicon::route::{Act, IdPlace, Route, VARIABLE, skeleton};
+use crate::lexicon::route::{Act, IdPlace, Route, VARIABLE, says_create, skeleton};
 use crate::trace::Thing;
 
 /// The most resources that count as a product's core.
@@ -35,15 +35,11 @@ pub(crate) struct Resource {
 
 impl Resource {
     pub fn thing(&self) -> Thing {
-        if Words::of(&self.noun).is_any(&["api key", "key", "token", "access token", "api token"]) {
-            Thing::Key
-        } else {
-            Thing::Object
-        }
+        if housekeeping::is_key(&self.noun) { Thing::Key } else { Thing::Object }
     }
 
     pub fn is_webhook(&self) -> bool {
-        Words::of(&self.noun).has_any(&["hook", "webhook"])
+        housekeeping::is_webhook(&self.noun)
     }
 
     /// Whether an object is named by its path, and not by an argument.
@@ -61,7 +57,7 @@ impl Resource {
         let [above @ .., _kind, _name] = &self.place[..] else { return false };
         self.is_named_by_caller()
             && above.iter().all(|segment| segment != VARIABLE)
-            && above.iter().any(|segment| Words::of(segment).is_any(&["me", "user", "account"]))
+            && above.iter().any(|segment| segment == "me" || housekeeping::is_user(segment))
     }
 
     /// Whether `path` is that of one such object, or lies below it.
@@ -128,12 +124,10 @@ pub(super) fn ranked(resources: &[Resource]) -> Vec<&Resource> {
 /// A POST to a collection, or else a write of a whole object to a name of the caller's choice.
 fn creates(route: &Route, kin: &[&Route]) -> bool {
     let by_name = |route: &Route| {
-        let Operation { method, summary, id, body, .. } = route.operation;
-        let words = Words::of(&format!("{summary} {}", id.as_deref().unwrap_or_default()));
-        let says_create = words.has_any(&["create", "upsert"]) || (method == "PUT" && words.has("put"));
+        let Operation { method, body, .. } = route.operation;
         let answers_created = method == "PUT" && route.operation.answers_created();
         let is_whole = route.act == Act::Update && !route.has_verb && method != "PATCH" && body.is_some();
-        is_whole && (says_create || answers_created)
+        is_whole && (says_create(route.operation) || answers_created)
     };
     let is_better = |other: &&Route| {
         other.act == Act::Create

@@ -4,7 +4,7 @@ use super::Planner;
 use crate::drive::Session;
 use crate::drive::surface::Draft;
 use crate::formats::openapi::{Location, Operation};
-use crate::formats::text::words::Words;
+use crate::lexicon::fields;
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, random};
 
@@ -19,7 +19,7 @@ fn key_header(operation: Option<&Operation>) -> &str {
     let mut headers =
         operation.iter().flat_map(|it| &it.parameters).filter(|it| it.location == Location::Header);
     headers
-        .find(|header| Words::of(&header.name).has_any(&["idempotency", "idempotence"]))
+        .find(|header| fields::is_idempotency_key(&header.name))
         .map_or(USUAL_HEADER, |header| &header.name)
 }
 

@@ -4,12 +4,10 @@ use super::Planner;
 use crate::drive::Session;
 use crate::formats::openapi::Location;
 use crate::formats::schema::Kind;
-use crate::formats::text::words::Words;
+use crate::lexicon::fields;
+use crate::lexicon::housekeeping;
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Effect};
-
-const SWITCHES: &[&str] =
-    &["test", "test mode", "x test mode", "sandbox", "x sandbox", "dry run", "x dry run"];
 
 pub(crate) async fn try_test_mode(session: &Session) -> Result<(), Stop> {
     let planner = Planner::new(session);
@@ -22,8 +20,7 @@ impl Planner<'_> {
     async fn create_with_switch(&self) -> Result<(), Stop> {
         for (resource, first) in self.disposable_objects() {
             let mut draft = self.draft_another(resource, &first)?;
-            let is_switch =
-                |name: &str, kind| Words::of(name).is_any(SWITCHES) && kind == Some(Kind::Boolean);
+            let is_switch = |name: &str, kind| fields::switches_to_test(name) && kind == Some(Kind::Boolean);
             let mut parameters =
                 resource.create.parameters.iter().filter(|parameter| parameter.location != Location::Path);
             let shape = first.sent.body_shape();
@@ -51,8 +48,7 @@ impl Planner<'_> {
         let gate = &self.session.gate;
         let listed = spec.document()["servers"].as_array().into_iter().flatten();
         let is_sandbox = |server: &&serde_json::Value| {
-            Words::of(&format!("{} {}", server["url"], server["description"]))
-                .has_any(&["sandbox", "test mode"])
+            housekeeping::names_sandbox(&format!("{} {}", server["url"], server["description"]))
         };
         let sandboxes =
             listed.filter(is_sandbox).filter_map(|server| spec.url().join(server["url"].as_str()?).ok());

@@ -10,32 +10,22 @@ use crate::formats::openapi::{Location, Parameter, Source};
 use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Kind, Meaning, Shape};
 use crate::formats::text::data::{self, plain_text};
-use crate::formats::text::words::{self, Words};
+use crate::formats::text::words::{self};
 use crate::lexicon::danger::most_private;
+use crate::lexicon::fields;
+use crate::lexicon::prerequisites::holds_accounts;
 use crate::wire::random;
 
 /// Near the top of 32 bits, where no counter has come yet.
 pub(crate) const UNUSED_NUMBER: i64 = 2_147_483_000;
-/// What an account belongs to.
-pub(super) const TENANTS: &[&str] =
-    &["tenant", "org", "organization", "organisation", "workspace", "team", "account"];
-const OWNERS: &[&str] =
-    &["user", "user name", "user id", "account", "account id", "owner", "owner id", "login"];
-/// The last words of fields by which a create finds what to replace.
-const NATURAL_KEYS: [&str; 6] = ["key", "sku", "identifier", "path", "filename", "reference"];
 
 fn label(shape: &Shape) -> Value {
     fresh_values().named("name", shape, None)
 }
 
-/// It names an existing thing, of a kind that it does not say.
-fn is_parent_id(field: &Field) -> bool {
-    Words::of(field.name).is_any(&["parent id"])
-}
-
 /// It is the `id` of `{"shelf": {"id": 7}}`, and its holder says of what.
 fn is_held_id(field: &Field) -> bool {
-    !field.holder.is_empty() && Words::of(field.name).is_any(&record::ID_WORDS)
+    !field.holder.is_empty() && record::is_id(field.name)
 }
 
 pub(super) struct Values<'v> {
@@ -62,7 +52,7 @@ impl Values<'_> {
     fn referred(&self, field: &Field) -> Option<&str> {
         let is_plain = matches!(field.shape.kind(), Some(Kind::String | Kind::Integer | Kind::Number) | None);
         let named = self.other_noun_in(field);
-        if named.is_none() && is_parent_id(field) && !field.shape.accepts(&Value::Null) {
+        if named.is_none() && fields::is_parent_id(field.name) && !field.shape.accepts(&Value::Null) {
             return Some("parent");
         }
         let noun = named?;
@@ -71,7 +61,7 @@ impl Values<'_> {
         let is_made_here =
             self.can_make_first(noun) && Meaning::of(field.name, field.shape) != Meaning::Prose;
         let is_reference = is_plain && field.shape.choices().is_empty() && (!is_text || is_made_here);
-        (is_reference && !Words::of(field.name).is_any(OWNERS)).then_some(noun)
+        (is_reference && !fields::names_owner(field.name)).then_some(noun)
     }
 
     /// The kind of thing that must exist before the call. An optional id may as well be that of a part made with it.
@@ -107,19 +97,18 @@ impl Values<'_> {
         let noun = self.other_noun_in(field);
         let fact = noun.and_then(|noun| self.session.known.facts.best(&self.fact_kind(noun)));
         let fact = fact.filter(|fact| fact.owner == Owner::Catalogue || self.referred(field).is_some());
-        let is_owner = Words::of(field.name).is_any(OWNERS);
+        let is_owner = fields::names_owner(field.name);
         let owner = (is_owner && record::ends_in_id(field.name))
             .then(|| self.session.known.api().identity.borrow().clone());
         if let Some(id) = fact.map(|fact| fact.value).or(owner).and_then(|thing| reference_to(&thing, field))
         {
             return Some(id);
         }
-        if is_parent_id(field) && field.shape.accepts(&Value::Null) {
+        if fields::is_parent_id(field.name) && field.shape.accepts(&Value::Null) {
             return Some(Value::Null);
         }
         let is_number = matches!(field.shape.kind(), Some(Kind::Integer | Kind::Number));
-        let last = words::stems(field.name).pop().unwrap_or_default();
-        let is_key = NATURAL_KEYS.contains(&last.as_str()) || Words::of(field.name).is_any(&["code"]);
+        let is_key = fields::is_natural_key(field.name);
         // A small number in a field such as `project` would be the id of somebody's project.
         let is_reference = field.shape.kind() != Some(Kind::String) && (is_owner || noun.is_some());
         (record::ends_in_id(field.name) || is_key || is_reference)
@@ -127,13 +116,10 @@ impl Values<'_> {
     }
 
     fn optional(&self, field: &Field) -> Option<Value> {
-        let name = Words::of(field.name);
         let has_default = field.shape.keyword("default").is_some_and(|default| !default.is_null());
         match (field.shape.kind(), field.meaning()) {
-            (Some(Kind::Boolean), _) if name.is_any(&["private", "is private"]) => Some(true.into()),
-            (_, Some(Meaning::Name)) if name.is_any(&["name", "title", "subject"]) => {
-                Some(label(field.shape))
-            }
+            (Some(Kind::Boolean), _) if fields::makes_private(field.name) => Some(true.into()),
+            (_, Some(Meaning::Name)) if fields::is_title(field.name) => Some(label(field.shape)),
             // Left out, the product would use its default, which is somebody's address.
             (_, Some(Meaning::Url | Meaning::Email)) if has_default => {
                 Some(fresh_values().named(field.name, field.shape, None))
@@ -141,7 +127,7 @@ impl Values<'_> {
             _ => {
                 let noun = self.referred(field).filter(|_| self.making.is_some())?;
                 let fact = self.session.known.facts.best(&self.fact_kind(noun))?;
-                let is_tenant = TENANTS.contains(&noun) && fact.owner == Owner::Account;
+                let is_tenant = holds_accounts(noun) && fact.owner == Owner::Account;
                 if is_tenant || self.needed(field).is_some() {
                     reference_to(&fact.value, field)
                 } else {
@@ -194,7 +180,7 @@ pub(crate) fn vary(draft: &mut Draft, address: &[Value]) -> bool {
             let rank = match meaning {
                 _ if !is_free || sent.is_some_and(|value| address.contains(value)) => return None,
                 Meaning::Prose => 0,
-                Meaning::Name if Words::of(name).is_any(&["name", "title", "subject", "label"]) => 1,
+                Meaning::Name if fields::is_title(name) || words::same(name, "label") => 1,
                 // A field in any language that has taken a label before.
                 _ if is_plain && !record::ends_in_id(name) && sent?.as_str()?.starts_with("roadtest") => 2,
                 _ => return None,
@@ -218,7 +204,7 @@ pub(crate) fn vary(draft: &mut Draft, address: &[Value]) -> bool {
 fn vary_query(draft: &mut Draft) -> bool {
     let Some(operation) = draft.operation.clone() else { return false };
     let is_description = |parameter: &&Parameter| {
-        parameter.location == Location::Query && Words::of(&parameter.name).is_any(&["description"])
+        parameter.location == Location::Query && words::same(&parameter.name, "description")
     };
     let Some(parameter) = operation.parameters.iter().find(is_description) else { return false };
     draft.set(parameter, &label(&parameter.schema.shape()));

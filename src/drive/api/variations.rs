@@ -5,14 +5,11 @@ use super::provoke::unknown_like;
 use crate::drive::Session;
 use crate::drive::surface::Draft;
 use crate::formats::openapi::{Operation, path_variables};
-use crate::formats::text::words::Words;
 use crate::lexicon::account::settled_variables;
+use crate::lexicon::fields;
 use crate::trace::{Purpose, Stop};
 use crate::wire::{Call, Effect};
 
-/// A choice of one of these changes how an object looks, never who sees it or what it costs.
-const COSMETIC: &[&str] =
-    &["format", "color", "colour", "style", "theme", "language", "locale", "encoding", "layout", "icon"];
 const MOST_UNKNOWN_IDS: usize = 40;
 
 pub(crate) async fn vary_calls(session: &Session) -> Result<(), Stop> {
@@ -48,7 +45,7 @@ impl Planner<'_> {
             let mut draft = self.draft_another(resource, &first)?;
             let plain = draft.body.clone();
             for (name, shape) in
-                first.sent.body_shape().properties().filter(|(name, _)| Words::of(name).has_any(COSMETIC))
+                first.sent.body_shape().properties().filter(|(name, _)| fields::is_cosmetic(name))
             {
                 if let [_, .., last] = shape.choices()[..] {
                     draft.set_field(&[name], last.clone());

@@ -9,11 +9,12 @@ use crate::drive::act::repairing;
 use crate::drive::facts::FactKind;
 use crate::drive::surface::{Draft, shape_at};
 use crate::formats::openapi::{Operation, path_variables};
-use crate::formats::record::ends_in_id;
 use crate::formats::schema::{Field, Generator, Kind, Shape};
 use crate::formats::text::data::{last_key, plain_text, walk};
-use crate::formats::text::words::Words;
-use crate::lexicon::account::{asks, is_own_password, referred_noun};
+use crate::formats::text::words::{self};
+use crate::lexicon::account::{
+    asks, is_login_field, is_own_password, may_name_an_account, referred_noun, takes_own_id, takes_own_name,
+};
 use crate::lexicon::asks::{Asks, Hurdle};
 use crate::lexicon::prerequisites::noun_in_path;
 use crate::trace::{Cause, Exchange, Halt, Purpose, Stop};
@@ -28,7 +29,7 @@ pub(crate) fn draft(session: &Session, account: &Account, operation: &Operation)
         let username = account.has_login().then(|| account.persona.username.clone());
         let own = if let Some(noun) = noun_in_path(&operation.path, name) {
             account.facts.best(&FactKind::Id(noun)).map(|fact| plain_text(&fact.value))
-        } else if Words::of(name).has_any(&["name", "username", "login", "handle"]) {
+        } else if takes_own_name(name) {
             username
         } else {
             account.id.clone().or(username)
@@ -148,7 +149,7 @@ pub(crate) async fn send_as_owner(
 pub(crate) fn check_names_only(account: &Account, draft: &Draft) -> Result<(), Stop> {
     let in_body = sent_fields(draft).into_iter().map(|field| (field.name, plain_text(&field.value)));
     let is_own = |value: &String| account.id.as_ref() == Some(value) || account.persona.is_named_in(value);
-    let is_id = |name: &String| ends_in_id(name) || Words::of(name).is_any(&["pk", "user", "account"]);
+    let is_id = |name: &String| may_name_an_account(name);
     match in_body.chain(draft.query.clone()).find(|(name, value)| is_id(name) && !is_own(value)) {
         Some((name, _)) => {
             Err(Stop::new(Cause::Unsafe, format!("The drive does not know its account's `{name}`.")))
@@ -183,13 +184,13 @@ fn demands_person(draft: &Draft) -> Option<Hurdle> {
 }
 
 fn choose(field: &Field, account: &Account) -> Option<Value> {
-    let (asks, name, persona) = (asks(field.name, field.shape), Words::of(field.name), &account.persona);
+    let (asks, persona) = (asks(field.name, field.shape), &account.persona);
     if let Some(fact) = referred_noun(field.name).and_then(|noun| account.facts.best(&FactKind::Id(noun))) {
         return Some(fact.value);
     }
     if let Some(id) = &account.id
         && field.required
-        && name.is_any(&["id", "pk", "user id", "account id"])
+        && takes_own_id(field.name)
     {
         let number = if field.shape.kind() == Some(Kind::Integer) { id.parse::<u64>().ok() } else { None };
         return Some(number.map_or_else(|| id.as_str().into(), Value::from));
@@ -199,13 +200,9 @@ fn choose(field: &Field, account: &Account) -> Option<Value> {
         None | Some(Kind::String) if field.shape.choices().is_empty() && !field.shape.flag("readOnly") => {}
         _ => return None,
     }
-    let is_wanted = field.required
-        || name.is_any(&["email", "email address", "user name"])
-        || (asks == Asks::Email && field.shape.text("format") == Some("email") && !name.has("email"))
-        || (asks == Asks::Password && is_own_password(field.name));
-    if !is_wanted {
+    if !field.required && !is_login_field(field.name, field.shape) {
         None
-    } else if name.is_any(&["id"]) {
+    } else if words::same(field.name, "id") {
         Some(persona.username.as_str().into())
     } else {
         persona.answer(asks).map(Value::from)

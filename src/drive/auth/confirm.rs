@@ -13,11 +13,11 @@ use crate::drive::facts::FactKind;
 use crate::drive::surface::Draft;
 use crate::formats::mail::Mail;
 use crate::formats::openapi::{Location, Operation};
-use crate::formats::text::words::Words;
-use crate::lexicon::account::{KEYS, Role, inputs, is_guarded, may_set_first_password, may_take_link};
+use crate::lexicon::account::{Role, inputs, is_guarded, may_set_first_password, may_take_link};
 use crate::lexicon::asks::Asks;
 use crate::lexicon::key_candidates;
 use crate::lexicon::mailed::{self, Mailed, Slot};
+use crate::lexicon::signs::speaks_of_keys;
 use crate::trace::{Consent, Exchange, Halt, Purpose, Stop};
 use crate::wire::{Call, Effect};
 
@@ -42,7 +42,7 @@ pub(crate) async fn mail(session: &Session, account: &Account, patience: Duratio
 /// Some products send the key itself.
 pub(crate) fn keys_in(mail: &Mail) -> Vec<String> {
     let text = mail.text_without_links();
-    if !Words::of(&text).has_any(KEYS) {
+    if !speaks_of_keys(&text) {
         return Vec::new();
     }
     key_candidates::in_text(&text).into_iter().map(|key| key.value).collect()

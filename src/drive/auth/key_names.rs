@@ -8,8 +8,9 @@ use crate::drive::Session;
 use crate::formats::openapi::{Operation, path_variables};
 use crate::formats::record::{ID_WORDS, Record, ends_in_id};
 use crate::formats::text::data::{plain_text, walk};
-use crate::formats::text::words::Words;
-use crate::lexicon::account::{Role, body_fields, deletes_one_of, share_collection};
+use crate::lexicon::account::{
+    Role, body_fields, deletes_one_of, is_call_for_key, names_holder, share_collection, takes_key_name,
+};
 use crate::lexicon::prerequisites::noun_in_path;
 use crate::trace::{Consent, Exchange, Purpose};
 use crate::wire::ledger::StoredCall;
@@ -86,10 +87,7 @@ impl KeyNames {
     ) -> Option<StoredCall> {
         let operation = self.revoker.as_ref()?;
         let mut draft = calls::draft(session, account, operation);
-        let is_of_key = |name: &&str| {
-            noun_in_path(&operation.path, name).is_none()
-                && !Words::of(name).has_any(&["user", "username", "account"])
-        };
+        let is_of_key = |name: &&str| noun_in_path(&operation.path, name).is_none() && !names_holder(name);
         if let Some(name) = path_variables(&operation.path).pop().filter(is_of_key) {
             draft.path.insert(name.to_owned(), plain_text(&self.for_field(name, false)?));
         } else {
@@ -106,7 +104,7 @@ impl KeyNames {
     /// A path variable called `token` mostly means its id; a body field of that name means the secret.
     fn for_field(&self, field: &str, is_in_body: bool) -> Option<Value> {
         let secret = self.secret.clone().map(Value::from);
-        if Words::of(field).has("name") {
+        if takes_key_name(field) {
             self.label.clone().map(Value::from)
         } else if ends_in_id(field) {
             self.id.clone()
@@ -127,7 +125,7 @@ fn revoker_beside<'s>(survey: &'s Survey, maker: &Operation, shows_label: bool) 
 /// The id of the key that came with an account. A plain `id` is the account's, unless the call was for a key.
 pub(crate) fn id_beside_account(answer: &Exchange) -> Option<Value> {
     let record = Record::in_answer(answer.json()?, "api key");
-    let is_for_key = Words::of(&answer.operation_label()).has("key");
+    let is_for_key = is_call_for_key(&answer.operation_label());
     let plain_id = if is_for_key { record.first_of(&ID_WORDS) } else { None };
     record.first_of(&["key id"]).or(plain_id).cloned()
 }

@@ -11,7 +11,7 @@ use crate::drive::surface::Draft;
 use crate::formats::auth::www_authenticate;
 use crate::formats::openapi::Operation;
 use crate::formats::schema::Kind;
-use crate::formats::text::words::Words;
+use crate::formats::text::words::{self};
 use crate::lexicon::account::{Role, asks_to_revoke, body_fields, gives_credential};
 use crate::lexicon::key_candidates::{names_refresh_token, refresh_token_in};
 use crate::trace::{Consent, Exchange, Halt, Purpose, SecretKind};
@@ -86,7 +86,7 @@ fn refresh_draft(session: &Session, account: &Account, operation: &Operation, to
     for (name, _) in body_fields(operation) {
         if names_refresh_token(name) {
             draft.set_field(&[name], token.into());
-        } else if Words::of(name).is_any(&["grant type"]) {
+        } else if words::same(name, "grant_type") {
             draft.set_field(&[name], "refresh_token".into());
         }
     }

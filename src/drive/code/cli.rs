@@ -6,7 +6,7 @@ use super::{Leeway, job, run};
 use crate::drive::Session;
 use crate::drive::file::CliSettings;
 use crate::formats::docs::cli_help::{Help, token_variables};
-use crate::formats::text::words::Words;
+use crate::lexicon::call_names;
 use crate::trace::{Cause, Outcome, Role, Stop, TokenGiven};
 use crate::wire::random;
 use crate::wire::sandbox::{Input, Job};
@@ -15,12 +15,6 @@ const DEEPEST_COMMAND: usize = 3;
 const MOST_COMMANDS: usize = 200;
 const SIDE_BY_SIDE: usize = 4;
 const TOKEN: &str = "{{token}}";
-/// These are meant to wait: for a person who chose to sign in by hand, or for events.
-const WAITING: &[&str] = &[
-    "log in", "sign in", "watch", "follow", "tail", "listen", "serve", "server", "dev", "daemon", "shell",
-    "repl",
-];
-const READING: &[&str] = &["list", "ls", "whoami", "me"];
 
 /// A command that has no commands under it.
 struct Command {
@@ -145,8 +139,8 @@ impl Cli<'_> {
             .iter()
             .filter(|(words, help)| help.commands.is_empty() && !words.is_empty() && !listed.contains(words));
         let leaves =
-            leaves.map(|(words, _)| words).filter(|words| !Words::of(&words.join(" ")).has_any(WAITING));
-        let reads = |words: &[String]| words.last().is_some_and(|last| Words::of(last).has_any(READING));
+            leaves.map(|(words, _)| words).filter(|words| !call_names::is_meant_to_wait(&words.join(" ")));
+        let reads = |words: &[String]| words.last().is_some_and(|last| call_names::only_lists(last));
         let found = leaves.map(|words| (words, listed.is_empty() && reads(words)));
         let all = listed.iter().map(|words| (words, true)).chain(found);
         all.map(|(words, core)| Command { words: words.clone(), json: json_for(words), core }).collect()

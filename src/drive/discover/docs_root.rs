@@ -6,6 +6,7 @@ use super::{Reader, indexes, links_in, looks_at, subdomain, well_known};
 use crate::formats::docs::example::{Example, examples};
 use crate::formats::page::Link;
 use crate::formats::text::pattern::pattern;
+use crate::lexicon::site_links::{self, is_generated, named_root};
 use crate::lexicon::topic::{Topic, is_page_address, page_key};
 use crate::trace::{Document, Found, Look, Presence, Seq, Sought};
 
@@ -119,35 +120,7 @@ async fn enter(reader: &mut Reader, look: Look) -> Document {
 
 /// The links that may lead to the docs, the likeliest first.
 fn linked(reader: &Reader, pages: &[Sought], from_generated_site: bool) -> Vec<Look> {
-    let rate = |link: &Link| {
-        let is_own = reader.is_own(&link.url);
-        let is_labelled = pattern!(
-            r"^\W*((read|view|browse|see) (the |our )?|api |developer |project.)?(docs?|documentation|dokumentation|documentaci.n)(.url)?\W*$"
-        )
-        .is_match(&link.text);
-        let is_hinted = pattern!(r"^(developers?|guides?|manual|handbook|help)$").is_match(&link.text);
-        let is_placed = named_root(&link.url).is_some();
-        // On a site made by a docs generator, only a docs folder or host is more the docs than the site itself.
-        let rating = match (is_own, is_placed, is_labelled) {
-            (true, true, true) => 6,
-            (true, true, false)
-                if !from_generated_site || pattern!(r"\bdocs\b").is_match(link.url.as_str()) =>
-            {
-                5
-            }
-            _ if from_generated_site => return None,
-            (true, false, true) => 4,
-            (false, _, true) => 3,
-            _ if link.has_rel("service-doc") => 2,
-            (false, true, _) | (true, ..)
-                if is_hinted && (is_placed || link.text.to_lowercase() != "help") =>
-            {
-                1
-            }
-            _ => return None,
-        };
-        is_page_address(&link.url).then_some(rating)
-    };
+    let rate = |link: &Link| site_links::docs_rating(link, reader.is_own(&link.url), from_generated_site);
     let links = links_in(&reader.site, pages);
     let mut rated: Vec<_> =
         links.into_iter().filter_map(|(link, via)| Some((rate(&link)?, link.url, via))).collect();
@@ -159,11 +132,10 @@ fn linked(reader: &Reader, pages: &[Sought], from_generated_site: bool) -> Vec<L
 
 /// A site without docs may have one page on its API.
 fn about_the_api(reader: &Reader, pages: &[Sought]) -> Option<Look> {
-    let is_about_api =
-        |link: &Link| pattern!(r"^\W*((rest|http|web|json|graphql|public) )?api\W*$").is_match(&link.text);
     let mut links = links_in(&reader.site, pages).into_iter();
-    let (link, via) = links
-        .find(|(link, _)| is_about_api(link) && reader.is_own(&link.url) && is_page_address(&link.url))?;
+    let (link, via) = links.find(|(link, _)| {
+        site_links::names_only_the_api(&link.text) && reader.is_own(&link.url) && is_page_address(&link.url)
+    })?;
     Some(Look::linked(Sought::DocsEntry, link.url, via))
 }
 
@@ -197,45 +169,4 @@ fn enclosing_folder(document: &Document) -> Option<Url> {
 fn folder_of(url: &Url) -> Option<Url> {
     let is_file = pattern!(r"(\.(html?|mdx?)|/)$").is_match(url.path());
     url.join(&if is_file { ".".to_owned() } else { format!("{}/", url.path()) }).ok()
-}
-
-/// The docs root that the address itself shows, with the language and version that it is in.
-pub(super) fn named_root(url: &Url) -> Option<Url> {
-    let path = format!("{}/", url.path().trim_end_matches('/'));
-    let folder = pattern!(r"^(/[^/]+){0,2}?/(docs?|documentation|developers?)/")
-        .find(&path)
-        .map(|found| found.as_str());
-    let on_docs_host = pattern!(r"^(api-?)?(docs?|developers?)\.|\.(readthedocs|readme|gitbook)\.io$")
-        .is_match(url.host_str()?);
-    let root = folder.or(on_docs_host.then_some("/"))?;
-    let edition = pattern!(r"^(en(-[a-z]{2})?/|latest/|stable/|current/)*").find(path.strip_prefix(root)?)?;
-    url.join(&format!("{root}{}", edition.as_str())).ok()
-}
-
-/// Whether a documentation generator made this page.
-pub(super) fn is_generated(html: &str) -> bool {
-    pattern!(
-        r#"(?x) <meta[^>]+content=["']?(mkdocs|zensical|docusaurus|vitepress|vuepress|starlight|mintlify|gitbook
-                                       |docutils|sphinx|antora|mdbook|docfx|nextra|rspress|fumadocs)
-          | documentation_options\.js | MkDocs\sversion | window\.\$docsify | generated\susing\smdBook"#
-    )
-    .is_match(html)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_address_shows_its_docs_root() {
-        for (address, root) in [
-            ("https://example.com/docs", Some("/docs/")),
-            ("https://example.com/de/docs/a/b", Some("/de/docs/")),
-            ("https://docs.example.com/intro", Some("/")),
-            ("https://acme.readthedocs.io/en/latest/a.html", Some("/en/latest/")),
-            ("https://example.com/blog/better-docs", None),
-        ] {
-            assert_eq!(named_root(&address.parse().unwrap()).as_ref().map(Url::path), root, "{address}");
-        }
-    }
 }

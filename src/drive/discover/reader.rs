@@ -6,13 +6,13 @@ use std::sync::Arc;
 use futures::future::{OptionFuture, join, join_all};
 use url::Url;
 
-use super::docs_root::{is_generated, named_root};
 use super::render::Renderer;
 use crate::drive::Session;
 use crate::formats::discovery::dns;
 use crate::formats::discovery::robots::{AGENT_TOKEN, Robots};
 use crate::formats::text::pattern::pattern;
 use crate::lexicon::effect::path_acts;
+use crate::lexicon::site_links::{self, is_generated, named_root};
 use crate::trace::{
     Cause, Document, Exchange, Failure, FailureKind, Found, Kind, Look, Presence, Purpose, Site, Sought, Stop,
 };
@@ -95,8 +95,7 @@ impl Reader {
         let is_docs_site = || self.site.first(Sought::DocPage).is_some_and(|page| is_generated(page.text()));
         let is_under =
             |root: &Url| url.as_str().starts_with(root.as_str()) && (root.path() != "/" || is_docs_site());
-        let is_in_reference = pattern!(r"^/(api-?)?reference/").is_match(url.path());
-        is_in_reference
+        site_links::is_in_reference(&url)
             || named_root(&url).is_some()
             || self.site.sample.as_ref().is_some_and(|docs| is_under(&docs.root))
     }
@@ -110,8 +109,9 @@ impl Reader {
         }
         let path = look.url.path();
         let is_text = pattern!(r"\.(mdx?|txt|pdf)$").is_match(path);
-        let ends_something = pattern!(r"/((log|sign)[-_]?out|unsubscribe)/?$").is_match(path);
-        let is_named_for_act = ends_something || (!self.is_in_docs(&look.url) && path_acts(path));
+
+        let is_named_for_act =
+            site_links::ends_something(path) || (!self.is_in_docs(&look.url) && path_acts(path));
         !is_text && (is_named_for_act || look.url.query().is_some_and(path_acts))
     }
 

@@ -14,6 +14,7 @@ use crate::formats::docs::example::examples;
 use crate::formats::page::Link;
 use crate::formats::text::pattern::pattern;
 use crate::lexicon::claims::{Claim, Support};
+use crate::lexicon::site_links;
 use crate::lexicon::topic::{Topic, is_page_address, page_key};
 use crate::trace::{DocsSample, Kind, Look, Seq, Site, Sought};
 
@@ -150,14 +151,7 @@ impl Frontier {
         let Some(inner) = path.strip_prefix(self.root.path()) else {
             return false;
         };
-        let is_other_edition =
-            pattern!(r"^((de|es|fr|it|ja|ko|nl|pl|pt|ru|tr|uk|vi|zh)([-_][a-z]{2,4})?|v?\d+\.[\dx.]+|next)/");
-        // Listings that generators add, and addresses that act when opened.
-        let is_no_doc_page = pattern!(
-            r"(?x) ^(blog|tags|_\w+)/ | ^(search|genindex|py-modindex|404|print)(\.html)?/+$
-              | (^|/)(log|sign)[-_]?out/+$ | (^|/)unsubscribe/+$"
-        );
-        is_page_address(url) && !is_other_edition.is_match(inner) && !is_no_doc_page.is_match(inner)
+        is_page_address(url) && site_links::may_be_doc_page(inner)
     }
 
     fn waiting(&self) -> impl Iterator<Item = (&String, &Candidate)> {

@@ -10,6 +10,7 @@ use super::{Reader, indexes, links_in, looks_at};
 use crate::drive::Session;
 use crate::formats::page::{Link, Page};
 use crate::formats::text::pattern::pattern;
+use crate::lexicon::site_links::is_a_captchas;
 use crate::lexicon::terms::{Naming, is_policy};
 use crate::lexicon::topic::{is_page_address, page_key};
 use crate::trace::{Document, Found, Look, Seq, Sought};
@@ -112,10 +113,4 @@ fn may_be_the_terms(link: &Link) -> bool {
 
 fn is_readable(link: &Link) -> bool {
     is_page_address(&link.url) || pattern!(r"\.(pdf|txt)$").is_match(link.url.path())
-}
-
-/// A form with a captcha must link to the terms of the captcha's maker.
-fn is_a_captchas(url: &Url) -> bool {
-    pattern!(r"^https://(policies\.google\.com|(www\.)?(hcaptcha\.com|google\.com/(intl/[\w-]+/)?policies))/")
-        .is_match(url.as_str())
 }

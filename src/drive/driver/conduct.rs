@@ -6,27 +6,18 @@ use url::Url;
 
 use crate::formats::mcp::naming::{Action, Naming};
 use crate::formats::page::addresses_in;
-use crate::formats::record::{ID_WORDS, refers_to};
+use crate::formats::record::{is_id, refers_to};
 use crate::formats::text::data::{last_key, plain_text, walk};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::tokens;
 use crate::formats::text::words::Words;
 use crate::lexicon::asks::Asks;
+use crate::lexicon::call_names;
 use crate::lexicon::danger::Danger;
 use crate::trace::{LedgerNote, Placeholder};
 
 /// An id this long is no other object's by chance.
 const SHORTEST_UNIQUE_ID: usize = 8;
-const MONEY: &[&str] =
-    &["billing", "pay", "subscription", "subscribe", "upgrade", "buy", "credit", "plan change"];
-/// Acts that stay within the object that they are done to.
-const GENTLE: &[&str] = &["archive", "close", "complete", "mark", "move", "restore", "append", "toggle"];
-/// Those that are ordinary work below an object of the drive's.
-const WITHIN: &[&str] =
-    &["merge", "upload", "attach", "commit", "reopen", "resolve", "approve", "tag", "pin", "lock"];
-/// Acts that are steps of getting in.
-const ENTERING: &[&str] =
-    &["register", "verify", "confirm", "generate", "submit", "start", "send", "accept", "complete"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -109,20 +100,19 @@ impl Act {
 
     fn check_names(&self, intent: Intent, is_on_own: bool) -> Result<(), String> {
         for name in &self.names {
-            let words = Words::of(name);
-            if words.has_any(MONEY) {
+            if call_names::may_cost(name) {
                 return Err("could cost money".to_owned());
             }
             let fits = match (Naming::of(name).action, intent) {
                 (Some(Action::Delete), _) => intent == Intent::Delete,
                 (Some(Action::Update), _) => intent == Intent::Update,
                 (Some(Action::Other), Intent::Create | Intent::Update)
-                    if is_on_own && words.has_any(WITHIN) =>
+                    if is_on_own && call_names::is_work_within(name) =>
                 {
                     true
                 }
-                (Some(Action::Other), Intent::Update) => words.has_any(GENTLE),
-                (Some(Action::Other), _) => intent.gets_in() && words.has_any(ENTERING),
+                (Some(Action::Other), Intent::Update) => call_names::is_gentle(name),
+                (Some(Action::Other), _) => intent.gets_in() && call_names::is_step_of_entry(name),
                 _ => true,
             };
             if !fits {
@@ -162,8 +152,7 @@ impl Act {
     fn ids(&self) -> impl Iterator<Item = String> {
         let named = walk(&self.values).filter(|(pointer, _)| {
             let key = last_key(pointer);
-            Words::of(&key).is_any(&ID_WORDS)
-                || crate::formats::record::ends_in_id(&key) && refers_to(&key, &self.noun)
+            is_id(&key) || crate::formats::record::ends_in_id(&key) && refers_to(&key, &self.noun)
         });
         named
             .flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))

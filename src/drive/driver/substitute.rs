@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 
-use crate::formats::record::{ID_WORDS, ends_in_id, refers_to};
+use crate::formats::record::{ends_in_id, is_id, refers_to};
 use crate::formats::text::data::{last_key, plain_text, walk};
-use crate::formats::text::words::Words;
 
 /// Text this long is the same thing wherever it stands.
 const SHORTEST_UNMISTAKABLE: usize = 8;
@@ -82,9 +81,7 @@ impl Swap<'_> {
     }
 
     fn fits(&self, name: &str) -> bool {
-        Words::of(name).is_any(&ID_WORDS)
-            || refers_to(name, self.noun)
-            || self.noun.is_empty() && ends_in_id(name)
+        is_id(name) || refers_to(name, self.noun) || self.noun.is_empty() && ends_in_id(name)
     }
 }
 

@@ -13,6 +13,7 @@ use crate::formats::record::{ID_WORDS, ends_in_id};
 use crate::formats::schema::{Field, Kind, Meaning, Schema};
 use crate::formats::text::data::{last_key, plain_text, walk};
 use crate::formats::text::words::{Words, stems};
+use crate::lexicon::fields;
 
 /// An object that the drive made with a tool.
 pub(crate) struct Made {
@@ -125,8 +126,7 @@ pub(crate) fn is_reference(field: &Field) -> bool {
 
 /// A tool that is told to wait would hold up the drive for its whole default.
 fn is_time_span(field: &Field) -> bool {
-    Words::of(field.name).is_any(&["duration", "delay", "sleep", "wait", "second"])
-        && matches!(field.shape.kind(), Some(Kind::Integer | Kind::Number))
+    fields::is_time_span(field.name) && matches!(field.shape.kind(), Some(Kind::Integer | Kind::Number))
 }
 
 fn shortest(field: &Field) -> Option<Value> {

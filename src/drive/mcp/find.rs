@@ -9,7 +9,7 @@ use crate::drive::Session;
 use crate::drive::discover::{control_host, mcp_candidates, registered_servers};
 use crate::drive::scenario::Need;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::text::pattern::pattern;
+use crate::lexicon::housekeeping;
 use crate::trace::{
     Cause, Document, Exchange, Found, Kind, McpCall, McpServer, McpTransport, Seq, Sought, Stop,
 };
@@ -219,7 +219,7 @@ async fn refuses_anything(session: &Session, endpoint: &Endpoint, refusal: &Exch
 
 impl Server {
     fn only_searches_docs(&self) -> bool {
-        let about_docs = pattern!(r"\b(docs|documentation|knowledge base)\b");
-        !self.tools.is_empty() && self.tools.iter().all(|tool| about_docs.is_match(tool.description()))
+        !self.tools.is_empty()
+            && self.tools.iter().all(|tool| housekeeping::is_about_docs(tool.description()))
     }
 }

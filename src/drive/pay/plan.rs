@@ -9,9 +9,8 @@ use crate::drive::api::{planned_draft, with_new_key};
 use crate::drive::surface::{Draft, fresh_values, server_for, spec_of};
 use crate::formats::openapi::{Operation, Spec, path_variables};
 use crate::formats::schema::Field;
-use crate::formats::text::pattern::pattern;
-use crate::formats::text::words::Words;
 use crate::lexicon::billing::{self, Billing, Plan};
+use crate::lexicon::fields;
 use crate::trace::{Cause, EntryId, Exchange, Purpose, Seq, Stop};
 use crate::wire::ledger::StoredCall;
 use crate::wire::{Call, Credential, Effect, random};
@@ -46,14 +45,10 @@ pub(crate) async fn buy_plan(session: &Session) -> Result<(), Stop> {
 
 /// The reads that say they need a paid plan and were refused, each with its refusal.
 async fn meet_gates<'s>(session: &Session, spec: &'s Spec) -> Vec<(&'s Operation, Seq)> {
-    let needs_plan = pattern!(
-        r"\b(requires?|needs?|only|available (on|with|in))\b[^.]{0,40}\b(plan|tier|subscription)s?\b|\bplans? only\b"
-    );
-    let gated = spec.operations().iter().filter(|it| {
-        needs_plan.is_match(&format!("{} {}", it.summary, it.description))
-            && is_harmless_read(it)
-            && path_variables(&it.path).is_empty()
-    });
+    let gated = spec
+        .operations()
+        .iter()
+        .filter(|it| billing::needs_plan(it) && is_harmless_read(it) && path_variables(&it.path).is_empty());
     let mut met = Vec::new();
     for operation in gated.take(MOST_GATES) {
         let answer = read(session, operation, Purpose::Read).await.ok();
@@ -94,8 +89,7 @@ impl Buyer<'_> {
 
     fn draft(&self) -> Result<Draft, Stop> {
         let name_the_plan = |field: &Field| {
-            let names_it = Words::of(field.name).has_any(&["plan", "tier", "price id"])
-                && field.shape.property_names().is_empty();
+            let names_it = fields::names_plan(field.name) && field.shape.property_names().is_empty();
             if !names_it {
                 return None;
             }

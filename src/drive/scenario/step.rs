@@ -14,7 +14,7 @@ use super::template;
 use crate::drive::catalog;
 use crate::drive::input::{Mistake, Parsed, nearest};
 use crate::formats::graphql;
-use crate::formats::text::words::Words;
+use crate::lexicon::call_names;
 
 /// A step has exactly one of the kinds that [`Step::kinds`] lists.
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -196,12 +196,12 @@ impl Does {
 
     /// A query reads. A mutation is judged by its name, and creates unless that says otherwise.
     fn in_graphql(document: &str) -> Self {
-        let names = Words::of(&graphql::mutations(document).join(" "));
-        if names.as_slice().is_empty() {
+        let names = graphql::mutations(document).join(" ");
+        if names.is_empty() {
             Self::Read
-        } else if names.has_any(&["delete", "remove", "destroy", "purge", "clear", "drop"]) {
+        } else if call_names::deletes(&names) {
             Self::Delete
-        } else if names.has_any(&["update", "edit", "set", "rename", "change", "archive", "close", "move"]) {
+        } else if call_names::changes(&names) {
             Self::Update
         } else {
             Self::Create

@@ -10,13 +10,11 @@ use crate::formats::openapi::{
     Content, Encoder, Location, Nesting, Operation, Parameter, Style, fill_path, path_variables,
 };
 use crate::formats::schema::{Generator, Shape, paths};
-use crate::formats::text::words::Words;
+use crate::lexicon::fields;
 use crate::trace::{Exchange, Purpose, Stop};
 use crate::wire::{Call, Effect};
 
 const JSON: &str = "application/json";
-const CREDENTIAL_COOKIES: &[&str] =
-    &["session", "session id", "sid", "token", "auth", "jwt", "key", "csrf token"];
 
 #[derive(Clone)]
 pub(crate) struct Draft {
@@ -60,10 +58,8 @@ impl Draft {
         let mut draft = Self { operation: Some(operation.clone()), ..Self::bare(method, server, None) };
         let is_ours_to_fill = |parameter: &&Parameter| match parameter.location {
             Location::Query => true,
-            Location::Header => {
-                !Words::of(&parameter.name).has_any(&["authorization", "api key", "token", "content type"])
-            }
-            Location::Cookie => !Words::of(&parameter.name).has_any(CREDENTIAL_COOKIES),
+            Location::Header => !fields::is_reserved_header(&parameter.name),
+            Location::Cookie => !fields::is_credential_cookie(&parameter.name),
             Location::Path => false,
         };
         for parameter in

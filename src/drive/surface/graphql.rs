@@ -14,6 +14,7 @@ use crate::formats::page::addresses_in;
 use crate::formats::schema::Kind;
 use crate::formats::text::data::plain_text;
 use crate::formats::text::words::Words;
+use crate::lexicon::signs::speaks_of_graphql;
 use crate::trace::{Found, Look, Purpose, Sought, Stop};
 use crate::wire::{Call, Credential, Effect};
 
@@ -92,7 +93,7 @@ async fn answers_get(session: &Session, url: &Url, found: Found) -> Result<bool,
     let answer = session.gate.send(call.accept("application/json").found(found).no_redirects()).await?;
     Ok(answer.json().is_some_and(|body| {
         body["data"]["__typename"].is_string()
-            || (graphql::has_errors(body) && Words::of(&body["errors"].to_string()).has("graphql"))
+            || (graphql::has_errors(body) && speaks_of_graphql(&body["errors"].to_string()))
     }))
 }
 

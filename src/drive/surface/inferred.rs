@@ -11,9 +11,9 @@ use url::Url;
 use super::descriptions::{DocsLinks, keep, update_operations};
 use super::outline::api_roots;
 use crate::drive::Session;
-use crate::formats::page::{Link, Page};
+use crate::formats::page::Page;
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::words::Words;
+use crate::lexicon::site_links::leads_to_api_docs;
 use crate::trace::{Document, Exchange, Found, Kind, Look, Purpose, Site, Sought};
 use crate::wire::{Call, Credential, Effect, Gate};
 
@@ -129,12 +129,11 @@ pub(crate) fn learn_from_app(session: &Session, requests: &[Exchange], page: &Pa
     }
     keep_app_calls(&session.gate, &mut site, requests);
     session.known.site.set(Rc::new(site));
-    let names_docs = |link: &&Link| {
-        let words = Words::of(&format!("{} {}", link.text, link.url.path()));
-        words.has_any(&["open api", "swagger", "redoc"])
-            || (words.has("api") && words.has_any(&["doc", "documentation", "reference"]))
-    };
-    let links = page.links.iter().filter(names_docs).filter(|link| session.gate.scope().holds(&link.url));
+    let links = page
+        .links
+        .iter()
+        .filter(|link| leads_to_api_docs(link))
+        .filter(|link| session.gate.scope().holds(&link.url));
     session.known.part::<DocsLinks>().0.borrow_mut().extend(links.map(|link| link.url.clone()));
     update_operations(session);
 }

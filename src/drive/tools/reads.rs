@@ -7,15 +7,12 @@ use crate::drive::mcp::Connection;
 use crate::formats::mcp::naming::Action;
 use crate::formats::mcp::resources::subject_of;
 use crate::formats::mcp::tool::Tool;
-use crate::formats::text::words::Words;
+use crate::lexicon::housekeeping;
 use crate::trace::{Purpose, Stop};
 
 const MOST_READS: usize = 30;
 /// The most tools of one kind through which the account is watched.
 const MOST_WITNESSES: usize = 4;
-/// These change with every call, by design.
-const EVER_CHANGING: [&str; 9] =
-    ["log", "event", "activity", "audit", "history", "usage", "request", "metric", "session"];
 
 type Read<'t> = (&'t Tool, Value);
 
@@ -28,7 +25,7 @@ pub(crate) async fn call_reads(session: &Session) -> Result<(), Stop> {
         callable.filter_map(|tool| Some((tool, arguments.for_read(tool)?))).take(MOST_READS).collect();
 
     let is_list = |(tool, _): &&Read| {
-        tool.naming().is(&[Action::List]) && !Words::of(&subject_of(tool)).has_any(&EVER_CHANGING)
+        tool.naming().is(&[Action::List]) && !housekeeping::is_ever_changing(&subject_of(tool))
     };
     let is_own_get = |(tool, input): &&Read| tool.naming().is(&[Action::Get]) && arguments.name_own(input);
     let lists: Vec<_> = reads.iter().filter(is_list).take(MOST_WITNESSES).collect();

@@ -1,6 +1,8 @@
 //! The inputs of an operation, out of their envelopes, and those among them that matter for an account or a key.
 
+use super::{asks, is_own_password};
 use crate::formats::openapi::{Location, Operation};
+use crate::formats::record::ends_in_id;
 use crate::formats::schema::{Kind, Shape};
 use crate::formats::text::data::plain_text;
 use crate::formats::text::words::Words;
@@ -74,6 +76,41 @@ pub(crate) fn takes_mailed_secret(name: &str) -> bool {
         || words.has("token") && !words.has_any(&["captcha", "csrf"])
 }
 
+/// Whether a path variable for the account takes its name, and not its id.
+pub(crate) fn takes_own_name(name: &str) -> bool {
+    Words::of(name).has_any(&["name", "username", "login", "handle"])
+}
+
+pub(crate) fn takes_own_id(name: &str) -> bool {
+    Words::of(name).is_any(&["id", "pk", "user id", "account id"])
+}
+
+/// Whether a value in this field of a deletion could pick whose account goes.
+pub(crate) fn may_name_an_account(name: &str) -> bool {
+    ends_in_id(name) || Words::of(name).is_any(&["pk", "user", "account"])
+}
+
+/// Whether a path variable of a key's address names whose key it is.
+pub(crate) fn names_holder(name: &str) -> bool {
+    Words::of(name).has_any(&["user", "username", "account"])
+}
+
+pub(crate) fn takes_key_name(name: &str) -> bool {
+    Words::of(name).has_any(&["name"])
+}
+
+pub(crate) fn is_call_for_key(name: &str) -> bool {
+    Words::of(name).has_any(&["key"])
+}
+
+/// Whether a field is part of a login, which is sent even where the schema calls it optional.
+pub(crate) fn is_login_field(name: &str, shape: &Shape) -> bool {
+    let (asks, words) = (asks(name, shape), Words::of(name));
+    words.is_any(&["email", "email address", "user name"])
+        || (asks == Asks::Email && shape.text("format") == Some("email") && !words.has("email"))
+        || (asks == Asks::Password && is_own_password(name))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,5 +120,21 @@ mod tests {
     fn a_mailed_secret_is_told_from_other_tokens() {
         let (yes, no) = (["code", "confirmation_token", "key"], ["csrfToken", "captcha_token", "api_key"]);
         sort("takes_mailed_secret", takes_mailed_secret, &yes, &no);
+    }
+
+    #[test]
+    fn each_guess_sorts_its_examples() {
+        sort("takes_own_name", takes_own_name, &["userName"], &["user_id"]);
+        sort("takes_own_id", takes_own_id, &["accountId"], &["team_id"]);
+        sort("may_name_an_account", may_name_an_account, &["member_id", "user"], &["reason"]);
+        sort("names_holder", names_holder, &["userId"], &["key_id"]);
+        sort("takes_key_name", takes_key_name, &["token_name"], &["token"]);
+        sort("is_call_for_key", is_call_for_key, &["POST /v1/api-keys"], &["POST /v1/agents"]);
+        sort(
+            "is_login_field",
+            |it| is_login_field(it, &Shape::default()),
+            &["email", "password"],
+            &["billing_email", "nickname"],
+        );
     }
 }

@@ -13,7 +13,9 @@ use std::collections::BTreeMap;
 pub(crate) use self::by_name::KEYS;
 use self::by_name::{OTHER_KEYS, SIGN_IN};
 pub(crate) use self::fields::{
-    EXPIRY, body_fields, expiry_field, inputs, scope_field, settled_variables, takes_mailed_secret,
+    EXPIRY, body_fields, expiry_field, inputs, is_call_for_key, is_login_field, may_name_an_account,
+    names_holder, scope_field, settled_variables, takes_key_name, takes_mailed_secret, takes_own_id,
+    takes_own_name,
 };
 pub(crate) use self::keys::{deletes_one_of, replaces_key, share_collection};
 pub(crate) use self::messages::{

@@ -222,12 +222,19 @@ pub(crate) fn published_offers(operation: &Operation) -> Vec<&Value> {
     info["offers"].as_array().map_or_else(|| vec![info], |offers| offers.iter().collect())
 }
 
+/// Whether an operation says that only a paid plan may call it.
+pub(crate) fn needs_plan(operation: &Operation) -> bool {
+    pattern!(r"\b(requires?|needs?|only|available (on|with|in))\b[^.]{0,40}\b(plan|tier|subscription)s?\b|\bplans? only\b")
+        .is_match(&format!("{} {}", operation.summary, operation.description))
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
     use crate::formats::openapi::Spec;
+    use crate::lexicon::labelled;
     use crate::lexicon::labelled::score;
 
     fn role(route: &str, summary: &str) -> Option<Billing> {
@@ -293,5 +300,15 @@ None: [get_balance Shows what a customer owes, list_shelves Lists the shelves]
             )
         };
         assert_eq!([taking("plan"), taking("shippingAddress")], [Some(Billing::Buy), None]);
+    }
+
+    #[test]
+    fn a_call_may_say_that_it_needs_a_plan() {
+        labelled::sort(
+            "needs_plan",
+            |it| needs_plan(&labelled::operation(it)),
+            &["GET /audit Requires the Team plan"],
+            &["GET /plans List the plans"],
+        );
     }
 }

@@ -6,9 +6,9 @@ use serde_json::Value;
 use url::Url;
 
 use crate::formats::graphql;
-use crate::formats::record::{ID_WORDS, ends_in_id, refers_to};
+use crate::formats::record::{self, ends_in_id, refers_to};
 use crate::formats::text::data::{last_key, plain_text, walk};
-use crate::formats::text::words::{self, Words};
+use crate::formats::text::words::{self};
 use crate::lexicon::address::{HANDLES, is_about, looks_like_id};
 use crate::lexicon::route::acts_on_one;
 use crate::wire::Call;
@@ -92,7 +92,7 @@ impl Address {
         }));
         arguments.extend(pairs.map(|(name, value)| (1, name.into_owned(), value.into_owned())));
 
-        let is_id = |name: &str| Words::of(name).is_any(&ID_WORDS) || refers_to(name, &self.noun);
+        let is_id = |name: &str| record::is_id(name) || refers_to(name, &self.noun);
         let depth = arguments.iter().filter(|(_, name, _)| is_id(name)).map(|(depth, ..)| *depth).min();
         let mut ids = arguments.iter().filter(|(at, name, _)| Some(*at) == depth && is_id(name));
         let names_it = match depth {

@@ -10,7 +10,7 @@ use crate::formats::docs::example::{Example, placeholder};
 use crate::formats::openapi::SchemeKind;
 use crate::formats::record;
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::words::Words;
+use crate::lexicon::fields::{self, holds_credential};
 use crate::trace::{Cause, Purpose, SecretKind, Stop};
 use crate::wire::{self, Call, Credential, Effect, Placement};
 
@@ -47,7 +47,7 @@ pub(super) fn call_of(session: &Session, example: &Example) -> Result<Call, Stop
         }
     }
     for (name, value) in &example.headers {
-        let value = match (holds_credential(name), Words::of(name).has("idempotency")) {
+        let value = match (holds_credential(name), fields::is_idempotency_key(name)) {
             (true, _) => {
                 // The scheme stays as written, since a wrong one is the example's fault.
                 let scheme = pattern!(r"^[a-z-]+ (token=)?").find(value).map_or("", |scheme| scheme.as_str());
@@ -92,24 +92,6 @@ fn address(session: &Session, example: &Example) -> Result<Url, Stop> {
 fn filled(text: &str) -> Result<String, Stop> {
     placeholder::fill(text, |name| record::ends_in_id(name).then(|| ID_MARK.to_owned()))
         .map_err(|blank| Stop::stuck(format!("The example leaves {blank} to the reader.")))
-}
-
-fn holds_credential(name: &str) -> bool {
-    let words = Words::of(name);
-    // A product names its own header, as in `X-Acme-Key`.
-    let is_own_header = pattern!(r"^x-[\w-]+-(key|token|auth)$").is_match(name)
-        && !words.has_any(&["idempotency", "csrf", "xsrf", "page", "continuation", "cache", "partition"]);
-    is_own_header
-        || words.is_any(&["key", "token", "cookie"])
-        || words.has_any(&[
-            "authorization",
-            "api key",
-            "api token",
-            "access token",
-            "auth token",
-            "private token",
-            "secret",
-        ])
 }
 
 /// The drive's credential, unless the example asks for another kind that the API also takes.

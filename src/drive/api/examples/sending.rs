@@ -13,9 +13,9 @@ use crate::formats::record;
 use crate::formats::schema::{Meaning, Shape};
 use crate::formats::text::data::{self, plain_text};
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::words::Words;
 use crate::lexicon::address::looks_like_id;
 use crate::lexicon::danger;
+use crate::lexicon::fields;
 use crate::trace::{Cause, Consent, Exchange, Stop};
 use crate::wire::{Call, random};
 
@@ -123,9 +123,7 @@ impl Planner<'_> {
         if pattern!(r"[\w.+-]+@[\w-]+\.\w").is_match(&text) {
             return Ok(Some(fresh_values().named("email", &Shape::default(), None)));
         }
-        if pattern!(r"^(https?://|\+\d[\d -]{6,}$)").is_match(&text)
-            || Words::of(name).has_any(&["phone", "recipient"])
-        {
+        if pattern!(r"^(https?://|\+\d[\d -]{6,}$)").is_match(&text) || fields::names_recipient(name) {
             return Err(Stop::new(
                 Cause::Unsafe,
                 format!("The example's `{name}` could reach somebody outside the drive."),

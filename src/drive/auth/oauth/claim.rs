@@ -13,7 +13,7 @@ use crate::formats::auth::agent_auth::{AgentAuth, CLAIM_GRANT, Dialect, Registra
 use crate::formats::auth::oauth::web_url;
 use crate::formats::mail::{codes_in, tokens_in};
 use crate::formats::text::data::walk;
-use crate::formats::text::words::Words;
+use crate::lexicon::signs::names_claim;
 use crate::trace::{Claim, Consent, Exchange, Halt, Kind, Purpose, SecretKind};
 use crate::wire::{Call, Effect, Reach};
 
@@ -21,8 +21,7 @@ const ACTS: Effect = Effect::Needs(Consent::Signup);
 
 /// The claim link in a sign-up's answer. Whoever has it can take the account, so it is a secret from now on.
 pub(crate) fn learn_claim_link(session: &Session, offered: &Exchange) -> Option<Url> {
-    let mut members =
-        offered.json().into_iter().flat_map(walk).filter(|(pointer, _)| Words::of(pointer).has("claim"));
+    let mut members = offered.json().into_iter().flat_map(walk).filter(|(pointer, _)| names_claim(pointer));
     let link = members.find_map(|(_, value)| web_url(value))?;
     tokens_in(&link).iter().for_each(|token| session.gate.secrets().learn(token, SecretKind::Token));
     Some(link)

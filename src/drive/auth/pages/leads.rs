@@ -6,26 +6,13 @@ use super::{View, Walk};
 use crate::formats::form::Form;
 use crate::formats::page::Link;
 use crate::formats::text::words::Words;
-use crate::lexicon::forms::{self, ENDS, MAKES, NAMES_KEYS, SIGNS_IN, SIGNS_UP};
+use crate::lexicon::controls::{self, acts_when_opened};
+use crate::lexicon::forms::{self, MAKES, SIGNS_IN, SIGNS_UP};
 use crate::trace::{Halt, Purpose};
 use crate::wire::Effect;
 use crate::wire::browser::Control;
 
 const MOST_HOPS: usize = 5;
-/// What closes a banner or a dialog. Those that agree to the least come first.
-const DISMISSES: &[&str] = &[
-    "reject",
-    "decline",
-    "necessary",
-    "essential",
-    "dismiss",
-    "skip",
-    "close",
-    "later",
-    "got it",
-    "ok",
-    "accept",
-];
 
 #[derive(Clone)]
 pub(super) struct Lead {
@@ -68,22 +55,14 @@ impl Lead {
 
     /// How well it closes a banner or a dialog; the lower the better.
     pub fn dismissal(&self) -> Option<usize> {
-        let words = Words::of(&self.label);
         let is_in_overlay = self.control.as_ref().is_some_and(|control| control.in_overlay);
-        let may_close = is_in_overlay && self.url.is_none() && !words.has("account");
-        DISMISSES.iter().position(|word| may_close && words.has(word))
+        if is_in_overlay && self.url.is_none() { controls::dismissal(&self.label) } else { None }
     }
 }
 
 /// The path of an address, and the fragment that a single-page app may use as one.
 pub(super) fn route(url: &Url) -> String {
     format!("{} {}", url.path(), url.fragment().unwrap_or_default())
-}
-
-/// Whether an address names the ending of something, or the making of anything but a key.
-pub(super) fn acts_when_opened(url: &Url) -> bool {
-    let words = Words::of(url.path());
-    words.has_any(ENDS) || (words.has_any(MAKES) && !words.has_any(NAMES_KEYS))
 }
 
 impl View {

@@ -19,7 +19,9 @@ use crate::drive::Session;
 use crate::formats::form;
 use crate::formats::page::Page;
 use crate::formats::text::pattern::pattern;
+use crate::lexicon::controls::has_sign_up_button;
 use crate::lexicon::forms;
+use crate::lexicon::signs::offers_third_party;
 use crate::trace::{Document, Found, Halt, Seq, Sought, Way};
 
 pub(crate) fn has_sign_up_form(html: &str) -> bool {
@@ -68,15 +70,4 @@ pub(crate) fn single_sign_on(session: &Session) -> Option<Seq> {
 
 fn has_frame(html: &str) -> bool {
     pattern!(r"<iframe\b").is_match(html)
-}
-
-/// A link within the page counts as a button.
-fn has_sign_up_button(html: &str) -> bool {
-    pattern!(r#"<(button\b|a\s[^>]*href=["']?#)[^>]*>\s*(<[^/][^>]*>\s*)*(sign ?up|register|create (an |your )?account)"#)
-        .is_match(html)
-}
-
-fn offers_third_party(text: &str) -> bool {
-    pattern!(r"(sign|log) ?(in|up) with (google|github|gitlab|microsoft|apple|sso)|continue with (google|github|gitlab|microsoft|apple|sso)")
-        .is_match(text)
 }

@@ -2,21 +2,16 @@
 
 use super::filling::Filling;
 use super::leads::Lead;
-use super::settings::LEADS_TO_KEYS;
 use super::tour::Tour;
 use super::{View, Walk};
 use crate::formats::form::{Field, Form};
-use crate::formats::text::pattern::pattern;
-use crate::formats::text::words::Words;
 use crate::lexicon::address::looks_like_id;
 use crate::lexicon::asks::Asks;
+use crate::lexicon::controls::{self, LEADS_TO_ACCOUNT, LEADS_TO_KEYS};
 use crate::trace::{EntryId, Halt, Purpose};
 use crate::wire::Effect;
 use crate::wire::browser::Control;
 
-const LEADS_TO_ACCOUNT: &[&[&str]] =
-    &[&["account"], &["setting", "preference"], &["profile"], &["security", "privacy"]];
-const REMOVES: &[&str] = &["delete", "remove", "revoke"];
 /// A dialog may ask whether the caller is sure, and another for the password.
 const MOST_CONFIRMATIONS: usize = 2;
 
@@ -30,8 +25,7 @@ impl Walk<'_> {
                 || view.controls.iter().any(|control| persona.is_named_in(&control.value));
             let mut segments = view.page.url.as_str().split(['/', '#', '?', '=', '&']).skip(3);
             let is_others = segments.any(|segment| looks_like_id(segment) && id.as_deref() != Some(segment));
-            let button =
-                only(view, |control| ends_own_account(&control.label) || is_sent_to_end_it(control))?;
+            let button = only(view, |control| controls::deletes_account(&control.label, &control.action))?;
             (is_named && !is_others).then_some(button)
         };
         self.remove(LEADS_TO_ACCOUNT, button, Purpose::DeleteAccount, entry).await
@@ -39,10 +33,8 @@ impl Walk<'_> {
 
     /// The same for the key that is listed under `label`.
     pub(crate) async fn revoke_key(&mut self, entry: EntryId, label: &str) -> Result<bool, Halt> {
-        let revokes = |control: &Control| {
-            let words = Words::of(&control.label);
-            control.row.contains(label) && words.has_any(REMOVES) && !words.has("all")
-        };
+        let revokes =
+            |control: &Control| control.row.contains(label) && controls::removes_one(&control.label);
         self.remove(LEADS_TO_KEYS, |view| only(view, revokes), Purpose::Revoke, entry).await
     }
 
@@ -94,39 +86,19 @@ impl Walk<'_> {
         let mut filled =
             Filling { persona, login: &persona.email, is_login: false, code: None, everything: false }
                 .apply(form);
-        let asked = pattern!(r#"\b(?:type|enter) (?:in |the word )?["“'`]?([\w@.+-]+[\w])"#)
-            .captures_iter(&view.page.full_text);
-        let mut words = asked.map(|found| found[1].to_owned());
-        let word = words
-            .find(|word| persona.is_named_in(word) || Words::of(word).is_any(&["delete", "confirm", "yes"]));
+        let word = controls::word_to_type(&view.page.full_text, |word| persona.is_named_in(word));
         for field in &mut filled.fields {
             field.checked |= field.kind == "checkbox"
-                && Words::of(&format!("{} {}", field.name, field.label)).has_any(&[
-                    "understand",
-                    "confirm",
-                    "sure",
-                ]);
-            if let Some(word) = &word
+                && controls::asks_if_sure(&format!("{} {}", field.name, field.label));
+            if let Some(word) = word
                 && field.kind == "text"
                 && (field.value.is_empty() || Asks::of_field(field) == Asks::Name)
             {
-                field.value.clone_from(word);
+                word.clone_into(&mut field.value);
             }
         }
         filled
     }
-}
-
-/// Whether a label says no more than "Delete my account".
-fn ends_own_account(label: &str) -> bool {
-    pattern!(r"^\W*(permanently )?(delete|close|remove) (my |your )?(user )?account( permanently)?\W*$")
-        .is_match(label)
-}
-
-/// Whether a button speaks of deleting, and its form goes to an address that says no more than "delete the account".
-fn is_sent_to_end_it(button: &Control) -> bool {
-    let address = pattern!(r"^(/(users?|settings|my|me|profile))*/account/(delete|close|remove)/?$");
-    address.is_match(&button.action) && pattern!(r"\b(delet|clos|remov)").is_match(&button.label)
 }
 
 fn only(view: &View, is_it: impl Fn(&Control) -> bool) -> Option<Control> {
@@ -144,31 +116,7 @@ fn confirmation<'v>(before: &View, after: &'v View) -> Option<(&'v Form, &'v Fie
             || before.page.url != after.page.url
             || before.controls.iter().all(|it| it.label != button.label)
     };
-    let agrees = |button: &&Field| {
-        let plain_yes = pattern!(
-            r"^\W*(yes\W*)?(permanently )?(delete|remove|revoke|confirm|yes|ok)( it| key| token| permanently)?\W*$"
-        );
-        (plain_yes.is_match(&button.label) || ends_own_account(button.label.trim_start_matches("Yes, ")))
-            && is_new(button)
-    };
+    let agrees = |button: &&Field| controls::agrees_to_remove(&button.label) && is_new(button);
     let mut found = after.forms.iter().filter_map(|form| Some((form, form.buttons.iter().rfind(agrees)?)));
     found.next().filter(|_| found.next().is_none())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_button_without_a_subject_is_known_by_where_its_form_goes() {
-        for (label, action, expected) in [
-            ("Confirm removal", "/me/account/delete", true),
-            ("Confirm removal", "/teams/4/account/delete", false),
-            ("Confirm removal", "/account/keys/delete", false),
-            ("Download my data", "/me/account/delete", false),
-        ] {
-            let button = Control { label: label.into(), action: action.into(), ..Control::default() };
-            assert_eq!(is_sent_to_end_it(&button), expected, "{label} {action}");
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::leads::{Lead, acts_when_opened, route};
+use super::leads::{Lead, route};
 use super::tour::Tour;
 use super::{Goal, SignedInApp, View, Walk};
 use crate::drive::act::account::{Evidence, SentForm};
@@ -12,6 +12,7 @@ use crate::drive::auth::{Proved, proof};
 use crate::formats::form::{Field, Form};
 use crate::formats::text::words::Words;
 use crate::lexicon::account::is_admin_scope;
+use crate::lexicon::controls::{self, LEADS_TO_KEYS, acts_when_opened};
 use crate::lexicon::forms::{self, NAMES_KEYS};
 use crate::trace::{Consent, Exchange, Halt, KeyKind, Purpose, SecretKind, Sought, Way};
 use crate::wire::Effect;
@@ -19,17 +20,6 @@ use crate::wire::browser::Control;
 
 /// A key may take a button that opens a dialog, and then the dialog's own.
 const MOST_PRESSES: usize = 2;
-const NAMES_API_KEYS: &[&str] = &["api key", "api token", "access token"];
-pub(super) const LEADS_TO_KEYS: &[&[&str]] = &[
-    NAMES_KEYS,
-    &["api"],
-    &["developer"],
-    &["security"],
-    &["application", "integration"],
-    &["setting", "preference"],
-    &["account", "profile"],
-    &["dashboard"],
-];
 
 impl Walk<'_> {
     /// Signs in to the web app, and takes its session. Says whether there was a page to do that on.
@@ -85,7 +75,7 @@ impl Walk<'_> {
             }
             // Making a key may have changed the page.
             view = self.visitor.view.clone().unwrap_or(view);
-            let is_allowed = |lead: &Lead| self.is_in_scope(lead) && (may_press || only_names_a_place(lead));
+            let is_allowed = |lead: &Lead| self.is_in_scope(lead) && (may_press || is_plain_link(lead));
             let Some(next) = tour.next(&view, is_allowed) else { return Ok(()) };
             view = self.follow(&next, &Purpose::FindKey).await?;
         }
@@ -100,7 +90,7 @@ impl Walk<'_> {
             Words::of(&format!("{} {}", route(&view.page.url), view.page.title)).has_any(NAMES_KEYS);
         let shown = view.shown_keys();
         shown.iter().for_each(|key| self.session.gate.secrets().learn(key, SecretKind::Token));
-        if Words::of(&view.page.text).has_any(NAMES_API_KEYS)
+        if controls::names_api_keys(&view.page.text)
             && let Some(proved) =
                 proof::prove(self.session, &proof::placed(self.session, "key", &shown)).await?
         {
@@ -152,8 +142,7 @@ impl Walk<'_> {
             };
             new =
                 view.data.iter().flat_map(Exchange::tokens).chain(view.shown_keys()).filter(is_new).collect();
-            let reveals =
-                |it: &&Control| it.row.contains(label) && Words::of(&it.label).has_any(&["reveal", "show"]);
+            let reveals = |it: &&Control| it.row.contains(label) && controls::reveals(&it.label);
             if let Some(control) = view.controls.iter().find(reveals) {
                 view = self.visitor.press(self.session, &control.clone(), acts_when_opened).await?;
                 new.splice(..0, view.shown_keys().into_iter().filter(is_new));
@@ -184,7 +173,7 @@ fn key_button(view: &View, is_its_page: bool, is_under_way: bool) -> Option<(For
         let is_it = |control: &&Control| {
             forms::makes_key(&control.label, true)
                 && Words::of(&control.label).as_slice().len() == 1
-                && Words::of(&control.row).has_any(NAMES_API_KEYS)
+                && controls::names_api_keys(&control.row)
         };
         let control = view.controls.iter().find(is_it)?;
         let button = Field { handle: Some(control.index), label: control.label.clone(), ..Field::default() };
@@ -215,11 +204,8 @@ fn for_key(mut form: Form, name: &str) -> Form {
 }
 
 /// On a person's account a link is opened only if it says no more than "Settings" or "API keys".
-fn only_names_a_place(lead: &Lead) -> bool {
-    let is_place = |word: &String| {
-        Words::of(word).is_any(&[&LEADS_TO_KEYS.concat()[..], &["my", "your", "access"]].concat())
-    };
+fn is_plain_link(lead: &Lead) -> bool {
     lead.control.is_none()
         && lead.url.as_ref().is_some_and(|url| url.query().is_none())
-        && Words::of(&lead.label).as_slice().iter().all(is_place)
+        && controls::only_names_a_place(&lead.label)
 }

@@ -1,11 +1,9 @@
 //! Looking round a web app: from page to page by what leads most directly to a subject, and never by a form.
 
-use std::borrow::Cow;
-
 use super::View;
 use super::leads::Lead;
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::words::Words;
+use crate::lexicon::controls;
 use crate::lexicon::effect::{self, Signs};
 use crate::lexicon::forms::may_harm;
 use crate::wire::browser::Control;
@@ -60,14 +58,10 @@ impl Tour {
             return Some(last + 2 + dismissal);
         }
         let by_address = lead.url.as_ref().map_or(Signs::None, effect::of_url);
-        // A query may be an order in any language, as in `?renew=1`.
-        let is_a_place =
-            |(name, _): (Cow<str>, Cow<str>)| Words::of(&name).is_any(&["tab", "section", "view", "page"]);
-        let has_orders = lead.url.as_ref().is_some_and(|url| !url.query_pairs().all(is_a_place));
-        if has_orders
+        if lead.url.as_ref().is_some_and(controls::may_give_orders)
             || may_harm(&words)
             || by_address.max(effect::of_name(&lead.label)) == Signs::Acting
-            || words.has_any(&["doc", "reference", "swagger"])
+            || controls::leads_to_docs(&words)
         {
             return None;
         }

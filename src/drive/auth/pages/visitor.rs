@@ -12,7 +12,7 @@ use crate::formats::answer::challenge;
 use crate::formats::form::{self, Field, Form};
 use crate::formats::mail;
 use crate::formats::page::Page;
-use crate::formats::text::pattern::pattern;
+use crate::lexicon::controls;
 use crate::lexicon::forms;
 use crate::lexicon::key_candidates;
 use crate::trace::{Consent, Exchange, Purpose, SecretKind, Seq, Stop};
@@ -99,13 +99,12 @@ impl View {
     }
 
     pub fn shows_sign_out(&self) -> bool {
-        pattern!(r"\b(log|sign) ?out\b").is_match(&self.page.full_text)
+        controls::offers_sign_out(&self.page.full_text)
     }
 
     /// Whether what it offers can only be used with its scripts running.
     pub(super) fn needs_script(&self) -> bool {
-        let is_blank = self.forms.is_empty()
-            && pattern!(r"^\W*$|^\W*loading|(enable|requires?) javascript").is_match(&self.page.text);
+        let is_blank = self.forms.is_empty() && controls::waits_for_script(&self.page.text);
         let is_scripted_form =
             |form: &Form| !form.posts && (forms::signs_in(form) || forms::consent_button(form).is_some());
         let has_plain_form = self.forms.iter().any(|form| form.posts);

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::filling::Filling;
-use super::{View, Visitor, offers_third_party};
+use super::{View, Visitor};
 use crate::drive::Session;
 use crate::drive::act::account::{Pending, SentForm};
 use crate::drive::auth::halt::{conclusive, person, stuck};
@@ -14,7 +14,7 @@ use crate::formats::text::prose::quote;
 use crate::lexicon::account::{complaint, speaks_of_mail};
 use crate::lexicon::asks::{Asks, Hurdle};
 use crate::lexicon::forms;
-use crate::lexicon::signs::is_identity_provider;
+use crate::lexicon::signs::{is_identity_provider, offers_third_party};
 use crate::trace::{Consent, Halt, Purpose, Seq};
 use crate::wire::Effect;
 

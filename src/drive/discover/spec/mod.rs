@@ -11,6 +11,7 @@ use crate::formats::docs::viewer;
 use crate::formats::page::{Link, addresses_in};
 use crate::formats::text::pattern::pattern;
 use crate::lexicon::signs;
+use crate::lexicon::site_links::{is_data_file, is_sample, may_lead_to_spec};
 use crate::trace::{Document, Found, Look, Sought};
 use crate::wire::Reach;
 
@@ -165,30 +166,6 @@ fn behind(document: &Document) -> Vec<Look> {
         looks.iter_mut().for_each(|look| look.found = document.look.found);
     }
     looks
-}
-
-fn may_lead_to_spec(link: &Link, is_own: bool) -> bool {
-    let name = pattern!(r"open[-_ ]?api|swagger|\bapi[-_ .]?(spec|schema|definition|description)|\boas3?\b");
-    let is_typed = link.has_rel("service-desc")
-        || link.media_type.as_deref().is_some_and(|kind| kind.contains("openapi"));
-    let is_named = name.is_match(&link.text) || name.is_match(link.url.path());
-    let is_api_file = is_data_file(&link.url)
-        && pattern!(r"\b(api|spec)\b").is_match(link.url.path())
-        && is_own
-        && pattern!(r"\b(spec|download|definition)").is_match(&link.text);
-    let is_asset = pattern!(r"\.(css|js|png|svg|ico)$").is_match(link.url.path());
-    !is_sample(&link.url)
-        && !is_asset
-        && (is_typed || is_api_file || (is_named && (is_own || is_data_file(&link.url))))
-}
-
-fn is_data_file(url: &Url) -> bool {
-    pattern!(r"\.(json|ya?ml)$").is_match(url.path())
-}
-
-/// Viewers ship set up for their makers' own sample API.
-fn is_sample(url: &Url) -> bool {
-    url.domain().is_some_and(|host| pattern!(r"^petstore\d*\.|^galaxy\.scalar\.").is_match(host))
 }
 
 /// The file itself, for a link to GitHub's page about it.

@@ -12,31 +12,9 @@ use crate::drive::auth::DrivenEntry;
 use crate::drive::auth::pages::has_sign_up_form;
 use crate::drive::driver::conduct::{Act, Intent};
 use crate::formats::page::Page;
-use crate::formats::text::words::Words;
+use crate::lexicon::call_names;
 use crate::trace::{Consent, Exchange, KeyKind, Placeholder, Purpose, Seq, Stop};
 use crate::wire::{Call, Credential, Fields, Placement, Reach};
-
-/// A call with none of these in it could as well be work, so it needs that consent too.
-const ENTRY_WORDS: &[&str] = &[
-    "sign up",
-    "sign in",
-    "log in",
-    "register",
-    "registration",
-    "join",
-    "auth",
-    "oauth",
-    "session",
-    "token",
-    "key",
-    "verify",
-    "verification",
-    "confirm",
-    "activate",
-    "account",
-    "user",
-    "agent",
-];
 
 pub(super) fn purpose_of(intent: Intent) -> Purpose {
     match intent {
@@ -91,8 +69,8 @@ impl Toolbox {
             _ => {
                 self.with_own(&self.label, |own| act.judge(intent, own))
                     .map_err(|why| self.hold_back(&written, &why))?;
-                if !Words::of(&format!("{} {}", written.url.path(), act.names.join(" "))).has_any(ENTRY_WORDS)
-                {
+                // Such a call could as well be work, so it needs that consent too.
+                if !call_names::is_about_entry(&format!("{} {}", written.url.path(), act.names.join(" "))) {
                     gate.require(Consent::Write).map_err(|stop| gate.refuse(&written, stop))?;
                 }
                 gate.fill_in(&self.vault, &written, Fields::Any)?

@@ -7,7 +7,7 @@ use super::sent::{SentCall, Surface};
 use crate::drive::auth::Account;
 use crate::drive::driver::conduct::{Act, Intent};
 use crate::drive::surface::Draft;
-use crate::formats::text::pattern::pattern;
+use crate::lexicon::call_names;
 use crate::trace::{Consent, Seq, Stop};
 use crate::wire::{Call, Fields};
 
@@ -27,11 +27,8 @@ impl Toolbox {
         account.look_up_id(session).await;
         let is_own = |id: &String| account.id.as_ref() == Some(id) || account.persona.is_named_in(id);
         let by_id = act.is_account && !act.path_ids.is_empty();
-        // `DELETE /users` may mean all of them.
-        let names_self =
-            pattern!(r"^(me|self|current|((delete|close|remove)[-_]?(my)?[-_]?)?(account|user|profile))$");
         if !act.path_ids.iter().all(|(_, id)| is_own(id))
-            || !(by_id || act.names.iter().any(|it| names_self.is_match(it)))
+            || !(by_id || act.names.iter().any(|it| call_names::names_own_account(it)))
         {
             return Err(self.hold_back(call, "does not name the drive's own account, and that alone"));
         }

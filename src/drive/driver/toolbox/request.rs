@@ -20,8 +20,8 @@ use crate::formats::mcp::naming::{Action, Naming};
 use crate::formats::openapi::Operation;
 use crate::formats::text::data::plain_text;
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::words::Words;
 use crate::lexicon::address::looks_like_id;
+use crate::lexicon::call_names;
 use crate::lexicon::danger::{self, Danger};
 use crate::lexicon::effect::{self, Signs};
 use crate::lexicon::housekeeping;
@@ -190,7 +190,7 @@ fn act_of(call: &Call, written: &Written, inventory: &api::Inventory, operation:
     let noun =
         noun.or_else(|| subjects.find(|subject| !subject.is_empty())).unwrap_or_else(|| "thing".to_owned());
     let is_billing =
-        operation.is_some_and(billing::is_own_billing) || Words::of(&fixed.join(" ")).has("billing");
+        operation.is_some_and(billing::is_own_billing) || call_names::is_billing(&fixed.join(" "));
     let danger = match operation {
         _ if is_billing => Some(Danger::Money),
         Some(operation) => danger::of_operation(&noun, operation),

@@ -4,10 +4,7 @@ use serde_json::Value;
 
 use crate::formats::text::data::{last_key, plain_text, walk};
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::words::Words;
-
-const TEXT_FIELDS: &[&str] =
-    &["name", "title", "description", "text", "body", "content", "comment", "summary", "label"];
+use crate::lexicon::fields;
 
 /// Whether `wanted` is in the answer as whole words. "abandoned" does not show "done", and nor does `"done": false`.
 pub(super) fn shows(answer: &Value, wanted: &str) -> bool {
@@ -20,8 +17,8 @@ pub(super) fn shows(answer: &Value, wanted: &str) -> bool {
 pub(super) fn is_planted(answer: &Value, wanted: &str, task: &str, sent: &[&Value]) -> bool {
     let values = sent.iter().flat_map(|arguments| walk(arguments));
     let free: Vec<&str> = values
-        .filter_map(|(pointer, value)| Some((Words::of(&last_key(&pointer)), value.as_str()?)))
-        .filter(|(key, text)| key.has_any(TEXT_FIELDS) || !text.eq_ignore_ascii_case(wanted))
+        .filter_map(|(pointer, value)| Some((last_key(&pointer), value.as_str()?)))
+        .filter(|(key, text)| fields::is_free_text(key) || !text.eq_ignore_ascii_case(wanted))
         .map(|(_, text)| text)
         .collect();
     let is_drivers = |_: &str, value: &Value| {

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use crate::drive::Session;
 use crate::drive::auth::{Account, calls};
-use crate::formats::text::data::{last_key, walk};
-use crate::formats::text::words::Words;
 use crate::lexicon::account::Role;
+use crate::lexicon::job;
 use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, Stop};
 use crate::wire::{Call, Effect, Reach};
 
@@ -47,16 +46,12 @@ pub(crate) async fn export_data(session: &Session) -> Result<(), Stop> {
 
 /// Where the file is, or where to ask again, if the answer is a job and not the data.
 fn next_address(answer: &Exchange) -> Option<url::Url> {
-    let members =
-        || answer.json().into_iter().flat_map(walk).filter(|(pointer, _)| pointer.matches('/').count() <= 2);
-    let named = |names: &[&str]| {
-        members().find(|(pointer, _)| Words::of(&last_key(pointer)).is_any(names))?.1.as_str()
-    };
-    let is_running = named(&["status", "state"])
-        .is_some_and(|state| Words::of(state).has_any(&["pending", "running", "queued", "processing"]));
-    let address = named(&["download url", "export url", "file url"])
+    let body = answer.json();
+    let is_running = body.is_some_and(job::is_unfinished_export);
+    let address = body
+        .and_then(job::file_address)
         .or(answer.header("location"))
-        .or(named(&["status url"]));
+        .or(body.and_then(job::export_status_address));
     let again = (is_running && answer.request.method.is_safe()).then_some("");
     if answer.worked() { answer.request.url.join(address.or(again)?).ok() } else { None }
 }
