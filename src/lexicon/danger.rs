@@ -85,18 +85,23 @@ pub(crate) fn of_making(noun: &str, about: &str, input: &Shape) -> Option<Danger
 }
 
 /// Whatever a vendor calls its machines, an order for one says how large it is and where it stands.
-fn rents_a_machine(input: &Shape) -> bool {
+pub(crate) fn rents_a_machine(input: &Shape) -> bool {
     let sizes = ["size", "plan", "sku", "flavor", "instance type", "machine type", "server type"];
     let needs_size = input.properties().any(|(name, shape)| {
         input.required().contains(&name)
             && Words::of(name).is_any(&sizes)
             && shape.kind() == Some(Kind::String)
     });
-    needs_size
-        && input
-            .property_names()
-            .into_iter()
-            .any(|name| Words::of(name).has_any(&["region", "datacenter", "zone"]))
+    needs_size && has_field(input, &["region", "datacenter", "zone"])
+}
+
+/// A vendor that rents machines charges for most of what it keeps in one place, such as an address or a disk.
+pub(crate) fn stands_in_a_place(input: &Shape) -> bool {
+    has_field(input, &["region", "datacenter", "zone", "location"])
+}
+
+fn has_field(input: &Shape, words: &[&str]) -> bool {
+    input.property_names().into_iter().any(|name| Words::of(name).has_any(words))
 }
 
 /// What a summary says is made or done: `cluster` in "Create a new database cluster for a team", `follow` in

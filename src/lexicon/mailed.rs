@@ -28,7 +28,7 @@ pub(crate) struct Slot {
     pub location: Option<Location>,
     pub path: Vec<String>,
     pub takes_secret: bool,
-    is_required: bool,
+    pub is_required: bool,
     is_number: bool,
 }
 

@@ -326,3 +326,19 @@ fn the_csrf_header_that_the_app_sends_goes_with_its_session() {
     run.assert_in_by("form_sign_up");
     assert!(!run.everything_written().contains(TOKEN));
 }
+
+#[test]
+fn a_form_that_posts_out_of_scope_is_reported_as_never_sent() {
+    let elsewhere = Server::start(Router::new().fallback(session));
+    let form = format!(
+        r#"<form method=post action="{}/join"><input type=email name=email><input type=password name=password>
+        <button>Sign up</button></form>"#,
+        elsewhere.origin
+    );
+    let server =
+        Server::start(product(r#"<a href="/register">Sign up</a>"#).route("/register", get(Html(form))));
+    let run = Roadtest::browse(&server.origin, &["--allow", "signup", "--only", "IN-01"]).run();
+    run.assert_verdict("IN-01", "not_measured");
+    assert!(run.stdout.contains("The form was not sent"), "{}", run.stdout);
+    assert!(elsewhere.request_lines().is_empty());
+}

@@ -105,6 +105,13 @@ pub(super) fn find(routes: &[Route]) -> Vec<Resource> {
     }
     let mut nouns = HashSet::new();
     resources.retain(|resource| nouns.insert(resource.noun.clone()));
+    if routes.iter().any(|route| danger::rents_a_machine(&danger::input(route.operation))) {
+        for resource in
+            resources.iter_mut().filter(|it| danger::stands_in_a_place(&danger::input(&it.create)))
+        {
+            resource.danger = Some(Danger::Money);
+        }
+    }
     resources
 }
 
@@ -308,5 +315,24 @@ mod tests {
             crate::drive::api::Inventory::of_spec(&spec.unwrap()).resources.len()
         };
         assert_eq!([count("Find jars by a long filter"), count("Store a jar")], [0, 1]);
+    }
+
+    #[test]
+    fn beside_machines_for_rent_whatever_stands_in_a_region_may_cost_money() {
+        let collection = |fields: &[&str]| {
+            let properties: Value = fields.iter().map(|name| (*name, json!({"type": "string"}))).collect();
+            let schema = json!({"required": fields, "properties": properties});
+            json!({"get": {}, "post": {"requestBody": {"content": {"application/json": {"schema": schema}}}}})
+        };
+        let dangers = |paths: &Value| {
+            let document = json!({"openapi": "3.1.0", "paths": paths});
+            let spec = Spec::new("http://api.test/".parse().unwrap(), document).unwrap();
+            let inventory = crate::drive::api::Inventory::of_spec(&spec);
+            ["anchor", "tag"].map(|noun| inventory.resource(noun).unwrap().danger)
+        };
+        let mut paths = json!({"/anchors": collection(&["home_location"]), "/tags": collection(&["name"])});
+        assert_eq!(dangers(&paths), [None, None]);
+        paths["/pebbles"] = collection(&["size", "region"]);
+        assert_eq!(dangers(&paths), [Some(Danger::Money), None]);
     }
 }

@@ -8,7 +8,7 @@ use crate::drive::Session;
 use crate::drive::act::repairing;
 use crate::drive::facts::FactKind;
 use crate::drive::surface::{Draft, shape_at};
-use crate::formats::openapi::{Operation, path_variables};
+use crate::formats::openapi::{Location, Operation, path_variables};
 use crate::formats::schema::{Field, Generator, Kind, Shape};
 use crate::formats::text::data::{last_key, plain_text, walk};
 use crate::formats::text::words::{self};
@@ -16,6 +16,7 @@ use crate::lexicon::account::{
     asks, is_login_field, is_own_password, may_name_an_account, referred_noun, takes_own_id, takes_own_name,
 };
 use crate::lexicon::asks::{Asks, Hurdle};
+use crate::lexicon::mailed::Slot;
 use crate::lexicon::prerequisites::noun_in_path;
 use crate::trace::{Cause, Exchange, Halt, Purpose, Stop};
 use crate::wire::{Call, Credential, Effect};
@@ -67,6 +68,20 @@ pub(crate) fn draft_with_login(session: &Session, account: &Account, operation: 
         }
     }
     draft
+}
+
+pub(super) fn fill(draft: &mut Draft, values: Vec<(Slot, Value)>) {
+    let parameters =
+        draft.operation.as_ref().map(|operation| operation.parameters.clone()).unwrap_or_default();
+    for (slot, value) in values {
+        let place = |location: Location| {
+            parameters.iter().find(|it| it.location == location && it.name == slot.name())
+        };
+        match slot.location.and_then(place) {
+            Some(parameter) => draft.set(parameter, &value),
+            None => draft.set_field(&slot.path, value),
+        }
+    }
 }
 
 /// Names that are made up for one account must not collide with another's.

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
 use url::Url;
 
 use super::halt::{fault, refused};
@@ -12,7 +11,7 @@ use crate::drive::Session;
 use crate::drive::facts::FactKind;
 use crate::drive::surface::Draft;
 use crate::formats::mail::Mail;
-use crate::formats::openapi::{Location, Operation};
+use crate::formats::openapi::Operation;
 use crate::lexicon::account::{Role, inputs, is_guarded, may_set_first_password, may_take_link};
 use crate::lexicon::asks::Asks;
 use crate::lexicon::key_candidates;
@@ -105,7 +104,7 @@ pub(crate) async fn confirm(
                 slots.push(Slot::in_body("code"));
             }
             let answers: Vec<_> = earlier.iter().filter_map(Exchange::json).collect();
-            fill(&mut draft, mailed::assign(slots, Some(secret), &answers));
+            calls::fill(&mut draft, mailed::assign(slots, Some(secret), &answers));
             let answer = tools::send(session, &draft, step(session, walk.account, &draft, earlier)?).await?;
             walk.account.note_step(&answer);
             if answer.worked() && calls::sent_fields(&draft).iter().any(|field| field.asks == Asks::Password)
@@ -144,23 +143,9 @@ pub(crate) fn next_round(sent: &Draft, answer: &Exchange) -> Option<Draft> {
     carried.retain(|(slot, value)| sent.field(&slot.path) != Some(value));
     let mut draft = sent.clone();
     (!carried.is_empty()).then(|| {
-        fill(&mut draft, carried);
+        calls::fill(&mut draft, carried);
         draft
     })
-}
-
-pub(super) fn fill(draft: &mut Draft, values: Vec<(Slot, Value)>) {
-    let parameters =
-        draft.operation.as_ref().map(|operation| operation.parameters.clone()).unwrap_or_default();
-    for (slot, value) in values {
-        let place = |location: Location| {
-            parameters.iter().find(|it| it.location == location && it.name == slot.name())
-        };
-        match slot.location.and_then(place) {
-            Some(parameter) => draft.set(parameter, &value),
-            None => draft.set_field(&slot.path, value),
-        }
-    }
 }
 
 /// The call, with the token of the sign-up that is under way if its operation wants one.

@@ -6,6 +6,7 @@ pub(super) mod confirm;
 mod csrf;
 mod declared_logins;
 mod driven;
+pub(super) mod flow;
 pub(super) mod halt;
 pub(super) mod key_names;
 pub(super) mod keys;

@@ -4,7 +4,7 @@ use super::halt::conclusive;
 use super::login::{KnownAs, Login};
 pub(crate) use super::placements::takes_basic;
 use super::survey::Survey;
-use super::{Account, calls, csrf, proof, tools};
+use super::{Account, calls, csrf, flow, proof, tools};
 use crate::drive::Session;
 use crate::drive::facts::FactKind;
 use crate::drive::surface::Draft;
@@ -55,6 +55,7 @@ pub(super) async fn send(
 ) -> Result<Exchange, Halt> {
     let effect = effect_for(account);
     calls::prepare(session, account).await;
+    flow::start(session, account, &mut login.draft).await;
     let credential = login.credential(account);
     let build = |draft: &Draft| Ok(draft.call(Purpose::SignIn, effect)?.credential(&credential));
     let answer = calls::send(session, account, &mut login.draft, build).await?;

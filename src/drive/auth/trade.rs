@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::login::Login;
 use super::survey::Survey;
-use super::{Account, calls, confirm, sign_in};
+use super::{Account, calls, sign_in};
 use crate::drive::Session;
 use crate::formats::openapi::Operation;
 use crate::lexicon::account::{body_fields, may_trade};
@@ -35,7 +35,7 @@ pub(crate) async fn send(
     for (_, secret) in values.iter().filter(|(slot, _)| names_issued_secret(slot.name())) {
         session.gate.secrets().learn(secret.as_str().unwrap_or_default(), SecretKind::Token);
     }
-    confirm::fill(&mut draft, values);
+    calls::fill(&mut draft, values);
     if body_fields(operation).iter().any(|(name, _)| *name == "grant_type") {
         draft.set_field(&["grant_type"], "client_credentials".into());
     }

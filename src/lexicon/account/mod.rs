@@ -2,6 +2,7 @@
 
 mod by_name;
 mod fields;
+pub(crate) mod flow;
 mod keys;
 mod messages;
 mod role;
@@ -79,6 +80,10 @@ pub(crate) fn ranked(operations: &[Operation]) -> BTreeMap<Role, Vec<Operation>>
         let guesses = guesses(operation, declares_guards).into_iter();
         scored.extend(guesses.map(|(role, score)| (role, score + standing(operation, role), operation)));
     }
+    // What only starts a flow makes no account, though it is named like the call that does.
+    let in_flows = scored.iter().filter(|(.., it)| flow::slot(it).is_some());
+    let starters: Vec<_> = in_flows.flat_map(|(.., it)| flow::starters(it, operations)).collect();
+    scored.retain(|(.., it)| !starters.iter().any(|starter| std::ptr::eq(*starter, *it)));
     // A schema that serves for answers too leaves the password out, and the first refusal then asks for it.
     let has = |wanted| scored.iter().any(|(role, ..)| *role == wanted);
     if has(Role::SignIn) && !has(Role::SignUp) {
@@ -136,6 +141,7 @@ fn guesses(operation: &Operation, declares_guards: bool) -> Vec<(Role, i32)> {
         0 if operation.method == "POST" => Body::of(operation).roles(named),
         0 => Vec::new(),
         _ if named.is_some() => Vec::new(),
+        1 if puts_own_user(operation) => vec![Role::SignUp],
         _ if confirms_by_path(operation) => vec![Role::Confirm],
         _ => Vec::from_iter(of_tenants_keys(operation)),
     };
@@ -260,6 +266,17 @@ fn adds_user(operation: &Operation) -> bool {
         && !Words::of(&operation.path).has_any(OTHER_USES)
         && last_words(operation).is_any(&["user"])
         && Body::of(operation).count(LOGINS) > 0
+}
+
+/// An open `PUT /users/{name}` with a password. The drive's name is random, so it replaces nobody.
+fn puts_own_user(operation: &Operation) -> bool {
+    let takes_name = path_variables(&operation.path).pop().is_some_and(takes_own_name);
+    matches!(operation.method.as_str(), "PUT" | "POST")
+        && takes_name
+        && pattern!(r"/(user|account)s?/[^/]*\{[^/]+\}/?$").is_match(&operation.path)
+        && !is_guarded(operation)
+        && !Words::of(&operation.path).has_any(OTHER_USES)
+        && Body::of(operation).count(&[Asks::Password]) > 0
 }
 
 fn confirms_by_path(operation: &Operation) -> bool {

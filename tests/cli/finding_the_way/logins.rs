@@ -68,7 +68,7 @@ fn a_field_called_username_may_take_the_address() {
     ];
     let product = Product::start(spec(&more), |state, asked| {
         let body = json!({"email": asked.body["username"], "password": asked.body["password"]});
-        let by_address = Asked { line: asked.line.clone(), headers: HeaderMap::new(), body };
+        let by_address = Asked { line: asked.line.clone(), body, ..Asked::default() };
         (asked.line == "POST /login").then(|| state.answer(&by_address, ""))
     });
     product.assert_entered_and_left(&product.drive(ALL));
@@ -320,9 +320,57 @@ fn a_password_may_go_in_one_of_several_optional_envelopes() {
     let login =
         json!({"post": {"requestBody": {"content": {"application/json": {"schema": envelope(ways)}}}}});
     let product = Product::start(spec(&[("/login", login)]), |state, asked| {
-        let inner =
-            Asked { line: asked.line.clone(), headers: HeaderMap::new(), body: asked.body["local"].clone() };
+        let inner = Asked { line: asked.line.clone(), body: asked.body["local"].clone(), ..Asked::default() };
         (asked.line == "POST /login").then(|| state.answer(&inner, ""))
+    });
+    product.assert_entered_and_left(&product.drive(ALL));
+}
+
+#[test]
+fn a_sign_up_and_a_login_each_get_a_flow_that_another_call_starts() {
+    let mut login = taking(&["email", "password"]);
+    login["post"]["parameters"] =
+        json!([{"in": "query", "name": "flow", "required": true, "schema": {"type": "string"}}]);
+    let mut spec = spec(&[
+        ("/login", login),
+        ("/login/native", json!({"get": {}})),
+        ("/signup/begin", json!({"post": {}})),
+        ("/signup/finish", taking(&["signup_id", "email", "password"])),
+    ]);
+    spec["paths"].as_object_mut().unwrap().remove("/signup");
+    let product = Product::start(spec, |state, asked| match asked.line.as_str() {
+        "GET /login/native" => {
+            state.done.push("began a login");
+            Some(reply(200, json!({"id": "login-flow-1"})))
+        }
+        "POST /login" if asked.query != "flow=login-flow-1" || state.done.pop().is_none() => {
+            Some(reply(410, json!({"error": "That flow is over."})))
+        }
+        "POST /signup/begin" => Some(reply(200, json!({"id": 3, "signup_id": "signup-flow-1"}))),
+        "POST /signup/finish" if asked.body["signup_id"] == "signup-flow-1" => {
+            state.logins.push(json!([asked.body["email"], asked.body["password"]]));
+            Some(reply(201, json!({"email": asked.body["email"]})))
+        }
+        _ => None,
+    });
+    let run = product.drive(ALL);
+    product.assert_entered_and_left(&run);
+    assert_eq!([product.count("POST /signup/begin"), product.count("POST /signup/finish")], [1, 1]);
+    run.assert_verdict("LEAVE-02", "pass");
+}
+
+#[test]
+fn an_account_is_made_at_the_address_of_its_name() {
+    let put = json!({"put": taking(&["password"])["post"]});
+    let mut spec = spec(&[("/users/{name}", put), ("/login", taking(&["username", "password"]))]);
+    spec["paths"].as_object_mut().unwrap().remove("/signup");
+    let product = Product::start(spec, |state, asked| {
+        if let Some(name) = asked.line.strip_prefix("PUT /users/") {
+            state.logins.push(json!([name, asked.body["password"]]));
+            return Some(reply(201, json!({"name": name})));
+        }
+        let is_known = state.logins.contains(&json!([asked.body["username"], asked.body["password"]]));
+        (asked.line == "POST /login" && is_known).then(|| reply(200, json!({"token": state.issue()})))
     });
     product.assert_entered_and_left(&product.drive(ALL));
 }

@@ -17,9 +17,11 @@ use crate::support::{Roadtest, Run, Server};
 const TOKEN: &str = "tk_Qm4Zr9LxV8bN3sWd";
 const ALL: &str = "allow: [signup, write, delete]";
 
+#[derive(Default)]
 struct Asked {
     /// As `POST /login`.
     line: String,
+    query: String,
     headers: HeaderMap,
     body: Value,
 }
@@ -103,7 +105,12 @@ impl Product {
         let answer = async move |method: Method, uri: Uri, headers: HeaderMap, body: String| {
             let body = serde_json::from_str(&body).unwrap_or_default();
             let (asked, state) = (
-                Asked { line: format!("{method} {}", uri.path()), headers, body },
+                Asked {
+                    line: format!("{method} {}", uri.path()),
+                    query: uri.query().unwrap_or_default().into(),
+                    headers,
+                    body,
+                },
                 &mut shared.lock().unwrap(),
             );
             match asked.line.as_str() {
@@ -451,7 +458,7 @@ fn a_login_beside_an_address_is_a_user_name() {
             return Some(reply(400, json!({"error": "No."})));
         }
         let body = json!({"email": login, "password": asked.body["password"]});
-        Some(state.answer(&Asked { line, headers: HeaderMap::new(), body }, ""))
+        Some(state.answer(&Asked { line, body, ..Asked::default() }, ""))
     });
     product.assert_entered_and_left(&product.drive(ALL));
 }

@@ -8,11 +8,11 @@ use crate::drive::auth::halt::{conclusive, refused, stuck, wall_in};
 use crate::drive::auth::key_names::{KeyNames, id_beside_account};
 use crate::drive::auth::keys;
 use crate::drive::auth::pages::{self, Goal, Walk};
-use crate::drive::auth::{Account, confirm, oauth, proof, sign_in};
+use crate::drive::auth::{Account, confirm, flow, oauth, proof, sign_in};
 use crate::drive::facts::FactKind;
 use crate::drive::surface::Draft;
-use crate::formats::openapi::Operation;
-use crate::lexicon::account::{MailDue, Role};
+use crate::formats::openapi::{Operation, path_variables};
+use crate::lexicon::account::{MailDue, Role, takes_own_name};
 use crate::lexicon::asks::{Asks, Hurdle};
 use crate::trace::{Cause, Consent, Exchange, Halt, Purpose, SecretKind, Seq, Stop, Way};
 use crate::wire::Effect;
@@ -58,6 +58,10 @@ async fn send(
         Role::SignUp => calls::draft_with_login(session, account, operation),
         _ => calls::draft(session, account, operation),
     };
+    let named_in_path = path_variables(&operation.path).into_iter().find(|name| takes_own_name(name));
+    if let Some(name) = named_in_path {
+        draft.path.insert(name.to_owned(), account.persona.username.clone());
+    }
     if sent_fields(&draft).iter().any(|field| field.asks == Asks::Email) {
         session.check_inbox(&account.persona).await?;
     }
@@ -66,9 +70,11 @@ async fn send(
         session.inbox()?;
     }
     let pending = Pending::account(session)?;
+    flow::start(session, account, &mut draft).await;
     let sending = calls::send_open(session, account, &mut draft, Purpose::SignUp, pending.effect());
     let answer = pending.sending(gate, sending).await;
     account.record.asked = sent_fields(&draft).into_iter().map(|field| field.name).collect();
+    account.record.asked.extend(named_in_path.map(|_| "username".to_owned()));
     let answer = answer?;
     let evidence = [Evidence::Answer(answer.clone())];
     if Conclusion::of(&evidence) != Conclusion::NotMade {
