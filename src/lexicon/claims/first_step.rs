@@ -1,6 +1,7 @@
 //! The step of a quickstart in which the reader gets a credential.
 
-use super::credentials::{commands_one, owner_in, posts_for_one};
+use super::obtaining::{commands_one, posts_for_one};
+use super::owner::owner_in;
 use super::subject::Owner;
 use super::{Setting, announces};
 use crate::formats::page::{Form, Statement};

@@ -6,13 +6,15 @@
 mod credentials;
 mod first_step;
 mod leaving;
+mod obtaining;
+mod owner;
 mod paying;
 mod subject;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::credentials::posts_for_one;
 pub(crate) use self::first_step::tells_how_to_get_one;
+pub(crate) use self::obtaining::posts_for_one;
 pub(crate) use self::subject::{Setting, sells_keys};
 use super::topic::Topic;
 use crate::formats::page::{Form, Statement};
@@ -179,7 +181,7 @@ impl Claim {
             return Some(Support::Unrelated);
         }
         let support = match self {
-            Self::CredentialWithoutBrowser => credentials::without_browser(statement, setting),
+            Self::CredentialWithoutBrowser => obtaining::without_browser(statement, setting),
             Self::CredentialScopes => credentials::scopes(statement, setting),
             Self::CredentialLifetime => credentials::lifetime(statement, setting),
             Self::CredentialRevocation => credentials::revocation(statement, setting),

@@ -106,7 +106,7 @@ fn is_the_readers(clause: &str, software: &Range<usize>, openings: &[Range<usize
                 .is_match(before);
         let says_how = |opening: &Range<usize>| {
             let is_forbidden_act =
-                pattern!(r"(\bnot|n.t|\bnever) (to )?$").is_match(tail(&clause[..opening.start]));
+                pattern!(r"(\bnot|n[o'’]t|\bnever) (to )?$").is_match(tail(&clause[..opening.start]));
             is_forbidden_act || between(clause, software, opening).trim().is_empty()
         };
         return !is_done_for_them && openings.iter().any(says_how);
@@ -135,8 +135,9 @@ fn on_opening(
         return (is_forbidden && gap.len() <= FAR).then_some(Reach::Doubtful);
     }
     if !is_forbidden {
-        let allows =
-            pattern!(r"\b(may|can|welcome|allow\w*|permit\w*|free to)\b|(\bnot|n.t)\s(prohibit|forbid|ban)");
+        let allows = pattern!(
+            r"\b(may|can|welcome|allow\w*|permit\w*|free to)\b|(\bnot|n[o'’]t)\s(prohibit|forbid|ban)"
+        );
         let sets_terms = pattern!(r"\b(only|unless|consent|approval|permission|written)\b");
         return (!allows.is_match(clause) || sets_terms.is_match(clause)).then_some(Reach::Doubtful);
     }

@@ -111,7 +111,7 @@ fn forbids(sentence: &str) -> bool {
     );
     // These negations ban nothing, and leave any other in the sentence standing.
     let harmless = pattern!(
-        r"(\bnot|n.t|\bnothing\b[^.]{0,40})\s(prohibit|forbid|ban|prevent|restrict)|\bnot (be )?(held )?(liable|responsible)"
+        r"(\bnot|n[o'’]t|\bnothing\b[^.]{0,40})\s(prohibit|forbid|ban|prevent|restrict)|\bnot (be )?(held )?(liable|responsible)"
     );
     if harmless.is_match(sentence) {
         return forbidding.is_match(&harmless.replace_all(sentence, ""));
