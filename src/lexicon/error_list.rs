@@ -1,6 +1,6 @@
 //! Reads a list of errors in the docs as entries, each with its meaning and its fix.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::{sentences, shorten, word_count};
@@ -26,7 +26,12 @@ impl Entry {
     pub fn fix(&self) -> Option<String> {
         let advice =
             || Some(self.text[advice().find(&self.text)?.start()..].trim_start_matches(['.', '|', ' ']));
-        let order = || sentences(&self.text).skip(1).find(|sentence| is_imperative(sentence));
+        let order = || {
+            sentences(&self.text)
+                .flat_map(|it| it.split(": "))
+                .skip(1)
+                .find(|sentence| is_imperative(sentence))
+        };
         let fix = self.remedy.as_deref().or_else(advice).or_else(order)?;
         Some(shorten(&format!("{} … {fix}", self.code())))
     }
@@ -35,6 +40,10 @@ impl Entry {
     pub fn is_status(&self) -> bool {
         pattern!(r"^(HTTP |Error )?[45]\d\d\b").is_match(&self.text)
             && !pattern!(r"\| \w+_\w+ \|").is_match(&self.text)
+    }
+
+    fn status(&self) -> String {
+        self.text.chars().filter(char::is_ascii_digit).take(3).collect()
     }
 
     fn code(&self) -> &str {
@@ -93,12 +102,28 @@ pub(crate) fn entries(text: &str) -> Vec<Entry> {
     if found.is_empty() {
         return lines.into_iter().flat_map(statuses_in_a_row).collect();
     }
-    // A table may only sum up the sections that follow it.
-    let headed = found.iter().filter(|entry| !is_row(&entry.text));
-    let in_full: HashSet<String> = headed.map(|entry| entry.code().to_owned()).collect();
-    let sums_up = |entry: &Entry| is_row(&entry.text) && entry.is_status() && entry.fix().is_none();
-    found.retain(|entry| !(sums_up(entry) && in_full.contains(entry.code())));
-    found
+    merge_statuses(found)
+}
+
+/// A status may stand in a table that sums up, in a section of its own, and again in a list of fixes.
+fn merge_statuses(entries: Vec<Entry>) -> Vec<Entry> {
+    let mut merged: Vec<Entry> = Vec::new();
+    let mut places: HashMap<String, usize> = HashMap::new();
+    for entry in entries {
+        let place = if entry.is_status() {
+            *places.entry(entry.status()).or_insert(merged.len())
+        } else {
+            merged.len()
+        };
+        match merged.get_mut(place) {
+            Some(known) if known.fix().is_none() && (entry.fix().is_some() || is_row(&known.text)) => {
+                *known = entry
+            }
+            Some(_) => {}
+            None => merged.push(entry),
+        }
+    }
+    merged
 }
 
 /// The entries of a line that runs through several statuses, as in "401 no key, 404 no such thing, 429 too fast".
@@ -128,7 +153,7 @@ fn code_starting(line: &str, before: Option<&str>) -> Option<String> {
     }
     // A code that is a plain word, such as `forbidden`, shows only by the status under it.
     let word = before.filter(|before| !is_code(before) && !is_row(before))?;
-    let status = pattern!(r"^status( code)?:? ([45]\d\d\b.*)").captures(line)?;
+    let status = pattern!(r"^(?:http )?status( code)?:? ([45]\d\d\b.*)").captures(line)?;
     Some(if word_count(word) > 0 { format!("{word}. {line}") } else { status[2].to_owned() })
 }
 
@@ -142,7 +167,7 @@ pub(crate) fn is_code(text: &str) -> bool {
 /// Whether a heading, a column or a line announces a fix.
 pub(crate) fn names_fix(text: &str) -> bool {
     pattern!(
-        r"^(how to )?(fix|solution|resolution|resolve|remedy|action|what (\w+ ){1,3}do\b|next step|recommend|troubleshoot)"
+        r"^(how to (handle|recover)|(how to |common )?(fix|solution|resolution|resolve|remedy|action|what (\w+ ){1,3}do\b|next step|recommend|troubleshoot))"
     )
     .is_match(text)
 }
@@ -226,5 +251,16 @@ mod tests {
             "We use 401 for no key, 404 for no such book, and 429 (too fast).\nWe answer 500 at times.",
         );
         assert_eq!(read.iter().map(Entry::code).collect::<Vec<_>>(), ["401", "404", "429"]);
+    }
+
+    #[test]
+    fn a_status_that_is_listed_again_with_its_fix_counts_once() {
+        let read = entries(
+            "404 Not Found\nThe book is unknown.\n409 Conflict\nIt is lent.\n404 errors: Confirm the title",
+        );
+        assert_eq!(
+            read.iter().map(Entry::fix).collect::<Vec<_>>(),
+            [Some("404 … Confirm the title".into()), None]
+        );
     }
 }

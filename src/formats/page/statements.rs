@@ -46,7 +46,11 @@ impl Page {
         let mut lines = self.text_from(statement.offset).split_inclusive('\n');
         let own = lines.next().unwrap_or_default();
         let mut quotation = statement.text.to_owned();
-        if statement.is_whole() || statement.text.ends_with(['.', '!']) || own.contains(" | ") {
+        // What follows a paragraph's last sentence, or the end of a list item, is something new.
+        let ends_item = self.items.get(self.items.partition_point(|item| item.end <= statement.offset));
+        let ends_item = ends_item.is_some_and(|item| item.end <= statement.offset + own.len());
+        let is_closed = (ends_item || statement.text.len() + 1 < own.len()) && !statement.text.ends_with(':');
+        if statement.is_whole() || statement.text.ends_with(['.', '!']) || is_closed || own.contains(" | ") {
             return quotation;
         }
         let mut offset = statement.offset + own.len();
@@ -94,6 +98,11 @@ impl Page {
     pub fn statements(&self) -> Vec<Statement<'_>> {
         let to_other_pages = self.links.iter().filter(|link| link.url.host() == self.url.host());
         let labels: HashSet<&str> = to_other_pages.map(|link| link.text.as_str()).collect();
+        // A label may have a colon of its own.
+        let is_link = |line: &str| {
+            labels.contains(line)
+                || line.match_indices(':').take(2).any(|(at, _)| labels.contains(&line[..at]))
+        };
         let (mut code, mut headings) = (self.code.iter().peekable(), self.headings.iter().peekable());
         let (mut statements, mut heading, mut next, mut code_end) = (Vec::new(), "", 0, 0);
         for line in self.text.split_inclusive('\n') {
@@ -106,7 +115,7 @@ impl Page {
             } else if let Some(found) = headings.next_if(|found| found.offset < next) {
                 statements.push(Statement { text: &found.text, form: Form::Heading, heading, offset });
                 heading = &found.text;
-            } else if offset >= code_end && !labels.contains(line.split(": ").next().unwrap_or(line)) {
+            } else if offset >= code_end && !is_link(line) {
                 statements.extend(sentences(line).map(|text| Statement {
                     text,
                     form: Form::Prose,
@@ -116,5 +125,27 @@ impl Page {
             }
         }
         statements
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn page(markdown: &str) -> Page {
+        Page::from_markdown(markdown, &"https://acme.example/docs".parse().unwrap())
+    }
+
+    #[test]
+    fn a_lead_in_is_quoted_with_what_follows_and_a_list_item_alone() {
+        let page = page("You need:\n\n- A key\n- A shelf\n\nAsk us. Be brief\n\nThe end");
+        let quotes: Vec<_> = page.statements().iter().map(|it| page.quotation(it)).collect();
+        assert_eq!(quotes, ["You need: … A key", "A key", "A shelf", "Ask us.", "Be brief", "The end"]);
+    }
+
+    #[test]
+    fn a_link_to_another_page_is_no_statement_whatever_its_label_holds() {
+        let page = page("- [Keys: revoking one](/keys): Revoke a key.\n- [Usage](/usage):\n\nThe end.");
+        assert_eq!(page.statements().iter().map(|it| it.text).collect::<Vec<_>>(), ["The end."]);
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     );
     // "You need permission to create a key" is about the person.
     let of_person = pattern!(
-        r"\bpermissions? to (create|manage|view|delete)\b|\byou (need|must have)\b.{0,30}\bpermission|\baccess to .{0,20}\b(keys|tokens) page\b"
+        r"\bpermissions? to (create|manage|view|delete)\b|(\bnot|n['’]t) have (\w+ ){0,2}permission|\byou (need|must have)\b.{0,30}\bpermission|\baccess to .{0,20}\b(keys|tokens) page\b"
     );
     let is_table_head = statement.text.contains(" | ") && !statement.is_whole();
     let is_alone = pattern!(r"\bscopes\b").is_match(statement.text)
@@ -44,8 +44,21 @@ pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
           | ^(\w+\s){0,2}(keys?|tokens?)\s(can|may|is|are)\b.*\bscopes?\b | \b(scopes?|permissions?)\s(of|for|on)\s(\w+\s){0,3}(key|token|credential) | \b(scoped?|read.only)\s(\w+\s){0,3}(key|token|credential)"
     );
     let is_tied = ties_them.is_match(statement.text) || is_credentials_page(setting);
-    let most = if is_tied || is_alone { Support::Shown } else { Support::Doubtful };
-    for_reader(statement, setting).min(most)
+    let is_answer = (is_tied || is_alone) && tells_extent(statement);
+    for_reader(statement, setting).min(Support::sure_if(is_answer))
+}
+
+/// Whether it says what a credential can reach or how that is chosen. That it needs "the right permissions" does not.
+fn tells_extent(statement: &Statement<'_>) -> bool {
+    let extent = pattern!(
+        r"(?x) \b(full|read|write|admin\w*|unrestricted)\s(\w+\s)?access | \bread.only | \b(scoped?|restricted|limited)\s(\w+\s)?(to|per|by)\b | \w-scoped
+          | \b(same|all|full|admin\w*|its\sown|their\sown)\s(\w+\s)?(scopes?|permissions|privileges) | \binherit | \b\w+[:.](read|write)\b | \b(read|write):\w
+          | \b(scopes?|permissions?)\s(are|include|control|limit|determine|define|decide|restrict|array|list) | \b(read|write)\b.*\b(read|write|admin)\b
+          | \b(can|may|to)\s(be\s)?(limit|restrict|scope)\w*\s | \b(choose|select|pick|assign\w*|carr(y|ies)|has|have|supports?|takes?)\s([\w-]+\s){0,4}(scopes?|permissions) | :$"
+    );
+    let is_advice =
+        pattern!(r"\b(minim\w+|least|necessary|(has|have|with) the required)\b").is_match(statement.text);
+    extent.is_match(statement.text) && !is_advice
 }
 
 pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
@@ -56,10 +69,10 @@ pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Supp
     );
     // "If your key expires, make a new one" tells no lifetime.
     let says_how_long = pattern!(
-        r"\w[ -](second|minute|hour|day|week|month|year)s?\b|\b\d+[smhdw]\b|\b(key|token|valid|works?|lasts?)\b.*\buntil\b|\b(never|indefinitely|forever|set|choose|select|specify|optional\w*|default|configur\w+)\b|(\bnot?|n.t|non).(\w+ ){0,4}expir"
+        r"\w[ -](second|minute|hour|day|week|month|year)s?\b|\b\d+[smhdw]\b|\b(key|token|valid|works?|lasts?)\b.*\buntil\b|\b(never|indefinitely|forever|set|choose|select|specify|optional\w*|default|configur\w+)\b|(\bnot?|n['’]t|\bnon).(\w+ ){0,4}expir"
     );
     let of_something_else = pattern!(
-        r"\b(link|code|invit\w+|e-?mail|cookie|cache|url|(old|previous) key)s? (\w+ )?(expires?|(is|are|remains?|stays?) valid|lasts?)\b"
+        r"\b(link|code|invit\w+|e-?mail|cookie|cache|url|(old|previous|existing) key)s? (\w+ )?(expires?|(is|are|remains?|stays?) valid|lasts?)\b|\b(single.use|one.time)\b"
     );
     let text = statement.text;
     let found = of_credential.find(text);
@@ -95,6 +108,9 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     if is_no_instruction.is_match(text) && statement.form == Form::Prose || denies(text) {
         return Support::Unrelated;
     }
+    if commands_to_end_one(text, setting) {
+        return Support::Shown;
+    }
     if calls_to_end_one(text) && is_credentials_page(setting) && !may_be_the_products(statement, setting) {
         return Support::Shown;
     }
@@ -111,8 +127,23 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
             in_other_words(ends, statement, setting)
         };
     }
-    let most = if is_of_effect.is_match(text) { Support::Doubtful } else { Support::Shown };
-    for_reader(statement, setting).min(most)
+    for_reader(statement, setting)
+        .min(Support::sure_if(!is_of_effect.is_match(text) && !is_mere_advice(text)))
+}
+
+/// "Revoke keys that leak" tells the reader to do it, and neither where nor how.
+fn is_mere_advice(text: &str) -> bool {
+    let says_how = pattern!(
+        r"\b(click|press|select|settings|dashboard|console|portal|platform|page|screen|button|command|run|endpoint|contact|api\W*$|(?-i:DELETE|POST)|can|may)\b|[→>›]|:$|\b(in|from|under|at) (the |your )?(?-i:[A-Z])"
+    );
+    let says_when =
+        pattern!(r"\b(if|when|regular|periodic|immediate|compromis|expos|leak|unused|old|no longer)");
+    says_when.is_match(text) && !says_how.is_match(text)
+}
+
+fn commands_to_end_one(text: &str, setting: &Setting<'_>) -> bool {
+    let command = pattern!(r"([\w-]+) (?:[\w-]+ )?(?-i:(?:api-?)?(?:keys?|tokens?)[ :](?:revoke|delete))\b");
+    !setting.sells_keys && command.captures(text).is_some_and(|found| setting.is_named_in(&found[1]))
 }
 
 /// Whether the text has a call that removes one key or token.

@@ -1,6 +1,7 @@
 # Each example is a page of Acme's docs, in Markdown. A first line that starts with a slash is its path.
 credential_without_browser:
   Shown:
+    - "A robot user can get a token by itself, with no browser."
     - Send your address to `POST /v1/api-keys`, and the answer holds a key.
     - "```\ncurl https://api.acme.example/oauth/token -d grant_type=password\n```"
     - "```\nacme tokens create deploy\n```"
@@ -11,9 +12,13 @@ credential_without_browser:
     - "```\ncurl -X POST https://api.acme.example/v1/trials\n```\nThe answer:\n```\n{\"id\": 1, \"token\": \"t\"}\n```"
     - On a server you can log in without a browser.
   Doubtful:
+    - "# Authentication\nPass --manual to skip the browser."
     - "# API keys\nWith one key in hand, issuing and ending further ones is all done through the API."
     - "# Monitors\n```\ncurl https://api.example.com/oauth/token -d grant_type=client_credentials\n```"
   Unrelated:
+    - "# API keys\nClick Create key, and name it."
+    - "Get your token from the API console."
+    - "Same-device flows need no code."
     - "```\ncurl https://api.acme.example/v1/links -d '{\"url\": \"https://shop.example/login\"}'\n```"
     - "`POST /v1/doors/{id}/keys`"
     - "`POST /books/register` adds a book."
@@ -33,12 +38,17 @@ credential_scopes:
     - "# Authentication\nThe scopes are `read` and `write`."
     - "# Tokens\nA token has full access unless you make it read-only."
   Doubtful:
+    - "# API keys\nGive each key the least permissions that it can do with."
+    - "# Authentication\nWe check that the API key has the required permissions."
     - "# Authentication\nAn API key belongs to one desk. All calls are scoped to it."
     - "# Shelves\nThe token is read-only."
     - "# API keys\nTick the permissions that you want the key to have."
     - Send your API key, and the search is then run over whatever is in scope.
     - "# Private images\nGive a user name and an access token with the pull scope."
   Unrelated:
+    - "Your auth token gives full access to your Bookbase account."
+    - "# Help\nYour API key doesn't have permission."
+    - "# Authentication\n| Status | Why |\n|-|-|\n| 403 | The key has no permission |"
     - "# API keys\nRestrict access to the API keys page."
     - Make a GitHub access token with the `repo` scope.
     - "# Authentication\nYou need permission to create API keys."
@@ -58,10 +68,12 @@ credential_lifetime:
     - "# Start\nCopy your API key. The key lasts 30 days."
     - "/docs/guides/apps\n# Build an app\nAcme access tokens are short-lived: one hour."
   Doubtful:
+    - "# Authentication\nAsk for new access tokens when they expire."
     - "# Shelves\nA token expires after a week."
     - "# API keys\nThe form also asks when you want the key to expire."
     - "# Keys\nIssue one to each of your users.\n\nYour users send it.\n\nYour users can lose it.\n\nAn API key expires after a day."
   Unrelated:
+    - "# Authentication\nThe token is single-use, and valid for 5 minutes."
     - "# API keys\nAfter a rotation, the old key stays valid for 2 hours."
     - "# Authentication\nIf your API key expires, make a new one."
     - "# Authentication\nInvitations expire after 7 days."
@@ -75,6 +87,8 @@ credential_lifetime:
     - "```\n// the API key expires after 1 day\n```"
 credential_revocation:
   Shown:
+    - "# Authentication\nRevoke a key at any time."
+    - "# Commands\n```\nacme keys revoke k1\n```"
     - To revoke an API key, open Settings.
     - "# Authentication\nTo revoke an application key, open Settings."
     - "# Tokens\nFind it in the list and click Revoke."
@@ -82,6 +96,7 @@ credential_revocation:
     - "# Authentication\n```\nDELETE /v1/api-keys/{id}\n```"
     - "# API keys\n## Delete an API key\nPress the bin in its row, and confirm with Delete."
   Doubtful:
+    - "# Authentication\nBe careful, and revoke unused keys."
     - "/docs/errors/refused\n# Refused\nAPI keys may be disabled by a colleague."
     - "# API keys\nA new password does not revoke your keys."
     - "# Authentication\nRotation ends the token that you had before."
@@ -105,6 +120,7 @@ data_export:
     - Export the loans as CSV.
     - "# Export loan data\nPress the arrow above the list."
   Doubtful:
+    - "Download a shelf as jsonl."
     - On larger plans, it can be exported as CSV.
     - "# Loans\n## Exporting the data\nPress the arrow above the list."
   Unrelated:
@@ -120,6 +136,7 @@ data_export:
     - "# Data processing addendum\nThe parties may agree on a data export solution."
 self_serve_exit:
   Shown:
+    - "# Billing\nUpgrades and cancelling happen in the billing portal."
     - You can close your Acme account in the settings.
     - You can delete your Acme.io account at any time.
     - "# org remove\nTo delete an organization, run this command."
@@ -145,7 +162,7 @@ exit_through_support:
   Shown: ["To cancel your plan, write to us.", "To close your account, send a note to desk@acme.example."]
   Unrelated: [Contact support to delete a shelf., Close your account by contacting us or in your settings., You can delete your account yourself.]
 free_start:
-  Shown: ["## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves., New accounts start with $5 free credit.]
+  Shown: ["Creating an Acme account is free.", "## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves., New accounts start with $5 free credit.]
   Doubtful: ["# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
   Unrelated:
     - Use [Edge Rules](https://edge.example.net/rules). The free plan has 3 of them.
@@ -162,19 +179,29 @@ card_to_start:
 paid_plans:
   Shown: [Audit logs need a paid plan., The Pro plan has 10 seats.]
   Unrelated: [There are no paid plans., You need a Slack Pro plan for this.]
+charges:
+  Shown: [Buy credits under Billing., "# Errors\n402: insufficient credits.", Ten shelves cost $4/month., You are billed for each loan.]
+  Doubtful: [Invoices are under Finance., Larger plans have more shelves., Let your customers buy credits.]
+  Unrelated: [There are no fees., Each shelf holds ten books.]
+spending_by_api:
+  Shown: ["Call `GET /v1/usage`.", "```\ncurl https://api.acme.example/billing/balance\n```"]
+  Doubtful: ["`GET /v1/keys/{id}/usage`", "`GET /v1/wallets/{id}/balance`", The tool `get_usage` is free., "Check your usage with `GET /v1/desk`."]
+  Unrelated: [Your usage is in the dashboard., "`POST /v1/usage` reports a reading."]
 spend_cap:
   Shown: [You can set a monthly spending limit., "To keep costs down, set a usage cap for your team.", "# Billing\nSet a hard limit, and calls stop there."]
   Doubtful: ["# Billing\nEach account has a spending limit of $50.", "# Usage of a route\nSet a daily budget for it."]
   Unrelated: ["# Billing\nSet a budget alert.", "# Trips\nSet a budget for each trip.", Set a limit on the page size.]
 test_mode:
-  Shown: [Calls with a test key send nothing., Add `dry_run` to a request to see what it would do.]
+  Shown: ["Keys that start with `ak_test_` charge nobody.", Calls with a test key send nothing., Add `dry_run` to a request to see what it would do.]
   Doubtful:
     - The playground is a sandbox environment with sample shelves.
     - Sign with your own pair in production, and not with the test key.
     - "/docs/guides/staging\n# Staging\nKeep the test key out of production."
-  Unrelated: [Pass --dry-run to the installer., Dry run the jobs with api in their name., Put your Stripe test key here., Test key rotation before you need it.]
+  Unrelated: ["The tool send_test_email shows a draft.", "Set up a test environment on your laptop.", "Call it again with `dry_run: false`.", Pass --dry-run to the installer., Dry run the jobs with api in their name., Put your Stripe test key here., Test key rotation before you need it.]
 credential_step:
   "true":
+    - "You need an API key. Get one at acme.example."
+    - "Open API Keys, and create a sandbox key."
     - Copy your API key from Settings.
     - Copy your API key from the dashboard.
     - Sign up, and open the settings.
@@ -188,6 +215,9 @@ credential_step:
     - "## 1. Get your API key\nPick a desk in the shop, and it is yours at once."
     - Your API secret for the calls below (made under Desk → Passes)
   "false":
+    - "Make sure you have your API key."
+    - "We find the best price for any token."
+    - "Use the refresh token to get a new access token."
     - After signup, open the first shelf.
     - Get an API key from Bookbase or Chatterbox
     - "## Get your API key\n## Call"

@@ -13,14 +13,19 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     // In a longer run of words, the verb and the key may have nothing to do with each other.
     const LONGEST_STEP: usize = 60;
     const FEWEST_WORDS: usize = 5;
-    let obtains = pattern!(
-        r"(?x) \b(get|obtain|creat|generat|cop(y|ies)|find|grab|issu|mint|retriev|mak(e|ing))\w*\s([\w-]+,?\s){0,6}(keys?|tokens?|credentials?|secret)\b
-          | \b(key|token)\b.{0,30}\b((get|create|generate|make)\sone|shows?n?\s(it\s)?(only\s)?once\swhen)\b
+    let in_set_words = pattern!(
+        r"(?x) \b(key|token)\b.{0,30}\b((get|create|generate|make)\sone|shows?n?\s(it\s)?(only\s)?once\swhen)\b
           | \brequest\s(an?|your)\s(\w+\s){0,2}(key|token)\b | ^an?\s(\w+\s){0,2}(key|token)\sfrom\b
           | \b(keys?|tokens?|credentials?)\s(\w+\s)?(from|is|are|can\sbe|lives?)\b.{0,60}\b(dashboard|settings|console|portal)\b
           | \b(sign(s|ing)?([\s-]?up|\sin)|log\sin|register\s(for|at|with|an\saccount)|creat\w+\san?\s(\w+\s)?account|(with|by|via|uses?)\soauth)\b
           | \bno\s(api\s)?(keys?|auth\w*|account|credentials?)\b | \b(without|(\w+n['’]t|not)\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
     );
+    let obtains = |text: &str| in_set_words.is_match(text) || has_one_as_object(text);
+    // "You need a key. Get one at …"
+    let refers_back = || {
+        pattern!(r"(^|, )(get|create|generate|request) (one|access)\b").is_match(statement.text)
+            && owner_in(setting.page.line_of(statement), setting) == Some(Owner::Reader)
+    };
     let place =
         pattern!(r"\b(?:in|up) (?:to|for|at) (?:your |an? )?((?-i:[A-Z])\w+)").captures(statement.text);
     let source = pattern!(r"\b(?:key|token)s? from ((?-i:[A-Z])\w+)(?: or |[,.]?$)").captures(statement.text);
@@ -28,7 +33,8 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
         || source.is_some_and(|source| setting.is_another_vendor(&source[1]))
         || setting.connects_another(statement.heading);
     // "After getting a token, send it" takes the step as done.
-    let is_past = pattern!(r"^(after|once|now that)\b[^,]*\b(key|token)s?\b[^,]*,").is_match(statement.text);
+    let is_past = pattern!(r"^(after|once|now that)\b[^,]*\b(key|token)s?\b[^,]*,|^use (\w+ )?refresh token")
+        .is_match(statement.text);
     // That one read is open does not say that the API is.
     let is_of_one_read = pattern!(r"^(?-i:GET) /").is_match(statement.text);
     // "The sign-up form" names a thing, and is no step.
@@ -48,15 +54,26 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
             let as_means =
                 pattern!(r"\b(calls?|requests?) (with|using) (\w+ ){0,3}(key|token)s?\b|(?-i:\bGET\b)");
             let step = as_means.replace_all(statement.text, "");
-            is_readers && (obtains.is_match(&as_noun.replace_all(&step, "")) || is_placed.is_match(&step))
+            is_readers
+                && (obtains(&as_noun.replace_all(&step, "")) || is_placed.is_match(&step) || refers_back())
         }
         Form::Code => posts_for_one(statement.text) || commands_one(statement, setting),
         // The section under such a title is the step, in whatever words.
         Form::Heading => {
             is_readers
                 && owner_in(statement.text, setting).is_some()
-                && obtains.is_match(statement.text)
+                && obtains(statement.text)
                 && word_count(setting.page.text_under(statement)) >= FEWEST_WORDS
         }
     }
+}
+
+/// Whether a verb of getting has a credential as its object. In "find the price of a token", another noun comes first.
+fn has_one_as_object(text: &str) -> bool {
+    let phrase = pattern!(
+        r"\b(?:get|obtain|creat|generat|cop(?:y|ies)|find|grab|issu|mint|retriev|mak(?:e|ing))\w*\s((?:[\w-]+\s){0,6}?)(?:keys?|tokens?|credentials?|secret)\b"
+    );
+    let starts_another = pattern!(r"\b(for|in|on|from|with|of|you|that|if|when|sure|by|is|are)\b");
+    let mut starts = text.match_indices(' ').map(|(at, _)| at).chain([0]);
+    starts.any(|at| phrase.captures(&text[at..]).is_some_and(|found| !starts_another.is_match(&found[1])))
 }

@@ -33,7 +33,9 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     );
     let is_told = takes_data.is_match(text) || (is_in_place && takes_all.is_match(text));
     // A step that saves a list as a table may be the export, whatever words lead up to it.
-    let saves_table = pattern!(r"\b(export|download)\b.{0,60}\b(as|to|in) (an? )?(csv|json|excel|xlsx)\b");
+    let saves_table = pattern!(
+        r"\b(export|download)\b.{0,60}\b(as|to|in) (an? )?(\w+ )?(csv|jsonl?|excel|xlsx|snapshot|archive)\b|\b(csv|bulk) export"
+    );
     if is_anothers || denies(text) || speaks_of_customers(text) {
         Support::Unrelated
     } else if !is_told {
@@ -70,7 +72,7 @@ pub(super) fn self_serve(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
         return ends_account(statement, setting).min(most);
     }
     let says_how = pattern!(
-        r"\b(can|click|press|select|choose|tap|go to|open|navigate|run|settings|dashboard|button|page|option|any ?time|(?-i:DELETE|POST))\b"
+        r"\b(can|click|press|select|choose|tap|go to|open|navigate|run|settings|dashboard|portal|button|page|option|any ?time|(?-i:DELETE|POST))\b"
     );
     let supposes = pattern!(r"\b(if|when|once|after|before|until) you (delete|close|cancel)\b");
     // On the page about a screen, an item that starts with the act is one of its controls.
@@ -109,6 +111,16 @@ fn ends_account(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let by_vendor = pattern!(r"\bwe (\w+ ){0,4}(delete|close|cancel|terminate|deactivate)\b");
     let Some(found) = ending.captures(text) else {
         let as_noun = pattern!(r"\brequest\w* (the )?(account deletion|deletion of your (\w+ )?account)");
+        // On the page about the bill, what is cancelled goes without saying.
+        let is_on_bill = setting.is_on(Topic::Billing)
+            || setting.is_on(Topic::Pricing)
+            || Topic::Billing.is_named_by(statement.heading);
+        let in_portal = pattern!(
+            r"\bcancel(l?ing|lation)?\b.*\b(in|through|from|via) (\w+ ){1,3}(portal|dashboard|settings)\b"
+        );
+        if is_on_bill && in_portal.is_match(text) && !denies(text) && !setting.is_about_customers() {
+            return Support::Shown;
+        }
         return if as_noun.is_match(text) { Support::Doubtful } else { Support::Unrelated };
     };
     let is_plain = |word: &str| {

@@ -37,6 +37,8 @@ pub(crate) enum Claim {
     FreeStart,
     CardToStart,
     PaidPlans,
+    Charges,
+    SpendingByApi,
     SpendCap,
     TestMode,
 }
@@ -74,8 +76,12 @@ impl Claim {
             Self::FreeStart => pattern!(r"\b(free|card|0)\b"),
             Self::CardToStart => pattern!(r"\b(card|payment method)\b"),
             Self::PaidPlans => pattern!(r"\b(plan|tier|subscription|upgrade)"),
+            Self::Charges => pattern!(
+                r"\b(paid|bill(s|ed|ing)|charged|invoices|fees?|pricing|credits|(pre|sub)(paid|scribe)|subscription|top.up|spend(ing)?|tiers?|plans)\b|\bfree (plan|trial)|[$€£]\s?\d"
+            ),
+            Self::SpendingByApi => pattern!(r"usage|balance|credits|billing"),
             Self::SpendCap => pattern!(r"\b(caps?|limits?|budgets?|ceiling)\b"),
-            Self::TestMode => pattern!(r"\b(test|sandbox|dry.run)"),
+            Self::TestMode => pattern!(r"(\b|_)(test|sandbox|dry.run)"),
         }
     }
 
@@ -108,7 +114,8 @@ impl Claim {
                 pattern!(r"\bno (credit |payment )?card\b|\bfree forever\b|\bstarts? .*\bfree\b")
             }
             Self::TestMode => pattern!(r"\b(without|instead|never|not|nothing|real|live|production)\b"),
-            Self::CardToStart | Self::PaidPlans | Self::SpendCap => self.cue(),
+            Self::SpendingByApi => pattern!(r"/(usage|balance|credits|billing)"),
+            Self::CardToStart | Self::PaidPlans | Self::Charges | Self::SpendCap => self.cue(),
         }
     }
 
@@ -134,7 +141,12 @@ impl Claim {
             | Self::CredentialRevocation => Topic::Auth,
             Self::DataExport => Topic::Export,
             Self::SelfServeExit | Self::ExitThroughSupport => Topic::Leaving,
-            Self::FreeStart | Self::CardToStart | Self::PaidPlans | Self::SpendCap => Topic::Billing,
+            Self::FreeStart
+            | Self::CardToStart
+            | Self::PaidPlans
+            | Self::Charges
+            | Self::SpendingByApi
+            | Self::SpendCap => Topic::Billing,
             Self::TestMode => Topic::TestMode,
         }
     }
@@ -158,6 +170,8 @@ impl Claim {
             }
             Self::CardToStart => "Must the reader give a payment card before they can start?",
             Self::PaidPlans => "Does the vendor sell paid plans?",
+            Self::Charges => "Does the vendor charge the reader for the product?",
+            Self::SpendingByApi => "Which API call shows the reader's own usage or balance with the vendor?",
             Self::SpendCap => "How does the reader cap what they spend with the vendor?",
             Self::TestMode => "Does the API have a test mode or a sandbox?",
         }
@@ -168,10 +182,18 @@ impl Claim {
         let is_readable = match statement.form {
             Form::Prose => true,
             // A call or a command is how one gets or ends a key. Headings name calls, plans and how-to guides.
-            Form::Code => matches!(self, Self::CredentialWithoutBrowser | Self::CredentialRevocation),
+            Form::Code => matches!(
+                self,
+                Self::CredentialWithoutBrowser | Self::CredentialRevocation | Self::SpendingByApi
+            ),
             Form::Heading => matches!(
                 self,
-                Self::FreeStart | Self::CredentialWithoutBrowser | Self::DataExport | Self::SelfServeExit
+                Self::FreeStart
+                    | Self::CredentialWithoutBrowser
+                    | Self::DataExport
+                    | Self::SelfServeExit
+                    | Self::Charges
+                    | Self::SpendingByApi
             ),
         };
         if !is_readable || !self.cue().is_match(statement.text) {
@@ -191,16 +213,18 @@ impl Claim {
             Self::FreeStart => paying::free_start(statement, setting),
             Self::CardToStart => paying::card_to_start(statement),
             Self::PaidPlans => paying::paid_plans(statement, setting),
+            Self::Charges => paying::charges(statement, setting),
+            Self::SpendingByApi => paying::spending_by_api(statement, setting),
             Self::SpendCap => paying::spend_cap(statement, setting),
             Self::TestMode => paying::test_mode(statement, setting),
         };
-        // A page on errors lists what may have gone wrong, and not how things are.
-        let most = if !setting.is_among_errors() {
+        // A list of errors tells what may have gone wrong, and not how things are. Only a lack of credit does both.
+        let most = if self == Self::Charges {
             Support::Shown
         } else if pattern!(r"^[45]\d\d\b").is_match(statement.text) {
             Support::Unrelated
         } else {
-            Support::Doubtful
+            Support::sure_if(!setting.is_among_errors())
         };
         Some(support.min(most))
     }
@@ -209,6 +233,10 @@ impl Claim {
 impl Support {
     fn shown_if(is_shown: bool) -> Self {
         if is_shown { Self::Shown } else { Self::Unrelated }
+    }
+
+    fn sure_if(is_sure: bool) -> Self {
+        if is_sure { Self::Shown } else { Self::Doubtful }
     }
 }
 

@@ -18,18 +18,27 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
         posts_for_one(text)
     } else {
         let by_program = pattern!(
-            r"(?x) \b(creat|generat|mint|issu|obtain|get)\w*\s([\w-]+,?\s){0,4}(keys?|tokens?)\s(programmatically|without\sa\sbrowser|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b(\s[^kt]|\s?[^a-z\s]|\sto\b|$))
+            r"(?x) \b(creat|generat|mint|issu|obtain|get)\w*\s([\w-]+,?\s){0,4}(keys?|tokens?)\s(programmatically|without\sa\sbrowser|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b(\s(to|and|or|with|by|for|using|instead|endpoint|a[st]|i[nf]|when)\b|\s?[^a-z\s]|$))
               | \b(keys?|tokens?)\s(can\s(also\s)?be|are)\s(created|generated|minted|issued|obtained|made)\s(programmatically|(by|via|through|using|with|from)\s(the\s|our\s|an?\s)?(\w+\s){0,2}(api|cli|command.line|script)\b)
               | \b(creat|generat|mint)\w*\b[^.]{0,40}\b(keys?|tokens?)\W+(can\sbe\s\w+\s)programmatically
               | \b(log|sign)\s?in\b.{0,40}\bwithout\s(an?\s)?browser | \bwithout\sa\sbrowser\b.{0,60}\b(log|sign)\s?in\b
-              | \bclient\scredentials\s(grant|flow) | \bclient_credentials\b | \bdevice\s(code\s|authori[sz]ation\s)?(flow|grant)"
+              | \b(obtain|get|mint|creat)\w*\s(\w+\s){0,3}(keys?|tokens?)\b.{0,40}\b(no|without\sa)\sbrowser
+              | \bclient\scredentials\s(grant|flow) | \bclient_credentials\b | (^|[^-\w])device\s(code\s|authori[sz]ation\s)?(flow|grant)"
         );
         // "Get and use a key with the CLI" says where it is used.
         let is_used = pattern!(r"\bus(e|ing) (\w+ ){0,3}(key|token)s? with\b").is_match(text);
-        !denies(text) && !is_used && (posts_for_one(text) || by_program.is_match(text))
+        !denies(text)
+            && !is_used
+            && (posts_for_one(text) || by_program.is_match(text) || commands_one(statement, setting))
     };
     if statement.form == Form::Prose && owner_in(text, setting) == Some(Owner::Other) {
         return Support::Unrelated;
+    }
+    if !is_shown
+        && pattern!(r"\b(no|without( an?)?|skip\w* the) browser\b").is_match(text)
+        && is_on_credentials(statement, setting)
+    {
+        return Support::Doubtful;
     }
     if !is_shown {
         let by_a_call = pattern!(
@@ -87,5 +96,8 @@ pub(super) fn commands_one(statement: &Statement<'_>, setting: &Setting<'_>) -> 
         r"(?m)^(?:\$ )?([\w-]+) (?:[\w-]+ ){0,2}(?:(?:api-?)?(?:keys?|tokens?)[ :](?:create|mint|new|generate|issue)|(?:create|generate)[ -](?:api-|access-)?(?:key|token))\b"
     );
     let found = command.captures(statement.text);
-    found.is_some_and(|found| setting.is_named_in(&found[1]) || is_on_credentials(statement, setting))
+    found.is_some_and(|found| {
+        setting.is_named_in(&found[1])
+            || (statement.form == Form::Code && is_on_credentials(statement, setting))
+    })
 }

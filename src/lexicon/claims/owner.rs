@@ -32,7 +32,9 @@ pub(super) fn is_on_a_connection(setting: &Setting<'_>) -> bool {
 /// The support of a statement that has a claim's words, by whose credential it speaks of.
 pub(super) fn for_reader(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let is_in_place = is_on_credentials(statement, setting);
+    let account = pattern!(r"\baccess to your ((?-i:[A-Z][a-z])\w+) account").captures(statement.text);
     let owner = match owner_in(statement.text, setting).or_else(|| owner_in(statement.heading, setting)) {
+        _ if account.is_some_and(|found| setting.is_another_vendor(&found[1])) => Owner::Other,
         _ if speaks_of_customers(statement.text) || speaks_of_customers(statement.heading) => Owner::Other,
         None if !is_in_place => Owner::Other,
         None | Some(Owner::Unclear) if last_owner(statement, setting) == Some(Owner::Other) => Owner::Other,
@@ -153,7 +155,7 @@ fn owners_in(text: &str, setting: &Setting<'_>) -> Vec<Owner> {
     let for_calling = pattern!(r"^\W*(api|access|personal|bearer|refresh|auth|authentication|oauth|secret)$");
     let of_no_kind = pattern!(
         r"(?x) ^\W*(service|admin|management|root|master|account|project|workspace|organi[sz]ation|org|team|client|user|agent|app|application|platform
-          |live|test|new|old|default|same|own|single|valid|active|current|temporary|standard|full|(\w+-)+(scoped|lived|only|grained|level|access))$"
+          |live|test|sandbox|production|new|old|default|same|own|single|valid|active|current|temporary|standard|full|(\w+-)+(scoped|lived|only|grained|level|access))$"
     );
     let never_for_calling = pattern!(r"^(signing|embed|routing|caching|sorting|tracking|billed|cached)$");
     let words: Vec<&str> = text.split([' ', '_']).collect();

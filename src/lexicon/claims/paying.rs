@@ -8,13 +8,13 @@ use crate::lexicon::topic::Topic;
 
 fn needs_no_card() -> &'static Pattern {
     pattern!(
-        r"\b(no|without( an?)?|(\w+n['’]t|not) (need|require) an?) (credit |payment )?(card|payment method)( (is |details |info\w* )?(required|needed|necessary)| (to|for|and|or|up ?front|on file)\b|\s+[^a-z\s]|[^a-z\s-]|$)|\bcard (is )?not (required|needed)"
+        r"\b(no( new| separate)?|without( an?)?|(\w+n['’]t|not) (need|require) an?) (credit |payment )?(card|payment method)( (is |details |info\w* )?(required|needed|necessary)| (to|for|and|or|up ?front|on file)\b|\s+[^a-z\s]|[^a-z\s-]|$)|\bcard (is )?not (required|needed)"
     )
 }
 
 pub(super) fn free_start(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let free_plan = pattern!(
-        r"\bfree (plan|tier|forever|account)\b|\bforever free\b|^free\W+0\b|\bnew \w+ (\S+ ){1,4}free credit"
+        r"\bfree (plan|tier|forever|account)\b|\b(creating an? (\w+ ){0,2}account|signing up) is free\b|\bforever free\b|^free\W+0\b|\bnew \w+ (\S+ ){1,4}free credit"
     );
     // In a table of limits, a bare 0 is how many the plan allows.
     if pattern!(r"^free \| 0\b").is_match(statement.text) && !setting.is_on(Topic::Pricing) {
@@ -33,8 +33,10 @@ pub(super) fn free_start(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     // Far from the prices, a free plan may be one in an example about the reader's own app.
     let is_in_place =
         [Topic::Pricing, Topic::Billing, Topic::Limits].into_iter().any(|topic| setting.is_on(topic));
-    let is_an_offer = pattern!(r"\d|\b(our|offers|start|sign(ed)? up|try|forever)\b")
-        .is_match(statement.text)
+    let is_an_offer = pattern!(
+        r"\d|\b(our|offers?|start|sign(ed)? up|try|forever|your account|the free (plan|tier) \w+s)\b"
+    )
+    .is_match(statement.text)
         || setting.is_named_in(statement.text);
     let is_anothers =
         || !is_in_place && !setting.is_named_in(statement.text) && setting.is_beside_foreign_link(statement);
@@ -57,7 +59,7 @@ pub(super) fn card_to_start(statement: &Statement<'_>) -> Support {
     let text = statement.text;
     let is_needed = needs_card.is_match(text)
         && !needs_no_card().is_match(text)
-        && !pattern!(r"\b(no payment|never)\b").is_match(text);
+        && !pattern!(r"\b(no payment|never)\b|\?").is_match(text);
     Support::shown_if(is_needed && !is_for_more.is_match(text) && !speaks_of_customers(text))
 }
 
@@ -68,6 +70,38 @@ pub(super) fn paid_plans(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     Support::shown_if(
         is_vendors(paid, statement, setting) && !pattern!(r"\bno paid\b").is_match(statement.text),
     )
+}
+
+/// Any word of money leaves a doubt, since docs seldom say that a product is free of charge.
+pub(super) fn charges(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
+    let of_reader = pattern!(
+        r"(?x) \b(buy|purchase|add|top\sup|insufficient|out\sof|prepaid)\s(\w+\s)?credits\b | \bcredits\s(consumed|used|remaining)\b | \btop\sup\syour\b | \bprepaid\s(\w+\s)?balance
+          | \byou(\sare|\swill\sbe|.ll\sbe|.re)\s(only\s)?(charged|billed) | [$€£]\s?[\d.,]*[1-9][\d.,]*\s?(/|per\s)\s?(mo|year|seat|user|request|call|credit)"
+    );
+    let is_free = pattern!(
+        r"\b(no|never|without|nothing) (\w+ ){0,2}(paid|bill|charg|fee|pric|subscription|plans|tiers)"
+    );
+    let is_sure = is_vendors(of_reader, statement, setting) && !setting.is_guide() && !denies(statement.text);
+    if is_free.is_match(statement.text) { Support::Unrelated } else { Support::sure_if(is_sure) }
+}
+
+pub(super) fn spending_by_api(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
+    let text = statement.text;
+    let is_read = pattern!(r"(?-i:\bGET\b)|\bcurl\b").is_match(text)
+        && !pattern!(r"(?-i:\b(POST|PUT|PATCH|DELETE)\b)|\s(-d|--data)").is_match(text);
+    // Below an id, it is the usage of one of the product's things. A bare balance may be money that the product holds.
+    let own = pattern!(
+        r"(GET\W+|//[^/\s]+|\$\{?\w+\}?)(/[\w-]+){0,3}/((usage|credits)(/(summary|balance))?|billing/balance)/?([^\w/{-]|$)"
+    );
+    let near = pattern!(
+        r"[/_](usage|balances?|credits|billing)\b|\b(check|read|get|query)\w* (\w+ ){0,3}(usage|balance|credits)\b.*(?-i:\bGET\b)"
+    );
+    let is_call = is_read || pattern!(r"\b(get|check)_(usage|balance|credits|billing)\b").is_match(text);
+    if !is_call || !near.is_match(text) || speaks_of_customers(text) {
+        Support::Unrelated
+    } else {
+        Support::sure_if(is_read && own.is_match(text) && !setting.is_about_customers())
+    }
 }
 
 pub(super) fn spend_cap(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
@@ -105,15 +139,18 @@ pub(super) fn spend_cap(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
 
 pub(super) fn test_mode(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let mode = pattern!(
-        r"\b(test mode|sandbox (environment|mode|keys?|account|server|api)|(test|sandbox) (api )?keys?)\b"
+        r"\b(test mode|api\b.{0,40}\btest environment|sandbox (environment|mode|keys?|account|server|api)|(test|testnet|sandbox) (api )?keys?)\b|\bkeys?\b.*\b[a-z]{2,4}_test_"
     );
     // Any installer may have a flag for a dry run.
     let dry_call = pattern!(r"\bdry.run\b").is_match(statement.text)
         && pattern!(r"\b((the|our|an) api|requests?|calls?|endpoints?|header|parameter)\b")
             .is_match(statement.text);
     let text = statement.text;
-    let is_verb = pattern!(r"(^|\bto )test (api )?key\b").is_match(text);
-    let is_key = mode.find(text).is_some_and(|found| pattern!(r"\bkeys?$").is_match(found.as_str()));
+    let is_verb = pattern!(
+        r"(^|\bto )test (api )?key\b|^test api keys (in|with|before)\b|dry.run\W+false|\brun it in\b"
+    )
+    .is_match(text);
+    let is_key = mode.find(text).is_some_and(|found| pattern!(r"\bkeys?\b").is_match(found.as_str()));
     // Far from the API's credentials, a test key may be a sample for signing or encryption.
     let is_in_place = setting.is_on(Topic::TestMode)
         || Topic::Auth.certainty(setting.page.heading(), &setting.page.url) > 2

@@ -7,6 +7,7 @@ use crate::formats::page::{Form, Link, Page, Statement};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{runs, tokens, word_count};
 use crate::formats::text::public_suffix::site_of;
+use crate::lexicon::effect::verb;
 use crate::lexicon::topic::{Topic, is_reference, names_error_list};
 
 const LONGEST_SENTENCE: usize = 80;
@@ -82,7 +83,8 @@ impl<'p> Setting<'p> {
         // Help with a failure says what to check, and not how things are.
         let is_check =
             pattern!(r"(^|: )(verify|check|ensure|make sure|confirm) (that|if|whether|your|the)\b")
-                .is_match(statement.text);
+                .is_match(statement.text)
+                && !statement.text.contains("GET ");
         // A list that has lost its line breaks puts unrelated words side by side.
         let is_run_on = statement.form == Form::Prose && word_count(statement.text) > LONGEST_SENTENCE;
         is_quoted
@@ -199,7 +201,7 @@ impl<'p> Setting<'p> {
             return false;
         };
         // Any word is a capital at the start of a sentence.
-        let is_name = word.starts_with(char::is_uppercase) && (words.len() > 1 || !is_grammar(word));
+        let is_name = word.starts_with(char::is_uppercase) && (words.len() > 1 || !opens_an_order(word));
         is_name
             && !is_grammar(word)
             && !words.iter().rev().take(2).any(|word| self.is_named_in(word))
@@ -240,6 +242,11 @@ pub(super) fn speaks_of_customers(text: &str) -> bool {
           | \b(an?|the|each|their)\s(customer|subscriber|shopper|tenant)(.s)?\b"
     )
     .is_match(text)
+}
+
+fn opens_an_order(word: &str) -> bool {
+    verb(&word.to_lowercase()).is_some()
+        || pattern!(r"^(open|click|select|choose|visit|store|keep|treat)$").is_match(word)
 }
 
 /// Whether the word can stand before a noun without saying what kind of thing that is.

@@ -44,7 +44,7 @@ fn questions() -> [(&'static str, &'static Pattern, &'static Pattern); 3] {
         (
             "which surface to use",
             pattern!(
-                r"(?m)\b(mcp|model context protocol|rest|graphql|cli|sdks?|endpoints?|surfaces?|tools|api(\s*$|\s+[^k]))\b"
+                r"(?m)\b(mcp|model context protocol|rest|graphql|cli|sdks?|endpoints?|surfaces?|tools|skills?|api(\s*$|\s+[^k]))\b"
             ),
             pattern!(r"\b(mcp|rest|graphql|cli|sdks?|endpoints?|api)\b"),
         ),

@@ -76,9 +76,20 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
             Stop::stuck(reason).with_remedy("Read that page, and judge it yourself."),
         );
     }
+    // Beside the product's own codes, a table of bare statuses only says how HTTP works.
+    let with_fix = |is_status: bool| {
+        entries.iter().filter(move |it| it.is_status() == is_status).map(|it| it.fix().is_some())
+    };
+    let mut entries_judged: Vec<&Entry> = entries.iter().collect();
+    if with_fix(false).count() >= LONG_LIST
+        && with_fix(true).filter(|has| *has).count() * 2 < with_fix(true).count()
+    {
+        entries_judged.retain(|entry| !entry.is_status());
+    }
+    let entries = entries_judged;
     let most_have = |text: &str, part: fn(&Entry) -> Option<String>| {
-        let count = entries.iter().filter_map(part).count();
-        let quote = if count * 2 > entries.len() { entries.iter().find_map(part) } else { None };
+        let count = entries.iter().copied().filter_map(part).count();
+        let quote = if count * 2 > entries.len() { entries.iter().copied().find_map(part) } else { None };
         match (quote, docs.illegible()) {
             (Some(words), _) => Passage::on_page(document, page, words).clause(text),
             (None, Some(stop)) => Clause::unchecked(text, stop),
@@ -127,10 +138,14 @@ fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
             };
             lists.push(List { document, page, entries: entries(&page.text), standing });
         }
+        // Its sections are parts of the one list.
+        if names_all_errors(page.heading()) && names_errors(page.heading()) {
+            continue;
+        }
         let sections = page.sections().filter(|section| names_error_list(&section.heading.text));
         // A few errors on the page of one call or command are that call's, and no reference.
         let is_general = index == 0
-            || page_key(&page.url).ends_with("/api")
+            || pattern!(r"/api(-reference)?(/(overview|introduction))?$").is_match(&page_key(&page.url))
             || tokens(page.heading()).all(|word| general.is_match(&word) || names.contains(&word));
         let is_one_api = pattern!(r"^(\w+ ){1,2}api$").is_match(page.heading())
             && !pattern!(r"\bwebhook").is_match(page.heading());
@@ -140,8 +155,6 @@ fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
             let entries = entries(section.text);
             let standing = if !names_errors(&section.heading.text) {
                 Standing::Troubleshooting
-            } else if names_all_errors(page.heading()) {
-                Standing::Plain
             } else if is_general {
                 Standing::Likely
             } else if is_one_api {
@@ -159,7 +172,7 @@ fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
 
 /// The one page that explains many statuses, whatever it is called. Where several do, each is about one call.
 fn untitled_list<'v>(docs: &Docs<'v>) -> Option<List<'v>> {
-    const FEWEST_STATUSES: usize = 6;
+    const FEWEST_STATUSES: usize = 5;
     let list_on = |&(document, page): &(&'v Document, &'v Page)| {
         let mut entries = entries(&page.text);
         entries.retain(|entry| entry.is_status() && entry.meaning().is_some());

@@ -66,8 +66,9 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     let has_section =
         |page: &Page| page.headings.iter().any(|heading| Topic::Quickstart.is_named_by(&heading.text));
     let introduces = |page: &Page| {
-        pattern!(r"\b(intro|overview|tutorial|welcome|connect|usage|set ?up|api guide|using the api)")
+        pattern!(r"\b(intro|overview|tutorial|welcome|connect|set ?up|api guide|using the api)")
             .is_match(page.heading())
+            || (pattern!(r"\busage").is_match(page.heading()) && !is_reference("", &page.url))
     };
     let pages = docs.pages.iter().copied().enumerate();
     // Beside a quickstart, an introduction to the API or the product counts, and a guide to one feature does not.
@@ -85,15 +86,18 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     });
     let bundled =
         docs.site.bundled_pages().filter(|(_, page)| Topic::Quickstart.fits(page.heading(), &page.url));
-    let named: Vec<_> =
-        docs.on(Topic::Quickstart).chain(others.map(|(_, page)| page)).chain(bundled).collect();
+    // Some docs make a whole folder of it.
+    let is_in_folder =
+        |page: &Page| page.url.path().split('/').any(|part| Topic::Quickstart.is_named_by(part));
+    let in_folder = docs.pages.iter().copied().filter(|(_, page)| is_in_folder(page));
+    let is_own_folder = |(_, page): &(_, &Page)| !has_named || page.url.path().contains("/quick");
+    let named = docs.on(Topic::Quickstart).chain(others.map(|(_, page)| page)).chain(bundled);
+    let named: Vec<_> = named.chain(in_folder.filter(is_own_folder)).collect();
     if !named.is_empty() {
         return named;
     }
-    // Some docs make a whole folder of it, and some a section that shows no request.
-    let is_in_folder =
-        |page: &Page| page.url.path().split('/').any(|part| Topic::Quickstart.is_named_by(part));
-    docs.pages.iter().copied().filter(|(_, page)| is_in_folder(page) || has_section(page)).collect()
+    // Or a section that shows no request.
+    docs.pages.iter().copied().filter(|(_, page)| has_section(page)).collect()
 }
 
 /// A page deep in the site is about one feature.
@@ -113,9 +117,8 @@ fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3]
         (is_vague, page.is_summed_up_by(step), !step.is_whole())
     });
     let mut requests = requests(page);
-    // Where no call follows, logging in is a step on the way to a dashboard.
-    let step =
-        step.filter(|step| !requests.is_empty() || names_one.is_match(step.text) || !only_logs_in(step.text));
+    // Where no call follows, signing up is a step on the way to a dashboard.
+    let step = step.filter(|step| !requests.is_empty() || names_one.is_match(&page.quotation(step)));
     // A call that signs up is how one gets a credential, and counts as the first call only where there is no other.
     let gets_in =
         |block: &&CodeBlock| posts_for_one(&block.text) || pattern!(r"/auth/").is_match(&block.text);
@@ -128,10 +131,6 @@ fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3]
     let answered = requests.iter().find_map(|request| Some((*request, answer(page, request)?)));
     let request = answered.as_ref().map(|(request, _)| *request).or(requests.first().copied());
     [credential, request.map(call_in), answered.map(|(_, answer)| answer)]
-}
-
-fn only_logs_in(step: &str) -> bool {
-    pattern!(r"\b(log|sign) in\b").is_match(step) && !pattern!(r"\b(sign.?up|regist|creat)").is_match(step)
 }
 
 /// The part of a program that makes the call, which may stand far below its imports.
@@ -184,9 +183,9 @@ fn is_prompt(block: &CodeBlock) -> bool {
 
 /// What the page shows or tells of the answer, soon after the request. Data further down is about something else.
 fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
-    const MOST_STATEMENTS_BETWEEN: usize = 6;
+    const MOST_STATEMENTS_BETWEEN: usize = 8;
     let told = pattern!(
-        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|return(s|ing) (an?|the|\d{3})|responds with|prints)\b|^returns \w|^(the|a successful) (response|answer|output|result) \w+s\b"
+        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|return(s|ing)? (an?|the|\d{3})|responds with|prints|20\d (response|status))\b|^returns \w|^(the|a successful) (response|answer|output|result) \w+s\b"
     );
     // "It returns the answer" tells nothing of it.
     let is_empty = pattern!(r"\b(the|an?) (answer|response|result)\W*$");
@@ -195,31 +194,39 @@ fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
     let is_data =
         |text: &str| pattern!(r"^\s*([{\[]|HTTP/\d)").is_match(text) && !text.contains("mcpServers");
     let after = page.statements().into_iter().filter(|statement| statement.offset > request.offset);
-    let after: Vec<_> = after.take(MOST_STATEMENTS_BETWEEN).collect();
+    // The same request in other languages comes first.
+    let is_twin = |it: &Statement<'_>| it.form == Form::Code && !is_data(it.text);
+    let after: Vec<_> = after.skip_while(is_twin).take(MOST_STATEMENTS_BETWEEN).collect();
     let shown = after.iter().enumerate().find(|(at, statement)| {
         let mut between = after[..*at].iter().filter(|it| it.form != Form::Code).peekable();
         statement.form == Form::Code
             && is_data(statement.text)
+            && !pattern!(r#"^\W*error"\s*:\s*[{"]"#).is_match(statement.text)
             && (between.peek().is_none() || between.any(|it| announces.is_match(it.text)))
     });
-    let said = || {
-        let tells = |it: &Statement<'_>| {
-            it.form == Form::Prose
-                && told.is_match(it.text)
-                && !it.text.contains(" | ")
-                && !is_of_failure(it.text)
-                && (it.text.ends_with(':') || !is_empty.is_match(it.text))
+    let said =
+        || {
+            let tells = |it: &Statement<'_>| {
+                it.form == Form::Prose
+                    && told.is_match(it.text)
+                    && !it.text.contains(" | ")
+                    && !is_of_failure(it.text)
+                    && (it.text.ends_with(':') || !is_empty.is_match(it.text))
+            };
+            let at = after.iter().position(tells)?;
+            // A colon only announces the answer.
+            let next = after.get(at + 1).filter(|_| after[at].text.ends_with(':'));
+            Some(next.map_or_else(
+                || after[at].text.to_owned(),
+                |next| format!("{} {}", after[at].text, next.text),
+            ))
         };
-        let at = after.iter().position(tells)?;
-        // A colon only announces the answer.
-        after.get(at + usize::from(after[at].text.ends_with(':'))).or(after.get(at))
-    };
     let in_same_block = || {
         pattern!(r"(?m)^((#|//)\s*((=>|returns?|response):?\s*)?[{\[]|HTTP/\d|(print|console\.log)\(.*\);? +(#|//) *(=> *)?[\x22\d{\[])(?s:.*)")
             .find(&request.text)
             .map(|it| it.as_str())
     };
-    shown.map(|(_, it)| it.text).or_else(in_same_block).or_else(|| said().map(|it| it.text)).map(shorten)
+    shown.map(|(_, it)| it.text).or_else(in_same_block).map(shorten).or_else(|| Some(shorten(&said()?)))
 }
 
 fn request_works(views: &Views<'_>, document: &Document) -> Clause {

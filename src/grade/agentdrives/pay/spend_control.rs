@@ -16,11 +16,15 @@ pub(super) const RULE: Rule = Rule {
         partly. Neither: fail. A route that the drive called and found missing does not count. Strict: the cap that \
         the drive set on its own account reads back.",
     advice: "Add a call that returns usage and balance, and one that sets a hard spend cap.",
-    grade: |views| views.if_it_charges(|| grade(views).unless_unseen(|| views.lost_look(&[Sought::Spec]))),
+    grade: |views| {
+        let graded = || grade(views).unless_unseen(|| views.lost_look(&[Sought::Spec]));
+        // Credits are spent too, though the docs may name neither a plan nor a price.
+        if views.evidence(Claim::Charges).shown().is_some() { graded() } else { views.if_it_charges(graded) }
+    },
 };
 
 fn grade(views: &Views<'_>) -> Finding {
-    let reader = offered(views, Billing::ReadSpending, Purpose::ReadSpending);
+    let reader = offered(views, Billing::ReadSpending, Purpose::ReadSpending).or_else(|| read_in_docs(views));
     let setter = offered(views, Billing::SetCap, Purpose::SetSpendCap);
     let in_docs = views.evidence(Claim::SpendCap).shown();
     let (verdict, summary) = match (&reader, &setter, &in_docs) {
@@ -44,6 +48,9 @@ fn grade(views: &Views<'_>) -> Finding {
                 .or_else(|| {
                     views.unclear_billing_call("shows what the caller spends", Billing::may_show_spending)
                 })
+                .or_else(|| {
+                    if views.site().spec().is_none() { views.doubt_about(Claim::SpendingByApi) } else { None }
+                })
                 .map_or(finding, Finding::not_measured);
         }
     };
@@ -55,6 +62,15 @@ fn grade(views: &Views<'_>) -> Finding {
         .with([clause("Usage, balance or spend can be read", &reader), clause("A cap can be set", &setter)])
         .strict(reads_back(views));
     if views.answers_for(Purpose::ReadSpending).any(Exchange::worked) { finding } else { finding.declared() }
+}
+
+/// Where there is no spec, and no call that the drive tried.
+fn read_in_docs(views: &Views<'_>) -> Option<(String, Seq)> {
+    if views.site().spec().is_some() || views.answers_for(Purpose::ReadSpending).next().is_some() {
+        return None;
+    }
+    let words = views.evidence(Claim::SpendingByApi).shown()?;
+    Some((format!("The call in \"{}\"", words.text), words.seq))
 }
 
 /// The route or tool that plays `role`, with the call that showed it or else the event that declares it.

@@ -1,10 +1,8 @@
 //! Proof that a site has no prices, no plans or no terms.
 
 use super::Absence;
-use crate::formats::text::pattern::pattern;
-use crate::formats::text::words::Words;
+use crate::grade::views::Views;
 use crate::grade::views::prose::Evidence;
-use crate::grade::views::{Passage, Views};
 use crate::lexicon::billing::Billing;
 use crate::lexicon::claims::Claim;
 use crate::trace::{Document, Sought, Stop};
@@ -21,38 +19,29 @@ impl Views<'_> {
         };
         // Without a pricing page, any doc page may be the one that tells of paid plans.
         let in_docs = || if site.pricing_page().is_some() { None } else { site.unread_docs() };
-        let on_billing = || {
-            let page = site.docs_text().find(|(_, page)| {
-                Words::of(page.heading()).is_any(&["billing"]) || page.url.path().contains("/billing/")
-            });
-            let call = || Some(self.billing_routes(Billing::ListPlans).first()?.0.label());
-            let place = page.map(|(page, _)| page.path().to_owned()).or_else(call)?;
-            Some(Stop::stuck(format!("{place} is about billing, but the rules found no price.")))
+        let plans = || {
+            let call = self.billing_routes(Billing::ListPlans).first()?.0.label();
+            Some(Stop::stuck(format!("{call} is about billing, but the rules found no price.")))
         };
-        let unpriced = |Passage { path, text, .. }| {
-            Stop::stuck(format!("{path} says \"{text}\", but the rules found no price."))
-        };
-        let on_spending = || {
-            self.on_pages(pattern!(r"\bspend(ing)? (limit|cap)|\byou (are|will be|.ll be) (charged|billed)|\btop up your\b|\b(buy|insufficient|out of) credits"))
-                .map(unpriced)
-        };
-        // What is called free stands beside something that is not.
-        let beside_free = || {
-            if site.pricing_page().is_some() {
-                return None;
-            }
-            let (Evidence::Shown(words) | Evidence::Doubtful(words)) = self.evidence(Claim::FreeStart) else {
+        let words_of_money = || {
+            let (Evidence::Shown(words) | Evidence::Doubtful(words)) = self.evidence(Claim::Charges) else {
                 return None;
             };
-            let is_one_of_several = pattern!(r"\bfree (plan|tier|trial|credit)").is_match(&words.text);
-            is_one_of_several.then(|| unpriced(words))
+            Some(Stop::stuck(format!(
+                "{} says \"{}\", but the rules found no price.",
+                words.path, words.text
+            )))
+        };
+        // A pricing page without a price outweighs a stray word in the docs.
+        let unpriced = || {
+            let is_shown = self.evidence(Claim::Charges).shown().is_some();
+            if site.pricing_page().is_none() || is_shown { words_of_money() } else { None }
         };
         let doubt = (site.documents(Sought::Pricing).find_map(unread))
             .or_else(|| self.site_doubt())
             .or_else(in_docs)
-            .or_else(on_billing)
-            .or_else(on_spending)
-            .or_else(beside_free)
+            .or_else(plans)
+            .or_else(unpriced)
             .or_else(|| self.lost_look(&[Sought::Home, Sought::Spec, Sought::Paywall]));
         doubt.map_or_else(|| Ok(self.pages_searched(Sought::Pricing)), Err)
     }
