@@ -25,7 +25,7 @@ impl Entry {
     /// The code and its fix, without what stands between them.
     pub fn fix(&self) -> Option<String> {
         let advice =
-            || Some(self.text[advice().find(&self.text)?.start()..].trim_start_matches(['.', '|', ' ']));
+            || Some(self.text[advice().find(&self.text)?.start()..].trim_start_matches(['.', '|', ':', ' ']));
         let order = || {
             sentences(&self.text)
                 .flat_map(|it| it.split(": "))

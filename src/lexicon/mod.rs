@@ -12,6 +12,7 @@ pub(crate) mod danger;
 pub(crate) mod effect;
 pub(crate) mod error_list;
 pub(crate) mod fields;
+pub(crate) mod first_call;
 pub(crate) mod forms;
 pub(crate) mod housekeeping;
 pub(crate) mod intent;

@@ -68,6 +68,19 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     }
 }
 
+/// Whether the reader's credential stands near a place or an act that may give one.
+pub(crate) fn may_tell_how_to_get_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
+    let near = pattern!(
+        r"\b(obtain|get|from|dashboard|console|portal|settings|contact|sign(ing)?.?up|issued|provided)\b"
+    );
+    let is_linked =
+        || setting.page.links.iter().any(|link| link.text.len() > 2 && statement.text.contains(&link.text));
+    statement.form == Form::Prose
+        && !setting.is_aside(statement)
+        && owner_in(statement.text, setting) == Some(Owner::Reader)
+        && (near.is_match(statement.text) || is_linked())
+}
+
 /// Whether a verb of getting has a credential as its object. In "find the price of a token", another noun comes first.
 fn has_one_as_object(text: &str) -> bool {
     let phrase = pattern!(

@@ -13,7 +13,7 @@ mod subject;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::first_step::tells_how_to_get_one;
+pub(crate) use self::first_step::{may_tell_how_to_get_one, tells_how_to_get_one};
 pub(crate) use self::obtaining::posts_for_one;
 pub(crate) use self::subject::{Setting, sells_keys};
 use super::topic::Topic;
@@ -293,6 +293,18 @@ mod tests {
         score("credential step", &examples["credential_step"].to_string(), |markdown| {
             let (page, names) = (page(markdown), ["acme".to_owned()]);
             page.statements().iter().any(|it| tells_how_to_get_one(it, &Setting::new(&page, &names)))
+        });
+    }
+
+    #[test]
+    fn a_key_beside_a_place_leaves_a_doubt() {
+        let examples = r#"
+"true": ["An API key (obtain it at acme.example)", "Have [an API key](https://acme.example/k) at hand."]
+"false": [Send your API key with each call., Open the dashboard.]
+"#;
+        score("may be a credential step", examples, |markdown| {
+            let (page, names) = (page(markdown), ["acme".to_owned()]);
+            page.statements().iter().any(|it| may_tell_how_to_get_one(it, &Setting::new(&page, &names)))
         });
     }
 

@@ -97,7 +97,6 @@ pub(super) fn commands_one(statement: &Statement<'_>, setting: &Setting<'_>) -> 
     );
     let found = command.captures(statement.text);
     found.is_some_and(|found| {
-        setting.is_named_in(&found[1])
-            || (statement.form == Form::Code && is_on_credentials(statement, setting))
+        setting.is_named_in(&found[1]) || (statement.form == Form::Code && is_credentials_page(setting))
     })
 }

@@ -209,14 +209,17 @@ fn pages_per_code<'v>(docs: &Docs<'v>) -> Option<List<'v>> {
         let key = page_key(&page.url);
         let (folder, name) = key.rsplit_once('/').unwrap_or_default();
         folder.split('/').any(|part| Words::of(part).is_any(&["error", "error code", "problem"]))
-            && (is_code(page.heading()) || is_code(name))
+            && (is_code(page.heading()) || is_code(name) || page.text.contains(&format!("\"{name}\"")))
     };
     let mut seen = HashSet::new();
     let mut pages: Vec<_> =
         docs.texts.iter().filter(|(_, page)| is_one(page) && seen.insert(page_key(&page.url))).collect();
     let entry = |page: &Page| Entry {
         text: pattern!(r"[.:]?\n").replace_all(page.prose().trim(), ". ").into_owned(),
-        remedy: page.sections().find(|it| names_fix(&it.heading.text)).map(|it| shorten(it.text)),
+        remedy: page
+            .sections()
+            .find(|it| it.heading.text.split(" and ").any(names_fix))
+            .map(|it| shorten(it.text)),
     };
     // The quotes are from the first page.
     pages.sort_by_cached_key(|(_, page)| entry(page).remedy.is_none());

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use crate::formats::docs::example::{Obstacle, examples};
 use crate::formats::page::{CodeBlock, Form, Page, Statement};
-use crate::formats::text::pattern::{Pattern, pattern};
-use crate::formats::text::prose::{excerpt, shorten};
+use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::shorten;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
-use crate::lexicon::claims::{Setting, posts_for_one, tells_how_to_get_one};
+use crate::lexicon::claims::{Setting, may_tell_how_to_get_one, posts_for_one, tells_how_to_get_one};
+use crate::lexicon::first_call::{answer, call_in, mention_of_answer, requests};
 use crate::lexicon::topic::{Topic, is_reference, page_key};
 use crate::trace::{Cause, Document, Question, Sought, Stop};
 
@@ -48,13 +48,14 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     } else {
         format!("{path} lacks {}.", listed(&lacking))
     };
-    let clauses = PARTS.iter().zip(parts).map(|((text, _), found)| {
-        match (found, docs.illegible_page(document, page)) {
-            (Some(words), _) => Passage::on_page(document, page, words).clause(text),
-            (None, Some(stop)) => Clause::unchecked(*text, stop),
-            (None, None) => Clause::new(*text, false, [document.seq()]),
-        }
-    });
+    let clauses =
+        PARTS.iter().zip(parts).zip(doubts(page, &names)).map(|(((text, _), found), doubt)| {
+            match (found, docs.illegible_page(document, page).or(doubt)) {
+                (Some(words), _) => Passage::on_page(document, page, words).clause(text),
+                (None, Some(stop)) => Clause::unchecked(*text, stop),
+                (None, None) => Clause::new(*text, false, [document.seq()]),
+            }
+        });
     let questions =
         [Question::GivesCredentialStep, Question::GivesWholeRequest, Question::GivesExpectedAnswer];
     let clauses = clauses.zip(questions).map(|(clause, question)| clause.asking(question));
@@ -133,100 +134,17 @@ fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3]
     [credential, request.map(call_in), answered.map(|(_, answer)| answer)]
 }
 
-/// The part of a program that makes the call, which may stand far below its imports.
-fn call_in(block: &CodeBlock) -> String {
-    let on_client = || pattern!(r"(=|await) \w+(\.\w+)+\(").find_iter(&block.text).last();
-    let call = by_hand().find(&block.text).or_else(|| by_program().find(&block.text)).or_else(on_client);
-    excerpt(&block.text, call.map_or(0, |call| call.end()))
-}
-
-fn by_hand() -> &'static Pattern {
-    pattern!(r#"\bcurl(\.exe)? +([-\\'"$<{]|\S*[/:])|(?m)^(?-i:GET|POST|PUT|PATCH|DELETE) \S"#)
-}
-
-fn by_program() -> &'static Pattern {
-    pattern!(
-        r"(?x) \b(fetch|axios|requests|httpx|urlopen|http|client|api|sdk)(\.\w+)*\(  | \w\.\w+\.(create|list|get|retrieve|send|search|query)\w*\(
-          | \bmcp\sadd\b | mcpServers | tools/call | \bInvoke-RestMethod\b | (?m)^(\$\s)?https?\s+(GET|POST|\S*[:/.])"
-    )
-}
-
-/// The code blocks that make a call: by curl, as HTTP, in a program, or by connecting an MCP client.
-fn requests(page: &Page) -> Vec<&CodeBlock> {
-    const MOST_CLIENTS: usize = 8;
-    let has_whole_example =
-        examples(page).iter().any(|example| example.obstacle != Some(Obstacle::BrokenQuoting));
-    let installs = pattern!(r"\|\s*(sudo\s+)?(ba|z)?sh\b|\w/[\w./-]*\.(sh|zip|t?gz)\b");
-    // An SDK's client has any name, and is known by the key that it is made with.
-    let is_made = pattern!(
-        r"(\w+) = (?:await |new )?[\w.]+\([\s{]*\w*(?:key|token|secret)\s*[=:]|\bwith [\w.]+\(\s*\w*(?:key|token|secret)=[^:]*\) as (\w+):"
-    );
-    let clients: Vec<&str> = (page.code.iter().filter_map(|block| is_made.captures(&block.text)))
-        .filter_map(|made| Some(made.get(1).or(made.get(2))?.as_str()))
-        .take(MOST_CLIENTS)
-        .collect();
-    let makes_call = |block: &&CodeBlock| {
-        (has_whole_example && by_hand().is_match(&block.text) && !installs.is_match(&block.text))
-            || by_program().is_match(&block.text)
-            || clients.iter().any(|client| block.text.contains(&format!(" {client}.")))
+/// For each part, the words that may give it though no rule knows them.
+fn doubts(page: &Page, names: &[String]) -> [Option<Stop>; 3] {
+    let setting = Setting::new(page, names);
+    let Some(request) = requests(page).first().copied() else { return Default::default() };
+    let step = page.statements().into_iter().find(|statement| may_tell_how_to_get_one(statement, &setting));
+    let doubt = |part: usize, statement: Option<Statement<'_>>| {
+        let (path, part, words) = (page.url.path(), PARTS[part].1, shorten(&page.quotation(&statement?)));
+        let stop = Stop::stuck(format!("The rules cannot tell whether {path} gives {part}: \"{words}\""));
+        Some(stop.with_remedy("Read the passage, or let a model judge it with --panel."))
     };
-    // A step of OAuth is how one gets a credential, and no first call.
-    let is_other = |block: &CodeBlock| pattern!(r"/oauth2?/").is_match(&block.text) || is_prompt(block);
-    page.code.iter().filter(makes_call).filter(|block| !is_other(block)).collect()
-}
-
-/// Text to paste into an assistant. Its calls stand in backticks, within sentences.
-fn is_prompt(block: &CodeBlock) -> bool {
-    let outside = pattern!(r"\w `[^`\n]+`").replace_all(&block.text, "");
-    by_program().is_match(&block.text) && !by_program().is_match(&outside) && !by_hand().is_match(&outside)
-}
-
-/// What the page shows or tells of the answer, soon after the request. Data further down is about something else.
-fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
-    const MOST_STATEMENTS_BETWEEN: usize = 8;
-    let told = pattern!(
-        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|return(s|ing)? (an?|the|\d{3})|responds with|prints|20\d (response|status))\b|^returns \w|^(the|a successful) (response|answer|output|result) \w+s\b"
-    );
-    // "It returns the answer" tells nothing of it.
-    let is_empty = pattern!(r"\b(the|an?) (answer|response|result)\W*$");
-    let is_of_failure = |text: &str| pattern!(r"\b[45]\d\d\b|\berrors?\b").is_match(text);
-    let announces = pattern!(r"respon|answer|output|result|return|\bback\b|\b(see|get|gives?)\b");
-    let is_data =
-        |text: &str| pattern!(r"^\s*([{\[]|HTTP/\d)").is_match(text) && !text.contains("mcpServers");
-    let after = page.statements().into_iter().filter(|statement| statement.offset > request.offset);
-    // The same request in other languages comes first.
-    let is_twin = |it: &Statement<'_>| it.form == Form::Code && !is_data(it.text);
-    let after: Vec<_> = after.skip_while(is_twin).take(MOST_STATEMENTS_BETWEEN).collect();
-    let shown = after.iter().enumerate().find(|(at, statement)| {
-        let mut between = after[..*at].iter().filter(|it| it.form != Form::Code).peekable();
-        statement.form == Form::Code
-            && is_data(statement.text)
-            && !pattern!(r#"^\W*error"\s*:\s*[{"]"#).is_match(statement.text)
-            && (between.peek().is_none() || between.any(|it| announces.is_match(it.text)))
-    });
-    let said =
-        || {
-            let tells = |it: &Statement<'_>| {
-                it.form == Form::Prose
-                    && told.is_match(it.text)
-                    && !it.text.contains(" | ")
-                    && !is_of_failure(it.text)
-                    && (it.text.ends_with(':') || !is_empty.is_match(it.text))
-            };
-            let at = after.iter().position(tells)?;
-            // A colon only announces the answer.
-            let next = after.get(at + 1).filter(|_| after[at].text.ends_with(':'));
-            Some(next.map_or_else(
-                || after[at].text.to_owned(),
-                |next| format!("{} {}", after[at].text, next.text),
-            ))
-        };
-    let in_same_block = || {
-        pattern!(r"(?m)^((#|//)\s*((=>|returns?|response):?\s*)?[{\[]|HTTP/\d|(print|console\.log)\(.*\);? +(#|//) *(=> *)?[\x22\d{\[])(?s:.*)")
-            .find(&request.text)
-            .map(|it| it.as_str())
-    };
-    shown.map(|(_, it)| it.text).or_else(in_same_block).map(shorten).or_else(|| Some(shorten(&said()?)))
+    [doubt(0, step), None, doubt(2, mention_of_answer(page, request))]
 }
 
 fn request_works(views: &Views<'_>, document: &Document) -> Clause {

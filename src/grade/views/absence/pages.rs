@@ -23,19 +23,19 @@ impl Views<'_> {
             let call = self.billing_routes(Billing::ListPlans).first()?.0.label();
             Some(Stop::stuck(format!("{call} is about billing, but the rules found no price.")))
         };
-        let words_of_money = || {
-            let (Evidence::Shown(words) | Evidence::Doubtful(words)) = self.evidence(Claim::Charges) else {
-                return None;
+        let unpriced = || {
+            let is_called_free =
+                site.pricing_page().is_some_and(|(_, page)| Claim::FreeStart.cue().is_match(&page.text));
+            let words = match self.evidence(Claim::Charges) {
+                Evidence::Shown(words) => words,
+                // A pricing page that says "free" and names no price outweighs a stray word.
+                Evidence::Doubtful(words) if !is_called_free => words,
+                _ => return None,
             };
             Some(Stop::stuck(format!(
                 "{} says \"{}\", but the rules found no price.",
                 words.path, words.text
             )))
-        };
-        // A pricing page without a price outweighs a stray word in the docs.
-        let unpriced = || {
-            let is_shown = self.evidence(Claim::Charges).shown().is_some();
-            if site.pricing_page().is_none() || is_shown { words_of_money() } else { None }
         };
         let doubt = (site.documents(Sought::Pricing).find_map(unread))
             .or_else(|| self.site_doubt())
