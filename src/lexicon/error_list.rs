@@ -47,7 +47,8 @@ impl Entry {
     }
 
     fn code(&self) -> &str {
-        self.text.split([' ', '|']).next().unwrap_or_default().trim_end_matches('.')
+        let text = self.text.strip_prefix("HTTP ").unwrap_or(&self.text);
+        text.split([' ', '|']).next().unwrap_or_default().trim_end_matches(['.', ','])
     }
 
     /// `lines` are those up to the next entry.

@@ -47,6 +47,26 @@ pub(crate) fn requests(page: &Page) -> Vec<&CodeBlock> {
     page.code.iter().filter(makes_call).filter(|block| !is_other(block)).collect()
 }
 
+/// Code that names the product and calls something, or runs its command: an SDK or a CLI that no rule knows.
+pub(crate) fn use_of_product<'p>(page: &'p Page, names: &[String]) -> Option<&'p CodeBlock> {
+    let uses_it = |line: &str| {
+        let lower = line.to_lowercase();
+        let command = lower.trim_start_matches(['$', ' ']).trim_start_matches("sudo ");
+        let is_call = pattern!(r"\w\.\w+\(").is_match(line);
+        names
+            .iter()
+            .any(|name| command.starts_with(name.as_str()) || (is_call && lower.contains(name.as_str())))
+    };
+    let imports_it = |block: &CodeBlock| {
+        let mut imports =
+            block.text.lines().filter(|line| pattern!(r"^\s*(import|from|use)\b|require\(").is_match(line));
+        imports.any(|line| names.iter().any(|name| line.to_lowercase().contains(name.as_str())))
+    };
+    page.code
+        .iter()
+        .find(|block| block.text.lines().any(uses_it) || (imports_it(block) && block.text.contains('(')))
+}
+
 /// Text to paste into an assistant. Its calls stand in backticks, within sentences.
 fn is_prompt(block: &CodeBlock) -> bool {
     let outside = pattern!(r"\w `[^`\n]+`").replace_all(&block.text, "");
@@ -57,7 +77,7 @@ fn is_prompt(block: &CodeBlock) -> bool {
 pub(crate) fn answer(page: &Page, request: &CodeBlock) -> Option<String> {
     const MOST_STATEMENTS_BETWEEN: usize = 8;
     let told = pattern!(
-        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|return(s|ing)? (an?|the|\d{3})|responds with|prints|20\d (response|status))\b|^returns \w|^(the|a successful) (response|answer|output|result) \w+s\b"
+        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|(return(s|ing)|(call|request|endpoint)s return) (an?|the|\d{3})|responds with|prints|20\d (response|status))\b|^returns \w|^(the|a successful) (response|answer|output|result) \w+s\b"
     );
     // "It returns the answer" tells nothing of it.
     let is_empty = pattern!(r"\b(the|an?) (answer|response|result)\W*$");
@@ -136,6 +156,12 @@ mod tests {
             |it| !requests(&page(&format!("```\n{it}\n```"))).is_empty(),
             &["curl https://api.acme.example/v1/shelves", "shelves = client.shelves.list()"],
             &["curl https://acme.example/install.sh | sh", "pip install acme"],
+        );
+        sort(
+            "use_of_product",
+            |it| use_of_product(&page(&format!("```\n{it}\n```")), &["acme".to_owned()]).is_some(),
+            &["$ acme shelves add", "Acme.init(key)", "from acme import Desk\nDesk().open()"],
+            &["pip install acme", "import acme", "os.getenv(name)"],
         );
     }
 

@@ -81,7 +81,10 @@ impl Billing {
         }
         let role = Self::by_name(&operation.method, &subject, &all)?;
         if path_variables(&operation.path).iter().all(|name| is_holder(&operation.path, name)) {
-            return is_own.then_some(role);
+            // The balance of a "savings account" is the product's work.
+            let is_of_a_kind =
+                pattern!(r"/\w+[-_]accounts/\{").is_match(&operation.path) && !all.has("billing");
+            return (is_own && !is_of_a_kind).then_some(role);
         }
         let is_charged = pattern!(r"\b(charged|billed|invoiced|prorat\w+|paid plan)\b").is_match(&told);
         (role == Self::Buy && is_single && subject.has_any(&["plan", "upgrade"]) && is_charged)

@@ -99,7 +99,7 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
           | \brevoke\s(it|them|one)\b | \b(click|press|select|choose)\s(on\s)?(the\s)?\W?revoke\b"
     );
     let is_no_instruction = pattern!(
-        r"^(if|when|once|after|we)\b[^,]*\b(revok|delet|remov)|\bfrom (your (machine|code|repo)|(\S+ ){1,3}file\b)|\|.*\|"
+        r"^(if|when|once|after|we)\b[^,]*\b(revok|delet|remov)|\b(saved|stored) (\w+ )?(key|token)|\bfrom (your (machine|code|repo|system)|(\S+ ){1,3}file\b)|\|.*\|"
     );
     // What a revocation does or does not do, or what the vendor does by itself, is no way to revoke.
     let is_of_effect =
@@ -117,6 +117,8 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     if statement.form == Form::Code {
         return Support::Unrelated;
     }
+    let only_announces = setting.page.is_summed_up_by(statement)
+        && pattern!(r"\w+ing, (\w+ing, )*(and|or) \w+ing\b").is_match(text);
     if !ends_one.is_match(text) {
         // Under a heading such as "Delete an API key", the steps need not name the key again.
         let is_its_step = ends_one.is_match(statement.heading) && !is_of_effect.is_match(text);
@@ -128,7 +130,7 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
         };
     }
     for_reader(statement, setting)
-        .min(Support::sure_if(!is_of_effect.is_match(text) && !is_mere_advice(text)))
+        .min(Support::sure_if(!is_of_effect.is_match(text) && !is_mere_advice(text) && !only_announces))
 }
 
 /// "Revoke keys that leak" tells the reader to do it, and neither where nor how.

@@ -96,12 +96,14 @@ credential_revocation:
     - "# Authentication\n```\nDELETE /v1/api-keys/{id}\n```"
     - "# API keys\n## Delete an API key\nPress the bin in its row, and confirm with Delete."
   Doubtful:
+    - "# Tokens\nHelp with making, listing, and revoking tokens."
     - "# Authentication\nBe careful, and revoke unused keys."
     - "/docs/errors/refused\n# Refused\nAPI keys may be disabled by a colleague."
     - "# API keys\nA new password does not revoke your keys."
     - "# Authentication\nRotation ends the token that you had before."
     - "# Hook authentication\nRemove credentials that are not in use."
   Unrelated:
+    - "# Auth\nRemove the saved API key with this command."
     - Delete the primary key first.
     - "# Lockers\n```\nDELETE /v1/lockers/{locker}/keys/{id}\n```"
     - "/docs/reference/chatterbox\n# Chatterbox\nOpen [the console](https://app.chatterbox.com/). Access tokens can be revoked there."
@@ -136,6 +138,7 @@ data_export:
     - "# Data processing addendum\nThe parties may agree on a data export solution."
 self_serve_exit:
   Shown:
+    - "/docs/learn/billing/plans\n# Plans\nTo cancel your plan:"
     - "# Billing\nUpgrades and cancelling happen in the billing portal."
     - You can close your Acme account in the settings.
     - You can delete your Acme.io account at any time.
@@ -165,6 +168,7 @@ free_start:
   Shown: ["Creating an Acme account is free.", "## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves., New accounts start with $5 free credit.]
   Doubtful: ["# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
   Unrelated:
+    - "Suppose that reader 12 leaves a free plan."
     - Use [Edge Rules](https://edge.example.net/rules). The free plan has 3 of them.
     - Use no card-shaped tiles on the page.
     - "## Self-hosted\nFree forever"
@@ -185,7 +189,7 @@ charges:
   Unrelated: [There are no fees., Each shelf holds ten books.]
 spending_by_api:
   Shown: ["Call `GET /v1/usage`.", "```\ncurl https://api.acme.example/billing/balance\n```"]
-  Doubtful: ["`GET /v1/keys/{id}/usage`", "`GET /v1/wallets/{id}/balance`", The tool `get_usage` is free., "Check your usage with `GET /v1/desk`."]
+  Doubtful: ["You can read your usage through the admin API.", "`GET /v1/keys/{id}/usage`", "`GET /v1/wallets/{id}/balance`", The tool `get_usage` is free., "Check your usage with `GET /v1/desk`."]
   Unrelated: [Your usage is in the dashboard., "`POST /v1/usage` reports a reading."]
 spend_cap:
   Shown: [You can set a monthly spending limit., "To keep costs down, set a usage cap for your team.", "# Billing\nSet a hard limit, and calls stop there."]
@@ -215,6 +219,7 @@ credential_step:
     - "## 1. Get your API key\nPick a desk in the shop, and it is yours at once."
     - Your API secret for the calls below (made under Desk → Passes)
   "false":
+    - "Call only the desk that you created the token for."
     - "Make sure you have your API key."
     - "We find the best price for any token."
     - "Use the refresh token to get a new access token."

@@ -73,20 +73,20 @@ pub(crate) fn may_tell_how_to_get_one(statement: &Statement<'_>, setting: &Setti
     let near = pattern!(
         r"\b(obtain|get|from|dashboard|console|portal|settings|contact|sign(ing)?.?up|issued|provided)\b"
     );
-    let is_linked =
-        || setting.page.links.iter().any(|link| link.text.len() > 2 && statement.text.contains(&link.text));
     statement.form == Form::Prose
         && !setting.is_aside(statement)
         && owner_in(statement.text, setting) == Some(Owner::Reader)
-        && (near.is_match(statement.text) || is_linked())
+        && (near.is_match(statement.text) || setting.has_link_in(statement))
 }
 
 /// Whether a verb of getting has a credential as its object. In "find the price of a token", another noun comes first.
 fn has_one_as_object(text: &str) -> bool {
-    let phrase = pattern!(
-        r"\b(?:get|obtain|creat|generat|cop(?:y|ies)|find|grab|issu|mint|retriev|mak(?:e|ing))\w*\s((?:[\w-]+\s){0,6}?)(?:keys?|tokens?|credentials?|secret)\b"
+    // A list of things to have done may be in the past tense.
+    let verbs = pattern!(
+        r"(^\W*(creat|generat|obtain|mint)ed|\b(gett?|obtain|creat|generat|cop[yi]|find|grab|issu|mint|retriev|mak)(e|e?s|ing)?)\s"
     );
+    let object = pattern!(r"^((?:[\w-]+\s){0,6}?)(?:keys?|tokens?|credentials?|secret)\b");
     let starts_another = pattern!(r"\b(for|in|on|from|with|of|you|that|if|when|sure|by|is|are)\b");
-    let mut starts = text.match_indices(' ').map(|(at, _)| at).chain([0]);
-    starts.any(|at| phrase.captures(&text[at..]).is_some_and(|found| !starts_another.is_match(&found[1])))
+    let mut objects = verbs.find_iter(text).filter_map(|verb| object.captures(&text[verb.end()..]));
+    objects.any(|found| !starts_another.is_match(&found[1]))
 }

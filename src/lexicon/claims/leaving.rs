@@ -72,7 +72,7 @@ pub(super) fn self_serve(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
         return ends_account(statement, setting).min(most);
     }
     let says_how = pattern!(
-        r"\b(can|click|press|select|choose|tap|go to|open|navigate|run|settings|dashboard|portal|button|page|option|any ?time|(?-i:DELETE|POST))\b"
+        r"\b(can|click|press|select|choose|tap|go to|open|navigate|run|settings|dashboard|portal|button|page|option|any ?time|(?-i:DELETE|POST))\b|^to .*:$"
     );
     let supposes = pattern!(r"\b(if|when|once|after|before|until) you (delete|close|cancel)\b");
     // On the page about a screen, an item that starts with the act is one of its controls.

@@ -2,7 +2,7 @@
 
 use super::subject::speaks_of_customers;
 use super::{Setting, Support, denies};
-use crate::formats::page::Statement;
+use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::{Pattern, pattern};
 use crate::lexicon::topic::Topic;
 
@@ -94,10 +94,15 @@ pub(super) fn spending_by_api(statement: &Statement<'_>, setting: &Setting<'_>) 
         r"(GET\W+|//[^/\s]+|\$\{?\w+\}?)(/[\w-]+){0,3}/((usage|credits)(/(summary|balance))?|billing/balance)/?([^\w/{-]|$)"
     );
     let near = pattern!(
-        r"[/_](usage|balances?|credits|billing)\b|\b(check|read|get|query)\w* (\w+ ){0,3}(usage|balance|credits)\b.*(?-i:\bGET\b)"
+        r"[/_-](usage|balances?|credits|billing)\b|\b(check|read|get|query)\w* (\w+ ){0,3}(usage|balance|credits)\b.*(?-i:\bGET\b)"
     );
     let is_call = is_read || pattern!(r"\b(get|check)_(usage|balance|credits|billing)\b").is_match(text);
-    if !is_call || !near.is_match(text) || speaks_of_customers(text) {
+    let in_words = pattern!(
+        r"\b(programmatically|endpoint|(via|through|with) the (\w+ )?api)\b.*\b(usage|balance)\b|\b(usage|balance)\b.*\b(programmatically|(via|through) the (\w+ )?api)\b"
+    );
+    let may_tell =
+        (is_call && near.is_match(text)) || (statement.form == Form::Prose && in_words.is_match(text));
+    if !may_tell || speaks_of_customers(text) {
         Support::Unrelated
     } else {
         Support::sure_if(is_read && own.is_match(text) && !setting.is_about_customers())

@@ -11,6 +11,7 @@ use crate::lexicon::effect::verb;
 use crate::lexicon::topic::{Topic, is_reference, names_error_list};
 
 const LONGEST_SENTENCE: usize = 80;
+const MOST_LINKS: usize = 500;
 
 /// The page that a statement stands on, and the product that it documents.
 pub(crate) struct Setting<'p> {
@@ -53,8 +54,11 @@ impl<'p> Setting<'p> {
 
     /// Whether the page's title, its address or its folder names `topic`.
     pub fn is_on(&self, topic: Topic) -> bool {
-        let folder = self.page.url.path().trim_end_matches('/').rsplit('/').nth(1).unwrap_or_default();
-        topic.fits(self.page.heading(), &self.page.url) || topic.is_named_by(folder)
+        topic.fits(self.page.heading(), &self.page.url) || self.is_in_folder_on(topic)
+    }
+
+    fn is_in_folder_on(&self, topic: Topic) -> bool {
+        topic.is_named_by(self.page.url.path().trim_end_matches('/').rsplit('/').nth(1).unwrap_or_default())
     }
 
     pub(super) fn is_among_errors(&self) -> bool {
@@ -75,7 +79,7 @@ impl<'p> Setting<'p> {
             .is_match(statement.heading);
         // A changelog tells of one change, and not of how things are.
         let is_history = pattern!(r"^(change ?log|release notes)$").is_match(self.page.heading())
-            || pattern!(r"/(changelog|release-notes)(/|$)").is_match(self.page.url.path());
+            || pattern!(r"/(change-?log|release-notes)(/|$)").is_match(self.page.url.path());
         // A contract covers what may not exist, and has its own sense of words such as "export".
         let is_contract = pattern!(r"^terms of (use|service)|\b(addendum|agreement|privacy policy)$")
             .is_match(self.page.heading())
@@ -87,7 +91,9 @@ impl<'p> Setting<'p> {
                 && !statement.text.contains("GET ");
         // A list that has lost its line breaks puts unrelated words side by side.
         let is_run_on = statement.form == Form::Prose && word_count(statement.text) > LONGEST_SENTENCE;
+        let is_supposed = pattern!(r"^(let.s say|suppose|imagine)\b").is_match(statement.text);
         is_quoted
+            || is_supposed
             || is_run_on
             || is_check
             || is_prompt
@@ -106,7 +112,7 @@ impl<'p> Setting<'p> {
         );
         *self.is_about_another_product.get_or_init(|| {
             by_title.is_match(self.page.heading())
-                || by_place.is_match(self.page.url.path())
+                || (by_place.is_match(self.page.url.path()) && !self.is_in_folder_on(Topic::Billing))
                 || (self.is_guide() && self.is_titled_after_another())
                 || self.is_titled_after_linked_site()
         })
@@ -171,7 +177,6 @@ impl<'p> Setting<'p> {
 
     /// Whether the statement's paragraph links to another vendor's site, and so may be about that vendor.
     pub(super) fn is_beside_foreign_link(&self, statement: &Statement<'_>) -> bool {
-        const MOST_LINKS: usize = 500;
         let line = self.page.line_of(statement);
         let is_foreign = |link: &&Link| link.url.host_str().is_some_and(|host| !self.is_vendors_host(host));
         self.page
@@ -180,6 +185,14 @@ impl<'p> Setting<'p> {
             .take(MOST_LINKS)
             .filter(is_foreign)
             .any(|link| word_count(&link.text) > 0 && line.contains(&link.text))
+    }
+
+    pub(super) fn has_link_in(&self, statement: &Statement<'_>) -> bool {
+        self.page
+            .links
+            .iter()
+            .take(MOST_LINKS)
+            .any(|link| link.text.len() > 2 && statement.text.contains(&link.text))
     }
 
     /// Whether a word in capitals is neither the product's name nor a place in it.

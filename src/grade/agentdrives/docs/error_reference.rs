@@ -188,18 +188,18 @@ fn untitled_list<'v>(docs: &Docs<'v>) -> Option<List<'v>> {
     lists.all(|other| other.page.heading() == first.page.heading()).then_some(first)
 }
 
-/// Why a person must judge a page that gives fixes for errors which have no code.
+/// Why a person must judge a page on errors in which the rules find no codes.
 fn uncoded_list(docs: &Docs<'_>) -> Option<Stop> {
-    let gives_fixes = |page: &Page| page.text.lines().filter(|line| names_fix(line)).count() >= 2;
+    const MANY_LINES: usize = 12;
+    let may_list = |page: &Page| {
+        page.text.lines().filter(|line| names_fix(line)).count() >= 2
+            || page.prose().lines().count() >= MANY_LINES
+    };
     let (_, page) = docs.texts.iter().find(|(_, page)| {
-        pattern!(r"\berrors\b").is_match(page.heading())
-            && names_error_list(page.heading())
-            && gives_fixes(page)
+        pattern!(r"\berrors\b").is_match(page.heading()) && names_error_list(page.heading()) && may_list(page)
     })?;
-    let stop = Stop::stuck(format!(
-        "{} gives fixes for errors, but the rules find no codes on it.",
-        page.url.path()
-    ));
+    let stop =
+        Stop::stuck(format!("{} is about errors, but the rules find no codes on it.", page.url.path()));
     Some(stop.with_remedy("Read that page, and judge it yourself."))
 }
 

@@ -8,7 +8,7 @@ use crate::formats::text::prose::shorten;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::claims::{Setting, may_tell_how_to_get_one, posts_for_one, tells_how_to_get_one};
-use crate::lexicon::first_call::{answer, call_in, mention_of_answer, requests};
+use crate::lexicon::first_call::{answer, call_in, mention_of_answer, requests, use_of_product};
 use crate::lexicon::topic::{Topic, is_reference, page_key};
 use crate::trace::{Cause, Document, Question, Sought, Stop};
 
@@ -35,7 +35,18 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let found = |parts: &[Option<String>; 3]| parts.iter().flatten().count();
     let best = candidates(docs).into_iter().map(read).min_by_key(|(document, page, parts)| {
         let is_named = Topic::Quickstart.fits(page.heading(), &page.url);
-        (Reverse(found(parts)), !is_named, document.sought() == Sought::LlmsFull, depth(page))
+        let in_doubt = doubts(page, &names)
+            .iter()
+            .zip(parts)
+            .filter(|(it, part)| it.is_some() && part.is_none())
+            .count();
+        (
+            Reverse(found(parts)),
+            Reverse(in_doubt),
+            !is_named,
+            document.sought() == Sought::LlmsFull,
+            depth(page),
+        )
     });
     let Some((document, page, parts)) = best else {
         return docs.missing("No page is a quickstart, by its title, address or headings.");
@@ -91,9 +102,8 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     let is_in_folder =
         |page: &Page| page.url.path().split('/').any(|part| Topic::Quickstart.is_named_by(part));
     let in_folder = docs.pages.iter().copied().filter(|(_, page)| is_in_folder(page));
-    let is_own_folder = |(_, page): &(_, &Page)| !has_named || page.url.path().contains("/quick");
     let named = docs.on(Topic::Quickstart).chain(others.map(|(_, page)| page)).chain(bundled);
-    let named: Vec<_> = named.chain(in_folder.filter(is_own_folder)).collect();
+    let named: Vec<_> = named.chain(in_folder).collect();
     if !named.is_empty() {
         return named;
     }
@@ -109,7 +119,7 @@ fn depth(page: &Page) -> usize {
 fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3] {
     let setting = Setting::new(page, names);
     let steps = page.statements().into_iter().filter(|statement| tells_how_to_get_one(statement, &setting));
-    let names_one = pattern!(r"\b(keys?|tokens?|credentials?)\b");
+    let names_one = pattern!(r"\b(keys?|tokens?|credentials?|secret)\b");
     let says_where = pattern!(r"\b(dashboard|settings|console|portal|page|click|cli)\b|[→>›]");
     let step = steps.min_by_key(|step| {
         let words = page.quotation(step);
@@ -137,14 +147,16 @@ fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3]
 /// For each part, the words that may give it though no rule knows them.
 fn doubts(page: &Page, names: &[String]) -> [Option<Stop>; 3] {
     let setting = Setting::new(page, names);
-    let Some(request) = requests(page).first().copied() else { return Default::default() };
     let step = page.statements().into_iter().find(|statement| may_tell_how_to_get_one(statement, &setting));
-    let doubt = |part: usize, statement: Option<Statement<'_>>| {
-        let (path, part, words) = (page.url.path(), PARTS[part].1, shorten(&page.quotation(&statement?)));
-        let stop = Stop::stuck(format!("The rules cannot tell whether {path} gives {part}: \"{words}\""));
+    let call = use_of_product(page, names);
+    let answer = requests(page).first().and_then(|request| mention_of_answer(page, request));
+    let quoted = |statement: Option<Statement<'_>>| Some(page.quotation(&statement?));
+    let passages = [quoted(step), call.map(|block| block.text.clone()), quoted(answer)];
+    std::array::from_fn(|part| {
+        let (path, name, words) = (page.url.path(), PARTS[part].1, shorten(passages[part].as_ref()?));
+        let stop = Stop::stuck(format!("The rules cannot tell whether {path} gives {name}: \"{words}\""));
         Some(stop.with_remedy("Read the passage, or let a model judge it with --panel."))
-    };
-    [doubt(0, step), None, doubt(2, mention_of_answer(page, request))]
+    })
 }
 
 fn request_works(views: &Views<'_>, document: &Document) -> Clause {

@@ -51,6 +51,7 @@ fn grade(views: &Views<'_>) -> Finding {
                 .or_else(|| {
                     if views.site().spec().is_none() { views.doubt_about(Claim::SpendingByApi) } else { None }
                 })
+                .or_else(|| views.doubt_about(Claim::SpendCap))
                 .map_or(finding, Finding::not_measured);
         }
     };
