@@ -24,6 +24,10 @@ impl Entry {
 
     /// The code and its fix, without what stands between them.
     pub fn fix(&self) -> Option<String> {
+        Some(shorten(&format!("{} … {}", self.code(), self.words_of_fix()?)))
+    }
+
+    fn words_of_fix(&self) -> Option<&str> {
         let advice =
             || Some(self.text[advice().find(&self.text)?.start()..].trim_start_matches(['.', '|', ':', ' ']));
         let order = || {
@@ -32,8 +36,7 @@ impl Entry {
                 .skip(1)
                 .find(|sentence| is_imperative(sentence))
         };
-        let fix = self.remedy.as_deref().or_else(advice).or_else(order)?;
-        Some(shorten(&format!("{} … {fix}", self.code())))
+        self.remedy.as_deref().or_else(advice).or_else(order)
     }
 
     /// Whether it has only an HTTP status, and no code of the product's.
@@ -117,8 +120,9 @@ fn merge_statuses(entries: Vec<Entry>) -> Vec<Entry> {
             merged.len()
         };
         match merged.get_mut(place) {
-            Some(known) if known.fix().is_none() && (entry.fix().is_some() || is_row(&known.text)) => {
-                *known = entry
+            Some(known) if known.words_of_fix().is_none() && is_row(&known.text) => *known = entry,
+            Some(known) if known.words_of_fix().is_none() => {
+                known.remedy = entry.words_of_fix().map(str::to_owned)
             }
             Some(_) => {}
             None => merged.push(entry),
@@ -263,5 +267,6 @@ mod tests {
             read.iter().map(Entry::fix).collect::<Vec<_>>(),
             [Some("404 … Confirm the title".into()), None]
         );
+        assert!(read[0].meaning().unwrap().contains("unknown"));
     }
 }

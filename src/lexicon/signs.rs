@@ -152,6 +152,12 @@ pub(crate) fn names_claim(name: &str) -> bool {
     Words::of(name).has("claim")
 }
 
+/// Whether a pricing page calls the product, or a plan of it, free.
+pub(crate) fn calls_it_free(text: &str) -> bool {
+    pattern!(r"(?m)(^|\b(is|are|s|\w+ly|always) )free\b[^-]|\bfree (forever|of charge|plan|tier)\b|^free$")
+        .is_match(text)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -252,5 +258,15 @@ mod tests {
         sort("speaks_of_keys", speaks_of_keys, &["Your API key is below"], &["Your order has shipped"]);
         sort("speaks_of_graphql", speaks_of_graphql, &["GraphQL needs a query"], &["No such route"]);
         sort("names_claim", names_claim, &["/agent/claimUrl"], &["/disclaimer_url"]);
+    }
+
+    #[test]
+    fn a_free_product_is_told_from_other_uses_of_the_word() {
+        sort(
+            "calls_it_free",
+            calls_it_free,
+            &["Acme is free.", "Free for everyone"],
+            &["Pro has free-text search.", "Feel free to ask."],
+        );
     }
 }

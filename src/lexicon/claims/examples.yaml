@@ -184,7 +184,7 @@ paid_plans:
   Shown: [Audit logs need a paid plan., The Pro plan has 10 seats.]
   Unrelated: [There are no paid plans., You need a Slack Pro plan for this.]
 charges:
-  Shown: [Buy credits under Billing., "# Errors\n402: insufficient credits.", Ten shelves cost $4/month., You are billed for each loan.]
+  Shown: ["# Billing\nInvoices come each month.", Buy credits under Billing., "# Errors\n402: insufficient credits.", Ten shelves cost $4/month., You are billed for each loan.]
   Doubtful: [Invoices are under Finance., Larger plans have more shelves., Let your customers buy credits.]
   Unrelated: [There are no fees., Each shelf holds ten books.]
 spending_by_api:

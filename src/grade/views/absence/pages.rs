@@ -5,6 +5,7 @@ use crate::grade::views::Views;
 use crate::grade::views::prose::Evidence;
 use crate::lexicon::billing::Billing;
 use crate::lexicon::claims::Claim;
+use crate::lexicon::signs::calls_it_free;
 use crate::trace::{Document, Sought, Stop};
 
 impl Views<'_> {
@@ -24,8 +25,7 @@ impl Views<'_> {
             Some(Stop::stuck(format!("{call} is about billing, but the rules found no price.")))
         };
         let unpriced = || {
-            let is_called_free =
-                site.pricing_page().is_some_and(|(_, page)| Claim::FreeStart.cue().is_match(&page.text));
+            let is_called_free = site.pricing_page().is_some_and(|(_, page)| calls_it_free(&page.text));
             let words = match self.evidence(Claim::Charges) {
                 Evidence::Shown(words) => words,
                 // A pricing page that says "free" and names no price outweighs a stray word.
