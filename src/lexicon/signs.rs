@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::account::KEYS;
+use crate::formats::page::Page;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::public_suffix::registrable;
 use crate::formats::text::words::Words;
@@ -158,6 +159,15 @@ pub(crate) fn calls_it_free(text: &str) -> bool {
         .is_match(text)
 }
 
+/// Whether a page tells apps how to send a person to the product for consent. One on signing in elsewhere does not.
+pub(crate) fn teaches_oauth(page: &Page) -> bool {
+    let elsewhere = pattern!(r"/(integrations?|connectors?|providers?|sso)/");
+    pattern!(r"\b(oauth|authori[sz]ation|authentication)").is_match(page.heading())
+        && pattern!(r"/authori[sz]e\b").is_match(&page.text)
+        && page.text.contains("client_id")
+        && !elsewhere.is_match(page.url.path())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -267,6 +277,24 @@ mod tests {
             calls_it_free,
             &["Acme is free.", "Free for everyone"],
             &["Pro has free-text search.", "Feel free to ask."],
+        );
+    }
+
+    #[test]
+    fn the_products_own_oauth_is_told_from_another_vendors() {
+        let teaches = |example: &str| {
+            let (path, text) = example.split_once(' ').unwrap();
+            let url = format!("https://acme.example{path}").parse().unwrap();
+            teaches_oauth(&Page::from_markdown(&format!("# OAuth\n{text}"), &url))
+        };
+        sort(
+            "teaches_oauth",
+            teaches,
+            &["/docs/apps Send people to /oauth/authorize with your `client_id`."],
+            &[
+                "/docs/apps Sign in with another account.",
+                "/docs/providers/x Enter its /authorize address and `client_id`.",
+            ],
         );
     }
 }

@@ -166,10 +166,17 @@ pub(crate) fn is_reference(title: &str, url: &Url) -> bool {
 /// Whether the page is a changelog, and not a guide that has "changes" in its title.
 pub(crate) fn is_changelog(title: &str, url: &Url) -> bool {
     let named = pattern!(r"change.?log|release.notes|version.history");
-    Topic::Changelog.certainty(title, url) > 2
+    // Some have a page for each entry.
+    pattern!(r"/(change-?log|release-notes)/.").is_match(url.path())
+        || Topic::Changelog.certainty(title, url) > 2
         || [title, last_segment(&page_key(url))]
             .iter()
             .any(|name| named.is_match(name) || Words::of(name).is_any(Topic::Changelog.phrases()))
+}
+
+/// In docs, "Plans" and "Prices" are as often things that the product manages.
+pub(crate) fn names_only_pricing(title: &str) -> bool {
+    pattern!(r"^(\w+ (and|&) )?pricing( (and|&) \w+)?$").is_match(title)
 }
 
 /// Whether a title is that of a list of errors, and not of a feature or a function with "error" in its name.
@@ -292,5 +299,11 @@ None: [Authors, Shelves, Keyboard shortcuts, Unlimited loans]
         let page = Topic::Pricing.certainty("Pricing", &url("/pricing"));
         assert!(page > Topic::Pricing.certainty("See our plans", &url("/buy")));
         assert_eq!(Topic::Pricing.certainty("Read more", &url("/blog/why-we-changed-our-pricing")), 0);
+    }
+
+    #[test]
+    fn a_page_on_the_vendors_prices_is_told_from_one_on_the_products() {
+        let (yes, no) = (["Pricing", "Plans & pricing"], ["Plans", "Tomorrow's prices"]);
+        crate::lexicon::labelled::sort("names_only_pricing", names_only_pricing, &yes, &no);
     }
 }

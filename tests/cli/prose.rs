@@ -270,3 +270,53 @@ fn a_changelog_is_no_guide_for_agents() {
     let changes = "<h1>Changelog</h1><h2>Shelves are on the MCP server</h2><p>You can list them there.</p>";
     docs(&[("changelog", changes)]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "fail");
 }
+
+#[test]
+fn a_command_line_is_known_from_a_page_beyond_the_sample() {
+    let graded = |title: &str| {
+        let full = format!(
+            "# A\nSource: {{origin}}/docs/a\n\nA desk.\n# {title}\nSource: {{origin}}/docs/b\n\nIt lists the shelves.\n"
+        );
+        sampled(docs(&[("a", "<h1>A</h1>"), ("b", "<h1>B</h1>")]).text("/llms-full.txt", &full), 1, "CLI-01")
+    };
+    graded("The command line").assert_verdict("CLI-01", "not_measured");
+    graded("The list").assert_verdict("CLI-01", "not_applicable");
+}
+
+#[test]
+fn a_package_is_the_products_by_the_name_in_its_title_where_the_address_has_none() {
+    let graded = |package: &str| {
+        let page = format!("<h1>Start</h1><pre>npm install {package}</pre>");
+        let home = "<title>Shelfwise</title><a href=/docs/>Docs</a>";
+        docs(&[("start", &page)]).page("/", home).drive(&["--only", "CLI-03"])
+    };
+    graded("@shelfwise/node").assert_verdict("CLI-03", "not_measured");
+    graded("left-pad").assert_verdict("CLI-03", "fail");
+}
+
+#[test]
+fn a_changelog_may_have_a_page_for_each_month() {
+    let run = docs(&[("changelog/may", "<h1>May 2026</h1><p>Shelves can be shared.</p>")])
+        .drive(&["--only", "DOCS-09"]);
+    assert_eq!(run.result("DOCS-09")["clauses"][0]["state"], "met");
+}
+
+#[test]
+fn a_doc_page_on_the_products_own_plans_is_no_pricing_page() {
+    let graded = |title: &str| {
+        let page = format!("<h1>{title}</h1><p>It says which shelf is read in which week.</p>");
+        docs(&[("plans", &page)]).drive(&["--only", "FIND-06"]).result("FIND-06")["verdict"] == "fail"
+    };
+    assert_eq!(["Plans", "Pricing"].map(graded), [false, true]);
+}
+
+#[test]
+fn a_usage_call_that_only_the_docs_show_counts_for_a_product_that_sells_credits() {
+    let graded = |call: &str| {
+        let page = format!("<h1>Credits</h1><p>You can buy credits at any time.</p><pre>{call}</pre>");
+        docs(&[("credits", &page)]).drive(&["--only", "PAY-05"])
+    };
+    graded("curl https://api.acme.example/v1/usage").assert_verdict("PAY-05", "partly");
+    graded("acme.get_balance()").assert_verdict("PAY-05", "not_measured");
+    graded("acme.shelves()").assert_verdict("PAY-05", "fail");
+}

@@ -27,6 +27,7 @@ use crate::formats::openapi::{Operation, Spec};
 use crate::formats::page::{Link, Page};
 use crate::formats::text::data;
 use crate::formats::text::prose::word_count;
+use crate::lexicon::topic::names_only_pricing;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Site {
@@ -245,13 +246,15 @@ impl Site {
         others
     }
 
-    /// The page that gives the prices. One in the docs comes second, and a reference to a call about plans is none.
+    /// The page that gives the prices. One in the docs comes second, and needs a price or the title "Pricing".
     pub fn pricing_page(&self) -> Option<(&Document, &Page)> {
         let pages = self.documents(Sought::Pricing).filter_map(|document| Some((document, document.page()?)));
         let is_doc_page =
             |document: &Document| self.documents(Sought::DocPage).any(|page| page.url() == document.url());
         let is_about_prices = |(document, page): &(&Document, &Page)| {
-            !is_doc_page(document) || page.code.is_empty() || Prices::read(&page.text).price.is_some()
+            !is_doc_page(document)
+                || (page.code.is_empty() && names_only_pricing(page.heading()))
+                || Prices::read(&page.text).price.is_some()
         };
         pages.filter(is_about_prices).min_by_key(|(document, _)| is_doc_page(document))
     }

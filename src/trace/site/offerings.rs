@@ -17,7 +17,9 @@ impl Site {
     ///
     /// A package is its own if it bears the product's name, or comes first under a heading on SDKs or the CLI.
     pub fn own_packages(&self) -> Vec<(&Document, Mention)> {
-        let names = self.product_names();
+        // A preview's or a loopback's address does not hold the product's name.
+        let names =
+            Some(self.product_names()).filter(|names| !names.is_empty()).unwrap_or_else(|| self.names());
         let mut found: Vec<(bool, &Document, Mention)> = Vec::new();
         for (document, page) in self.pages_then_docs() {
             let is_about_them =
@@ -51,7 +53,9 @@ impl Site {
     /// The page that tells of a command line, with the program's name if its examples show it.
     pub fn documented_cli(&self) -> Option<(&Document, Option<String>)> {
         let is_about_one = pattern!(r"\b(cli|command.line)\b");
-        let on_a_page = self.pages().find(|(_, page)| is_about_one.is_match(page.heading()));
+        let on_a_page = self.pages_then_docs().find(|(_, page)| is_about_one.is_match(page.heading()));
+        let in_a_folder = || self.pages_then_docs().find(|(_, page)| page.url.path().contains("/cli/"));
+        let on_a_page = on_a_page.or_else(in_a_folder);
         let Some((document, page)) = on_a_page else {
             let mut packages = self.own_packages().into_iter();
             let installed = packages.find(|(_, it)| it.is_program && !Words::of(&it.name).has("mcp"))?;

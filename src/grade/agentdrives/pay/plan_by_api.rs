@@ -46,7 +46,9 @@ fn grade(views: &Views<'_>) -> Finding {
         return views.no_plans().map(|absence| absence.not_applicable(summary)).into();
     }
     let in_docs = if views.site().spec().is_none() {
-        views.on_pages(pattern!(r"\bPOST \S*/(billing/\S*(subscri|plan|checkout)|upgrade\b)"))
+        views.on_pages(pattern!(
+            r"\bPOST (\S*/billing/\S*(subscri|plan|checkout)|[^\s{:<]*(://[^\s{:<]*)?/upgrade\b)"
+        ))
     } else {
         None
     };

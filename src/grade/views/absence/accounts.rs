@@ -4,6 +4,7 @@ use super::Absence;
 use crate::formats::openapi::Operation;
 use crate::formats::text::prose::is_english;
 use crate::grade::views::{End, Views};
+use crate::lexicon::signs::teaches_oauth;
 use crate::lexicon::{account, near_misses};
 use crate::trace::{Cause, Purpose, Stop, Way};
 
@@ -66,6 +67,13 @@ impl Views<'_> {
                 self.no_surface()?;
             }
             self.outage(|answer| answer.why.purpose == Purpose::Anonymous).map_or(Ok(()), Err)?;
+            if let Some((_, page)) = self.site().docs_text().find(|(_, page)| teaches_oauth(page)) {
+                let path = page.url.path();
+                let stop = Stop::stuck(format!(
+                    "{path} describes OAuth, but the drive found no metadata of its server."
+                ));
+                return Err(stop.with_remedy("Publish RFC 8414 metadata, or name the flow in the spec."));
+            }
         }
         Ok(Absence::new([shown.unwrap_or(seq)]))
     }
