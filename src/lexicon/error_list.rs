@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::formats::page::Page;
 use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::{sentences, shorten, word_count};
 
@@ -177,6 +178,22 @@ pub(crate) fn names_fix(text: &str) -> bool {
     .is_match(text)
 }
 
+/// The title of a section that tells in sentences what to do about several statuses, apart from the list of them.
+pub(crate) fn advice_apart(page: &Page) -> Option<&str> {
+    const FEWEST_LINES: usize = 3;
+    let is_on_status = |line: &&str| {
+        pattern!(r"\w.*\b[45]\d\d\b").is_match(line)
+            && word_count(line) >= 4
+            && !line.contains(['|', '{', '='])
+    };
+    let mut sections = page.sections().filter(|section| section.heading.level > 1);
+    let found = sections.find(|section| {
+        pattern!(r"\b(handling|retry|retries|recover)").is_match(&section.heading.text)
+            && section.text.lines().filter(is_on_status).count() >= FEWEST_LINES
+    });
+    found.map(|section| section.heading.text.as_str())
+}
+
 fn is_label_of_fix(text: &str) -> bool {
     const LONGEST_LABEL: usize = 5;
     names_fix(text) && word_count(text) <= LONGEST_LABEL && !text.ends_with('.')
@@ -268,5 +285,16 @@ mod tests {
             [Some("404 … Confirm the title".into()), None]
         );
         assert!(read[0].meaning().unwrap().contains("unknown"));
+    }
+
+    #[test]
+    fn advice_may_stand_apart_from_the_codes() {
+        let has_advice = |under: &str| {
+            let text = format!("# Errors\n## Retry rules\n{}", format!("{under}\n\n").repeat(3));
+            advice_apart(&Page::from_markdown(&text, &"https://acme.example/".parse().unwrap())).is_some()
+        };
+        let (yes, no) =
+            (["Wait a while after a 429."], ["if status == 429: wait and go on", "Wait a while."]);
+        crate::lexicon::labelled::sort("advice_apart", has_advice, &yes, &no);
     }
 }

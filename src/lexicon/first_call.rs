@@ -39,6 +39,7 @@ pub(crate) fn requests(page: &Page) -> Vec<&CodeBlock> {
         .collect();
     let makes_call = |block: &&CodeBlock| {
         (has_whole_example && by_hand().is_match(&block.text) && !installs.is_match(&block.text))
+            || pattern!(r"(?m)^(?-i:GET) https?://").is_match(&block.text)
             || by_program().is_match(&block.text)
             || clients.iter().any(|client| block.text.contains(&format!(" {client}.")))
     };
@@ -154,7 +155,11 @@ mod tests {
         sort(
             "requests",
             |it| !requests(&page(&format!("```\n{it}\n```"))).is_empty(),
-            &["curl https://api.acme.example/v1/shelves", "shelves = client.shelves.list()"],
+            &[
+                "curl https://api.acme.example/v1/shelves",
+                "shelves = client.shelves.list()",
+                "GET https://api.acme.example/v1/a?key=<your key>",
+            ],
             &["curl https://acme.example/install.sh | sh", "pip install acme"],
         );
         sort(

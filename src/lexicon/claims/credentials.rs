@@ -95,7 +95,7 @@ pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Supp
 pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let ends_one = pattern!(
         r"(?x) \b(revok(e|es|ing)|invalidates?|delete|remove|disable|deactivate|regenerate|roll)\s([\w-]+\s){0,4}(keys?|tokens?|credentials?)\b
-          | \b(keys?|tokens?|credentials?)\b.{0,80}\b((can|may)\s(\w+\s)?be\s(\w+\s(or|and)\s)?(revoked|deleted|disabled|deactivated|regenerated)|(revok(e|es)|delete)\s(it|them|one))\b
+          | \b(keys?|tokens?|credentials?)\b.{0,80}\b((can|may)\s(\w+\s)?be\s(\w+\s(or|and)\s)?(revoked|deleted|disabled|deactivated|regenerated)|(revok(e|es)|delete|regenerate)\s(it|them|one))\b
           | \brevoke\s(it|them|one)\b | \b(click|press|select|choose)\s(on\s)?(the\s)?\W?revoke\b"
     );
     let is_no_instruction = pattern!(

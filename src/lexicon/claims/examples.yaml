@@ -87,6 +87,7 @@ credential_lifetime:
     - "```\n// the API key expires after 1 day\n```"
 credential_revocation:
   Shown:
+    - "# Authentication\nIf your API key got out, you can regenerate it."
     - "# Authentication\nRevoke a key at any time."
     - "# Commands\n```\nacme keys revoke k1\n```"
     - To revoke an API key, open Settings.

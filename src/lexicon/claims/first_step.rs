@@ -73,10 +73,12 @@ pub(crate) fn may_tell_how_to_get_one(statement: &Statement<'_>, setting: &Setti
     let near = pattern!(
         r"\b(obtain|get|from|dashboard|console|portal|settings|contact|sign(ing)?.?up|issued|provided)\b"
     );
-    statement.form == Form::Prose
-        && !setting.is_aside(statement)
-        && owner_in(statement.text, setting) == Some(Owner::Reader)
-        && (near.is_match(statement.text) || setting.has_link_in(statement))
+    let may_be_step = || match statement.form {
+        Form::Prose => near.is_match(statement.text) || setting.has_link_in(statement),
+        Form::Heading => near.is_match(setting.page.text_under(statement)),
+        Form::Code => false,
+    };
+    !setting.is_aside(statement) && owner_in(statement.text, setting) == Some(Owner::Reader) && may_be_step()
 }
 
 /// Whether a verb of getting has a credential as its object. In "find the price of a token", another noun comes first.

@@ -299,7 +299,7 @@ mod tests {
     #[test]
     fn a_key_beside_a_place_leaves_a_doubt() {
         let examples = r#"
-"true": ["An API key (obtain it at acme.example)", "Have [an API key](https://acme.example/k) at hand."]
+"true": ["Start.\n## API key\nDashboard → New", "An API key (obtain it at acme.example)", "Have [an API key](https://acme.example/k) at hand."]
 "false": [Send your API key with each call., Open the dashboard.]
 "#;
         score("may be a credential step", examples, |markdown| {

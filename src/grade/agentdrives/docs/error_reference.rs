@@ -8,7 +8,7 @@ use crate::formats::text::prose::{shorten, tokens};
 use crate::formats::text::words::Words;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, counted, listed};
-use crate::lexicon::error_list::{Entry, entries, is_code, names_fix};
+use crate::lexicon::error_list::{Entry, advice_apart, entries, is_code, names_fix};
 use crate::lexicon::topic::{Topic, names_all_errors, names_error_list, page_key};
 use crate::trace::{Document, Question, Seq, Sought, Stop};
 
@@ -76,21 +76,11 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
             Stop::stuck(reason).with_remedy("Read that page, and judge it yourself."),
         );
     }
-    // Beside the product's own codes, a table of bare statuses only says how HTTP works.
-    let with_fix = |is_status: bool| {
-        entries.iter().filter(move |it| it.is_status() == is_status).map(|it| it.fix().is_some())
-    };
-    let mut entries_judged: Vec<&Entry> = entries.iter().collect();
-    if with_fix(false).count() >= LONG_LIST
-        && with_fix(true).filter(|has| *has).count() * 2 < with_fix(true).count()
-    {
-        entries_judged.retain(|entry| !entry.is_status());
-    }
-    let entries = entries_judged;
-    let most_have = |text: &str, part: fn(&Entry) -> Option<String>| {
-        let count = entries.iter().copied().filter_map(part).count();
-        let quote = if count * 2 > entries.len() { entries.iter().copied().find_map(part) } else { None };
-        match (quote, docs.illegible()) {
+    let entries = without_bare_statuses(entries);
+    let most_have = |text: &str, part: fn(&Entry) -> Option<String>, doubt: Option<Stop>| {
+        let count = entries.iter().filter_map(part).count();
+        let quote = if count * 2 > entries.len() { entries.iter().find_map(part) } else { None };
+        match (quote, docs.illegible().or(doubt)) {
             (Some(words), _) => Passage::on_page(document, page, words).clause(text),
             (None, Some(stop)) => Clause::unchecked(text, stop),
             (None, None) => {
@@ -100,8 +90,14 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     };
     let lists = Clause::new("The docs list error codes", true, [document.seq()]);
     let meanings =
-        most_have("The entries give a meaning", Entry::meaning).asking(Question::GivesErrorMeanings);
-    let fixes = most_have("The entries give a fix", Entry::fix).asking(Question::GivesErrorFixes);
+        most_have("The entries give a meaning", Entry::meaning, None).asking(Question::GivesErrorMeanings);
+    let apart = advice_apart(page).map(|title| {
+        Stop::stuck(format!(
+            "The rules cannot tell whether \"{title}\" on {path} gives a fix for most errors."
+        ))
+        .with_remedy("Read that section, or let a model judge it with --panel.")
+    });
+    let fixes = most_have("The entries give a fix", Entry::fix, apart).asking(Question::GivesErrorFixes);
     let met = holds_codes_met(views, docs);
 
     let mut lacks: Vec<String> = [(&meanings, "meanings"), (&fixes, "fixes")]
@@ -117,6 +113,16 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     };
     let summary = format!("{path} lists {}, {ending}.", counted(entries.len(), "error"));
     Finding::of_clauses(summary, [lists, meanings, fixes].into_iter().chain(met)).declared()
+}
+
+/// Beside the product's own codes, a table of statuses that gives few fixes only says how HTTP works.
+fn without_bare_statuses(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let statuses = entries.iter().filter(|entry| entry.is_status()).count();
+    let with_fix = entries.iter().filter(|entry| entry.is_status() && entry.fix().is_some()).count();
+    if entries.len() - statuses >= LONG_LIST && with_fix * 2 < statuses {
+        entries.retain(|entry| !entry.is_status());
+    }
+    entries
 }
 
 /// The list of each page and each section on errors.
