@@ -155,7 +155,7 @@ pub(crate) fn names_claim(name: &str) -> bool {
 
 /// Whether a pricing page calls the product, or a plan of it, free.
 pub(crate) fn calls_it_free(text: &str) -> bool {
-    pattern!(r"(?m)(^|\b(is|are|s|\w+ly|always) )free\b[^-]|\bfree (forever|of charge|plan|tier)\b|^free$")
+    pattern!(r"(?m)(^|\b(is|are|s|\w+ly|always) )free\b[^-]|\bfree (forever|of charge|plan|tier)\b|^free$|[$€£]\s?0([^\d.,]|[.,]00|$)")
         .is_match(text)
 }
 
@@ -275,7 +275,7 @@ mod tests {
         sort(
             "calls_it_free",
             calls_it_free,
-            &["Acme is free.", "Free for everyone"],
+            &["Acme is free.", "Free for everyone", "It is $0 a month."],
             &["Pro has free-text search.", "Feel free to ask."],
         );
     }

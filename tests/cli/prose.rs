@@ -320,3 +320,36 @@ fn a_usage_call_that_only_the_docs_show_counts_for_a_product_that_sells_credits(
     graded("acme.get_balance()").assert_verdict("PAY-05", "not_measured");
     graded("acme.shelves()").assert_verdict("PAY-05", "fail");
 }
+
+#[test]
+fn a_command_line_is_known_by_the_products_name() {
+    let graded = |owner: &str| {
+        let page = format!("<h1>Shelves</h1><p>You can list them with the {owner} CLI.</p>");
+        let home = "<title>Shelfwise</title><a href=/docs/>Docs</a>";
+        docs(&[("shelves", &page)]).page("/", home).drive(&["--only", "CLI-01"])
+    };
+    graded("Shelfwise").assert_verdict("CLI-01", "not_measured");
+    graded("Bookbase").assert_verdict("CLI-01", "not_applicable");
+}
+
+#[test]
+fn an_address_below_mcp_is_tried_where_a_page_on_the_server_gives_it() {
+    let tries = |title: &str| {
+        let page = format!("<h1>{title}</h1><pre>{{origin}}/tools/mcp/desk</pre>");
+        let server = docs(&[("connect", &page)]).serve();
+        Roadtest::drive(&server.origin, &["--only", "MCP-01"]).run();
+        server.request_lines().iter().any(|line| line == "POST /tools/mcp/desk")
+    };
+    assert_eq!(["The MCP server", "Exports"].map(tries), [true, false]);
+}
+
+#[test]
+fn a_dated_guide_about_changes_is_no_changelog() {
+    let state = |path, title: &str| {
+        let page = format!("<h1>{title}</h1><h2>2026-05</h2><p>Shelves can be shared.</p>");
+        let site =
+            docs(&[(path, &page)]).page("/docs/", &format!("<h1>Acme</h1><a href=/docs/{path}>{title}</a>"));
+        site.drive(&["--only", "DOCS-09"]).result("DOCS-09")["clauses"][0]["state"].clone()
+    };
+    assert_eq!([state("changes", "Changes"), state("review-changes", "Review changes")], ["met", "unmet"]);
+}

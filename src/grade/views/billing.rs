@@ -57,6 +57,14 @@ impl<'t> Views<'t> {
             || self.operations().any(|operation| !published_offers(operation).is_empty())
     }
 
+    /// Whether it does, or its site names a way to pay for a call.
+    pub fn may_sell_calls(&self) -> bool {
+        self.sells_calls()
+            || self
+                .on_pages(pattern!(r"\bx402\b|\bmachine payments? protocol\b|\b(?-i:MPP)\b.*\bpay"))
+                .is_some()
+    }
+
     /// A line of the pricing page with a price above nothing.
     pub fn priced_passage(&self) -> Option<Passage> {
         let above_nothing = pattern!(

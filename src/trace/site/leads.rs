@@ -9,6 +9,8 @@ use crate::formats::discovery::server_card::{self, Card};
 use crate::formats::page::{addresses_in, resolve};
 use crate::formats::text::data;
 use crate::formats::text::pattern::pattern;
+use crate::lexicon::site_links::named_root;
+use crate::lexicon::topic::Topic;
 use crate::trace::Sought;
 
 impl Site {
@@ -61,8 +63,16 @@ impl Site {
             self.documents(Sought::Start).filter(|start| start.json().is_some()).flat_map(Document::links);
         let mentioned =
             written.chain(listed.map(|link| link.url)).filter(|url| is_mcp_address(url) && !is_a_page(url));
+        // A page on the server may give any address below `/mcp/`.
+        let on_mcp = self
+            .docs_text()
+            .filter(|(_, page)| Topic::Mcp.is_named_by(&format!("{} {}", page.heading(), page.url.path())));
+        let in_code = on_mcp.flat_map(|(_, page)| &page.code).flat_map(|block| addresses_in(&block.text));
+        let below = in_code.filter(|url| {
+            pattern!(r"/mcp/[\w-]+/?$").is_match(url.path()) && named_root(url).is_none() && !is_a_page(url)
+        });
         let mut addresses = Vec::new();
-        for url in carded.chain(profiled).chain(mentioned) {
+        for url in carded.chain(profiled).chain(mentioned).chain(below) {
             if !addresses.contains(&url) {
                 addresses.push(url);
             }

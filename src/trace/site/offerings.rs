@@ -55,11 +55,18 @@ impl Site {
         let is_about_one = pattern!(r"\b(cli|command.line)\b");
         let on_a_page = self.pages_then_docs().find(|(_, page)| is_about_one.is_match(page.heading()));
         let in_a_folder = || self.pages_then_docs().find(|(_, page)| page.url.path().contains("/cli/"));
+        let by_name = || {
+            let names = self.names();
+            let is_products = |found: regex::Captures| names.contains(&found[1].to_lowercase());
+            self.docs_text()
+                .find(|(_, page)| pattern!(r"\b(\w+) cli\b").captures_iter(&page.text).any(is_products))
+        };
         let on_a_page = on_a_page.or_else(in_a_folder);
         let Some((document, page)) = on_a_page else {
             let mut packages = self.own_packages().into_iter();
-            let installed = packages.find(|(_, it)| it.is_program && !Words::of(&it.name).has("mcp"))?;
-            return Some((installed.0, None));
+            let installed = packages.find(|(_, it)| it.is_program && !Words::of(&it.name).has("mcp"));
+            let document = installed.map(|(document, _)| document).or_else(|| Some(by_name()?.0))?;
+            return Some((document, None));
         };
         let usual = pattern!(
             r"^(npm|npx|pnpm|yarn|bun|pip3?|pipx|uv|brew|cargo|go|curl|wget|sudo|apt|export|cd|echo|git|docker|cat)$"

@@ -70,7 +70,7 @@ fn is_documented(views: &Views<'_>, docs: &Docs<'_>, coverage: &Coverage, name: 
     };
     let unread = docs.site.sample.iter().flat_map(|sample| &sample.unread);
     let mut addresses = docs.pages.iter().map(|(_, page)| &page.url).chain(unread);
-    let operations = docs.site.spec().map_or(&[][..], |found| found.spec.operations());
+    let operations = views.api_outline().map_or(&[][..], |found| found.spec.operations());
     let used: Vec<_> =
         views.trace.answers().filter(|answer| answer.why.capability.as_deref() == Some(name)).collect();
     let is_described = |label: &str| match label.split_once(' ') {

@@ -21,7 +21,7 @@ pub(super) const RULE: Rule = Rule {
 
 fn date() -> &'static Pattern {
     pattern!(
-        r"(?x) \b20\d\d[-/.年][01]?\d[-/.月][0-3]?\d | \b[0-3]?\d[./][0-3]?\d[./]20\d\d\b
+        r"(?x) \b20\d\d[-/.年][01]?\d[-/.月][0-3]?\d | \b20\d\d-(0[1-9]|1[0-2])\b | \b[0-3]?\d[./][0-3]?\d[./]20\d\d\b
           | \b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?\s([0-3]?\d(st|nd|rd|th)?,?\s)?20\d\d\b"
     )
 }
@@ -53,6 +53,8 @@ fn changelogs<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v str)> {
         .site
         .pages()
         .filter(|(page, _)| docs.site.first(Sought::Changelog).is_some_and(|log| log.url() == page.url()));
+    // Among the docs, a page such as "Reviewing changes" is a guide.
+    let own = own.filter(|(document, _)| docs.pages.iter().all(|(page, _)| page.url() != document.url()));
     let named = docs.texts.iter().copied().filter(|(_, page)| is_changelog(page.heading(), &page.url));
     let pages = own.chain(named).map(|(document, page)| (document, page.text.as_str()));
     let sections = docs.texts.iter().flat_map(|(document, page)| {

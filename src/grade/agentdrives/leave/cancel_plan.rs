@@ -96,7 +96,7 @@ fn declared(views: &Views<'_>) -> Option<(String, crate::trace::Seq)> {
     };
     let in_docs = || {
         let call = pattern!(
-            r"\bDELETE \S*/(billing|account|me)/(subscription|plan)|\bPOST \S*/(billing|account|me)/\S*cancel|\b(billing|plan) cancel\b"
+            r"\bDELETE \S*/(billing|account|me)/(subscription|plan)|\bPOST \S*/(billing|account|me)/((subscription|plan)s?/)?cancel([-_](subscription|plan))?([^\w-]|$)|\b(billing|plan) cancel\b"
         );
         views.on_pages(call).map(|words| (format!("\"{}\"", words.text), words.seq))
     };

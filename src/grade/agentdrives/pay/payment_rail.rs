@@ -83,9 +83,7 @@ fn without_challenge(views: &Views<'_>) -> Finding {
             [answer.seq],
         );
     }
-    if views.sells_calls()
-        || views.on_pages(pattern!(r"\bx402\b|\bmachine payments? protocol\b|\b(?-i:MPP)\b.*\bpay")).is_some()
-    {
+    if views.may_sell_calls() {
         return Finding::not_measured(
             views.why_not(RULE.id, "The product names a payment rail, but the drive met no challenge."),
         );

@@ -50,7 +50,7 @@ fn grade(views: &Views<'_>) -> Finding {
             ),
             [challenge.seq],
         )
-    } else if views.sells_calls() {
+    } else if views.may_sell_calls() {
         return Finding::not_measured(views.why_not(RULE.id, "The drive met no 402 and made no payment."));
     } else {
         return views
