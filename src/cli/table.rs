@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Exit, Failure, output};
+use crate::report;
 use crate::report::table::{Format, Table};
-use crate::report::{self};
 
 /// Deep enough for `reports/<product>/<time>` inside a folder of shards.
 const DEEPEST: usize = 4;

@@ -1,11 +1,10 @@
 //! Operations that may be for accounts or keys. These guesses err toward yes: each only keeps a grader from saying
 //! that the API has no such operation.
 
-use super::account::is_guarded;
+use super::account::{self, is_guarded};
 use crate::formats::openapi::Operation;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::words::Words;
-use crate::lexicon::account;
 use crate::lexicon::asks::Asks;
 
 const KEYS: &[&str] = &["key", "api key", "token", "credential", "secret", "pat"];

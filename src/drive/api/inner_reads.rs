@@ -12,7 +12,7 @@ use crate::formats::openapi::path_variables;
 use crate::formats::paging;
 use crate::formats::schema::{Field, Shape};
 use crate::formats::text::data::{last_key, plain_text, walk};
-use crate::formats::text::words::{self};
+use crate::formats::text::words;
 use crate::lexicon::fields;
 use crate::trace::Exchange;
 

@@ -11,7 +11,7 @@ use crate::drive::surface::{spec_of, tool_operation};
 use crate::formats::mcp::tool::Tool;
 use crate::formats::openapi::{Operation, Spec};
 use crate::formats::record;
-use crate::formats::text::words::{self};
+use crate::formats::text::words;
 use crate::lexicon::address::HANDLES;
 use crate::lexicon::danger::Danger;
 use crate::lexicon::effect::{self, Signs};

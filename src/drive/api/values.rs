@@ -10,7 +10,7 @@ use crate::formats::openapi::{Location, Parameter, Source};
 use crate::formats::record::{self, Record};
 use crate::formats::schema::{Field, Kind, Meaning, Shape};
 use crate::formats::text::data::{self, plain_text};
-use crate::formats::text::words::{self};
+use crate::formats::text::words;
 use crate::lexicon::danger::most_private;
 use crate::lexicon::fields;
 use crate::lexicon::prerequisites::holds_accounts;

@@ -11,7 +11,7 @@ use crate::drive::surface::{Draft, shape_at};
 use crate::formats::openapi::{Location, Operation, path_variables};
 use crate::formats::schema::{Field, Generator, Kind, Shape};
 use crate::formats::text::data::{last_key, plain_text, walk};
-use crate::formats::text::words::{self};
+use crate::formats::text::words;
 use crate::lexicon::account::{
     asks, is_login_field, is_own_password, may_name_an_account, referred_noun, takes_own_id, takes_own_name,
 };

@@ -11,7 +11,7 @@ use crate::drive::surface::Draft;
 use crate::formats::auth::www_authenticate;
 use crate::formats::openapi::Operation;
 use crate::formats::schema::Kind;
-use crate::formats::text::words::{self};
+use crate::formats::text::words;
 use crate::lexicon::account::{Role, asks_to_revoke, body_fields, gives_credential};
 use crate::lexicon::key_candidates::{names_refresh_token, refresh_token_in};
 use crate::trace::{Consent, Exchange, Halt, Purpose, SecretKind};

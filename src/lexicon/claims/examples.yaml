@@ -187,7 +187,7 @@ paid_plans:
 charges:
   Shown: ["# Billing\nInvoices come each month.", Buy credits under Billing., "# Errors\n402: insufficient credits.", Ten shelves cost $4/month., You are billed for each loan.]
   Doubtful: [Invoices are under Finance., Larger plans have more shelves., Let your customers buy credits.]
-  Unrelated: [There are no fees., Each shelf holds ten books.]
+  Unrelated: ["# Credits\nThanks to all who helped.", "Subscribe to a topic, and end the subscription later.", "The script reads $1.", "We have plans for more shelves.", There are no fees., Each shelf holds ten books.]
 spending_by_api:
   Shown: ["Call `GET /v1/usage`.", "```\ncurl https://api.acme.example/billing/balance\n```"]
   Doubtful: ["You can read your usage through the admin API.", "`GET /v1/keys/{id}/usage`", "`GET /v1/wallets/{id}/balance`", The tool `get_usage` is free., "Check your usage with `GET /v1/desk`."]

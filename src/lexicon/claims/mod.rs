@@ -77,7 +77,8 @@ impl Claim {
             Self::CardToStart => pattern!(r"\b(card|payment method)\b"),
             Self::PaidPlans => pattern!(r"\b(plan|tier|subscription|upgrade)"),
             Self::Charges => pattern!(
-                r"\b(paid|bill(s|ed|ing)|charged|invoices|fees?|pricing|credits|(pre|sub)(paid|scribe)|subscription|top.up|spend(ing)?|tiers?|plans)\b|\bfree (plan|trial)|[$€£]\s?\d"
+                r"(?x) \b(billed|billing|charged|invoices|fees?|pricing|credits|prepaid|top.up|spend(ing)?\s(limit|cap)|paid\s\w+|upgrade\syour)\b | [$€£]\s?(\d[\d.,]\d|\d/)
+                  | \b(free|higher|larger|cloud|your|our|all|available|active|monthly)[\s-](\w+\s)?(plans?|tiers?|subscription|trial)\b"
             ),
             Self::SpendingByApi => pattern!(r"usage|balance|credits|billing"),
             Self::SpendCap => pattern!(r"\b(caps?|limits?|budgets?|ceiling)\b"),

@@ -75,20 +75,22 @@ pub(super) fn paid_plans(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
 /// Any word of money leaves a doubt, since docs seldom say that a product is free of charge.
 pub(super) fn charges(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let of_reader = pattern!(
-        r"(?x) \b(buy|purchase|add|top\sup|insufficient|out\sof|prepaid)\s(\w+\s)?credits\b | \bcredits\s(consumed|used|remaining)\b | \b(top\sup|upgrade)\syour\s(\w+\s)?(wallet|balance|account|plan|subscription)\b | \bprepaid\s(\w+\s)?balance
+        r"(?x) \b(buy|purchase|add|top\sup|insufficient|out\sof|prepaid)\s(\w+\s)?credits\b | \bcredits\s(consumed|used|remaining)\b
+          | \b(top\sup|upgrade)\syour\s(\w+\s)?(wallet|balance|account|plan|subscription)\b | \bprepaid\s(\w+\s)?balance
           | \byou(\sare|\swill\sbe|.ll\sbe|.re)\s(only\s)?(charged|billed) | [$€£]\s?[\d.,]*[1-9][\d.,]*\s?(/|per\s)\s?(mo|year|seat|user|request|call|credit)"
     );
     let is_free = pattern!(
         r"\b(no|never|without|nothing) (\w+ ){0,2}(paid|bill|charg|fee|pric|subscription|plans|tiers)"
     );
     // Only a vendor that charges has a page that is called just "Billing".
-    let is_its_page = pattern!(r"^(billing|credits)( (and|&) \w+)?$|^\w+ (and|&) billing$")
-        .is_match(setting.page.heading())
+    let is_its_page = pattern!(r"^(\w+ (and|&) )?billing( (and|&) \w+)?$").is_match(setting.page.heading())
         && !setting.is_about_customers();
     let is_sure = (is_its_page || is_vendors(of_reader, statement, setting))
         && !setting.is_guide()
         && !denies(statement.text);
-    if is_free.is_match(statement.text) { Support::Unrelated } else { Support::sure_if(is_sure) }
+    // A free product thanks its authors under that title.
+    let is_thanks = statement.text.eq_ignore_ascii_case("credits");
+    if is_thanks || is_free.is_match(statement.text) { Support::Unrelated } else { Support::sure_if(is_sure) }
 }
 
 pub(super) fn spending_by_api(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {

@@ -53,20 +53,10 @@ impl Site {
     /// The page that tells of a command line, with the program's name if its examples show it.
     pub fn documented_cli(&self) -> Option<(&Document, Option<String>)> {
         let is_about_one = pattern!(r"\b(cli|command.line)\b");
-        let on_a_page = self.pages_then_docs().find(|(_, page)| is_about_one.is_match(page.heading()));
+        let titled = self.pages_then_docs().find(|(_, page)| is_about_one.is_match(page.heading()));
         let in_a_folder = || self.pages_then_docs().find(|(_, page)| page.url.path().contains("/cli/"));
-        let by_name = || {
-            let names = self.names();
-            let is_products = |found: regex::Captures| names.contains(&found[1].to_lowercase());
-            self.docs_text()
-                .find(|(_, page)| pattern!(r"\b(\w+) cli\b").captures_iter(&page.text).any(is_products))
-        };
-        let on_a_page = on_a_page.or_else(in_a_folder);
-        let Some((document, page)) = on_a_page else {
-            let mut packages = self.own_packages().into_iter();
-            let installed = packages.find(|(_, it)| it.is_program && !Words::of(&it.name).has("mcp"));
-            let document = installed.map(|(document, _)| document).or_else(|| Some(by_name()?.0))?;
-            return Some((document, None));
+        let Some((document, page)) = titled.or_else(in_a_folder) else {
+            return Some((self.mention_of_cli()?, None));
         };
         let usual = pattern!(
             r"^(npm|npx|pnpm|yarn|bun|pip3?|pipx|uv|brew|cargo|go|curl|wget|sudo|apt|export|cd|echo|git|docker|cat)$"
@@ -76,6 +66,22 @@ impl Site {
             Some(pattern!(r"^(?:\$ )?((?-i:[a-z])[\w-]+) \S").captures(line)?.get(1)?.as_str())
         });
         Some((document, programs.into_iter().find(|name| !usual.is_match(name)).map(String::from)))
+    }
+
+    /// A page that installs the product's program, or speaks of a CLI by the product's name.
+    fn mention_of_cli(&self) -> Option<&Document> {
+        let mut packages = self.own_packages().into_iter();
+        if let Some((document, _)) = packages.find(|(_, it)| it.is_program && !Words::of(&it.name).has("mcp"))
+        {
+            return Some(document);
+        }
+        let names = self.names();
+        let names_it = |text: &str| {
+            pattern!(r"\b(\w+) cli\b")
+                .captures_iter(text)
+                .any(|found| names.contains(&found[1].to_lowercase()))
+        };
+        self.docs_text().find(|(_, page)| names_it(&page.text)).map(|(document, _)| document)
     }
 
     /// The code blocks of the docs that are whole programs for this product, each with its place on its page.

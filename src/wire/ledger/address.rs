@@ -8,7 +8,7 @@ use url::Url;
 use crate::formats::graphql;
 use crate::formats::record::{self, ends_in_id, refers_to};
 use crate::formats::text::data::{last_key, plain_text, walk};
-use crate::formats::text::words::{self};
+use crate::formats::text::words;
 use crate::lexicon::address::{HANDLES, is_about, looks_like_id};
 use crate::lexicon::route::acts_on_one;
 use crate::wire::Call;

@@ -31,24 +31,17 @@ const PARTS: [(&str, &str); 3] = [
 
 fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let (is_keyless, names) = (views.is_keyless(), docs.site.names());
-    let read = |(document, page)| (document, page, parts(page, &names, is_keyless));
-    let found = |parts: &[Option<String>; 3]| parts.iter().flatten().count();
-    let best = candidates(docs).into_iter().map(read).min_by_key(|(document, page, parts)| {
+    let read = |(document, page)| {
+        let parts = parts(page, &names, is_keyless);
+        let doubts = doubts(page, &names, &parts);
+        (document, page, parts, doubts)
+    };
+    let best = candidates(docs).into_iter().map(read).min_by_key(|(document, page, parts, doubts)| {
+        let found = (parts.iter().flatten().count(), doubts.iter().flatten().count());
         let is_named = Topic::Quickstart.fits(page.heading(), &page.url);
-        let in_doubt = doubts(page, &names)
-            .iter()
-            .zip(parts)
-            .filter(|(it, part)| it.is_some() && part.is_none())
-            .count();
-        (
-            Reverse(found(parts)),
-            Reverse(in_doubt),
-            !is_named,
-            document.sought() == Sought::LlmsFull,
-            depth(page),
-        )
+        (Reverse(found), !is_named, document.sought() == Sought::LlmsFull, depth(page))
     });
-    let Some((document, page, parts)) = best else {
+    let Some((document, page, parts, doubts)) = best else {
         return docs.missing("No page is a quickstart, by its title, address or headings.");
     };
     let path = page.url.path();
@@ -59,21 +52,20 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     } else {
         format!("{path} lacks {}.", listed(&lacking))
     };
-    let clauses =
-        PARTS.iter().zip(parts).zip(doubts(page, &names)).map(|(((text, _), found), doubt)| {
-            match (found, docs.illegible_page(document, page).or(doubt)) {
-                (Some(words), _) => Passage::on_page(document, page, words).clause(text),
-                (None, Some(stop)) => Clause::unchecked(*text, stop),
-                (None, None) => Clause::new(*text, false, [document.seq()]),
-            }
-        });
+    let clauses = PARTS.iter().zip(parts).zip(doubts).map(|(((text, _), found), doubt)| {
+        match (found, docs.illegible_page(document, page).or(doubt)) {
+            (Some(words), _) => Passage::on_page(document, page, words).clause(text),
+            (None, Some(stop)) => Clause::unchecked(*text, stop),
+            (None, None) => Clause::new(*text, false, [document.seq()]),
+        }
+    });
     let questions =
         [Question::GivesCredentialStep, Question::GivesWholeRequest, Question::GivesExpectedAnswer];
     let clauses = clauses.zip(questions).map(|(clause, question)| clause.asking(question));
     Finding::of_clauses(summary, clauses).declared().strict(request_works(views, document))
 }
 
-/// The pages that are called a quickstart or have a section so called; else the introductions that show a request.
+/// The pages that are called a quickstart or stand in a folder so called, and the introductions that show a request.
 pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     let has_section =
         |page: &Page| page.headings.iter().any(|heading| Topic::Quickstart.is_named_by(&heading.text));
@@ -98,7 +90,6 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     });
     let bundled =
         docs.site.bundled_pages().filter(|(_, page)| Topic::Quickstart.fits(page.heading(), &page.url));
-    // Some docs make a whole folder of it.
     let is_in_folder =
         |page: &Page| page.url.path().split('/').any(|part| Topic::Quickstart.is_named_by(part));
     let in_folder = docs.pages.iter().copied().filter(|(_, page)| is_in_folder(page));
@@ -107,7 +98,7 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     if !named.is_empty() {
         return named;
     }
-    // Or a section that shows no request.
+    // Failing those, a section that shows no request counts.
     docs.pages.iter().copied().filter(|(_, page)| has_section(page)).collect()
 }
 
@@ -144,8 +135,8 @@ fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3]
     [credential, request.map(call_in), answered.map(|(_, answer)| answer)]
 }
 
-/// For each part, the words that may give it though no rule knows them.
-fn doubts(page: &Page, names: &[String]) -> [Option<Stop>; 3] {
+/// For each part that was not `found`, the words that may give it though no rule knows them.
+fn doubts(page: &Page, names: &[String], found: &[Option<String>; 3]) -> [Option<Stop>; 3] {
     let setting = Setting::new(page, names);
     let step = page.statements().into_iter().find(|statement| may_tell_how_to_get_one(statement, &setting));
     let call = use_of_product(page, names);
@@ -153,6 +144,9 @@ fn doubts(page: &Page, names: &[String]) -> [Option<Stop>; 3] {
     let quoted = |statement: Option<Statement<'_>>| Some(page.quotation(&statement?));
     let passages = [quoted(step), call.map(|block| block.text.clone()), quoted(answer)];
     std::array::from_fn(|part| {
+        if found[part].is_some() {
+            return None;
+        }
         let (path, name, words) = (page.url.path(), PARTS[part].1, shorten(passages[part].as_ref()?));
         let stop = Stop::stuck(format!("The rules cannot tell whether {path} gives {name}: \"{words}\""));
         Some(stop.with_remedy("Read the passage, or let a model judge it with --panel."))
