@@ -164,8 +164,8 @@ pub(crate) async fn send_as_owner(
 pub(crate) fn check_names_only(account: &Account, draft: &Draft) -> Result<(), Stop> {
     let in_body = sent_fields(draft).into_iter().map(|field| (field.name, plain_text(&field.value)));
     let is_own = |value: &String| account.id.as_ref() == Some(value) || account.persona.is_named_in(value);
-    let is_id = |name: &String| may_name_an_account(name);
-    match in_body.chain(draft.query.clone()).find(|(name, value)| is_id(name) && !is_own(value)) {
+    match in_body.chain(draft.query.clone()).find(|(name, value)| may_name_an_account(name) && !is_own(value))
+    {
         Some((name, _)) => {
             Err(Stop::new(Cause::Unsafe, format!("The drive does not know its account's `{name}`.")))
         }

@@ -7,13 +7,16 @@ use crate::formats::openapi::Operation;
 use crate::formats::record::Record;
 use crate::formats::text::words::Words;
 use crate::lexicon::asks::Asks;
+use crate::lexicon::danger;
 use crate::lexicon::mailed::{self, Slot};
 
 /// Where a call that takes a password needs the id of its flow.
 pub(crate) fn slot(operation: &Operation) -> Option<Slot> {
     let takes_password = inputs(operation).iter().any(|(name, _)| Asks::of(name) == Asks::Password);
-    let mut slots = mailed::slots(operation).into_iter();
-    slots.find(|slot| takes_password && slot.is_required && slot.names_flow())
+    if !takes_password {
+        return None;
+    }
+    mailed::slots(operation).into_iter().find(|slot| slot.is_required && slot.names_flow())
 }
 
 /// The open calls that take nothing and stand at, below or beside `operation`, the likeliest first.
@@ -21,16 +24,14 @@ pub(crate) fn starters<'o>(operation: &Operation, all: &'o [Operation]) -> Vec<&
     let own = operation.path.trim_end_matches('/');
     let folder = own.rsplit_once('/').map_or("", |(folder, _)| folder);
     let is_near = |other: &Operation| {
-        let says_start = Words::of(&other.path).has_any(&["start", "begin", "init", "initiate"]);
+        let says_start = || Words::of(&other.path).has_any(&["start", "begin", "init", "initiate"]);
         let below = |path: &str| {
             other.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        below(own) || (says_start && !folder.is_empty() && below(folder))
+        below(own) || (!folder.is_empty() && below(folder) && says_start())
     };
     let takes_nothing = |other: &Operation| {
-        let body = other.request_content().and_then(|content| content.schema.as_ref());
-        other.parameters.iter().all(|it| !it.required)
-            && body.is_none_or(|body| body.shape().property_names().is_empty())
+        other.parameters.iter().all(|it| !it.required) && danger::input(other).property_names().is_empty()
     };
     let may_start = |other: &&Operation| {
         matches!(other.method.as_str(), "GET" | "POST")

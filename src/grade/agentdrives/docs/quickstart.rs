@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::formats::page::{CodeBlock, Form, Page, Statement};
+use crate::formats::page::{CodeBlock, Form, Page};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::shorten;
 use crate::grade::views::{Docs, Passage};
@@ -138,16 +138,19 @@ fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3]
 /// For each part that was not `found`, the words that may give it though no rule knows them.
 fn doubts(page: &Page, names: &[String], found: &[Option<String>; 3]) -> [Option<Stop>; 3] {
     let setting = Setting::new(page, names);
-    let step = page.statements().into_iter().find(|statement| may_tell_how_to_get_one(statement, &setting));
-    let call = use_of_product(page, names);
-    let answer = requests(page).first().and_then(|request| mention_of_answer(page, request));
-    let quoted = |statement: Option<Statement<'_>>| Some(page.quotation(&statement?));
-    let passages = [quoted(step), call.map(|block| block.text.clone()), quoted(answer)];
+    let step = || {
+        let step =
+            page.statements().into_iter().find(|statement| may_tell_how_to_get_one(statement, &setting))?;
+        Some(page.quotation(&step))
+    };
+    let call = || Some(use_of_product(page, names)?.text.clone());
+    let answer = || Some(page.quotation(&mention_of_answer(page, requests(page).first()?)?));
+    let searches: [&dyn Fn() -> Option<String>; 3] = [&step, &call, &answer];
     std::array::from_fn(|part| {
         if found[part].is_some() {
             return None;
         }
-        let (path, name, words) = (page.url.path(), PARTS[part].1, shorten(passages[part].as_ref()?));
+        let (path, name, words) = (page.url.path(), PARTS[part].1, shorten(&searches[part]()?));
         let stop = Stop::stuck(format!("The rules cannot tell whether {path} gives {name}: \"{words}\""));
         Some(stop.with_remedy("Read the passage, or let a model judge it with --panel."))
     })

@@ -19,7 +19,11 @@ pub(super) const RULE: Rule = Rule {
     grade: |views| {
         let graded = || grade(views).unless_unseen(|| views.lost_look(&[Sought::Spec]));
         // Credits are spent too, though the docs may name neither a plan nor a price.
-        if views.evidence(Claim::Charges).shown().is_some() { graded() } else { views.if_it_charges(graded) }
+        if views.charges() || views.evidence(Claim::Charges).shown().is_some() {
+            graded()
+        } else {
+            views.if_it_charges(graded)
+        }
     },
 };
 
