@@ -1,6 +1,6 @@
 //! Reads a list of errors in the docs as entries, each with its meaning and its fix.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::formats::page::Page;
 use crate::formats::text::pattern::{Pattern, pattern};
@@ -25,7 +25,10 @@ impl Entry {
 
     /// The code and its fix, without what stands between them.
     pub fn fix(&self) -> Option<String> {
-        Some(shorten(&format!("{} … {}", self.code(), self.words_of_fix()?)))
+        // A name may be several plain words.
+        let name =
+            if is_code(self.code()) { self.code() } else { self.text.split(['.', '|']).next()?.trim() };
+        Some(shorten(&format!("{name} … {}", self.words_of_fix()?)))
     }
 
     fn words_of_fix(&self) -> Option<&str> {
@@ -44,6 +47,10 @@ impl Entry {
     pub fn is_status(&self) -> bool {
         pattern!(r"^(HTTP |Error )?[45]\d\d\b").is_match(&self.text)
             && !pattern!(r"\| \w+_\w+ \|").is_match(&self.text)
+    }
+
+    pub fn has_status(&self) -> bool {
+        pattern!(r"^.{0,50}\b[45]\d\d\b").is_match(&self.text)
     }
 
     fn status(&self) -> String {
@@ -75,20 +82,20 @@ impl Entry {
 
 pub(crate) fn entries(text: &str) -> Vec<Entry> {
     let lines: Vec<&str> = text.lines().collect();
-    let (mut found, mut fix_column, mut is_of_fields) = (Vec::new(), None, false);
+    let (mut found, mut fix_column, mut is_of_fields) = (Vec::<Entry>::new(), None::<usize>, false);
     for (at, line) in lines.iter().enumerate() {
         let cells: Vec<&str> = line.split(" | ").collect();
         let before = at.checked_sub(1).map(|before| lines[before]);
         if cells.len() > 1 && !before.is_some_and(is_row) {
+            fix_column = cells.iter().position(|cell| names_fix(cell));
             // The table of an error's members has names that look like codes.
             is_of_fields = pattern!(r"^(field|property|parameter|attribute|header)s?$").is_match(cells[0]);
         }
         match code_starting(line, before) {
             Some(_) if cells.len() > 1 && is_of_fields => {}
             Some(_) if cells.len() > 1 => {
-                let remedy = fix_column
-                    .and_then(|column: usize| cells.get(column))
-                    .filter(|cell| word_count(cell) > 0);
+                let remedy =
+                    fix_column.and_then(|column| cells.get(column)).filter(|cell| word_count(cell) > 0);
                 found.push(Entry { text: (*line).to_owned(), remedy: remedy.map(|cell| (*cell).to_owned()) });
             }
             Some(code) => {
@@ -98,12 +105,23 @@ pub(crate) fn entries(text: &str) -> Vec<Entry> {
                 let end = at + 1 + (at + 1..lines.len()).take_while(is_its_own).count();
                 found.push(Entry::headed(&code, &lines[at + 1..end]));
             }
-            None if cells.len() > 1 => {
-                fix_column = cells.iter().position(|cell| names_fix(cell)).or(fix_column)
+            // Under a status, a table may list its messages, each with a fix.
+            None if before.is_some_and(is_row) => {
+                let unfixed = found.last_mut().filter(|entry| entry.remedy.is_none() && !is_row(&entry.text));
+                if let Some((entry, fix)) = unfixed.zip(fix_column.and_then(|column| cells.get(column))) {
+                    entry.remedy = Some((*fix).to_owned());
+                }
             }
             None => {}
         }
     }
+    // The members of a sample error look like codes too, where they are explained one by one.
+    let members: HashSet<&str> =
+        pattern!(r#""(\w+)"\s*:"#).captures_iter(text).filter_map(|it| Some(it.get(1)?.as_str())).collect();
+    found.retain(|entry| {
+        let name = entry.code().trim_end_matches(':').rsplit('.').next().unwrap_or_default();
+        !members.contains(name) || name.starts_with(|c: char| !c.is_lowercase())
+    });
     if found.is_empty() {
         return lines.into_iter().flat_map(statuses_in_a_row).collect();
     }
@@ -178,7 +196,7 @@ pub(crate) fn names_fix(text: &str) -> bool {
     .is_match(text)
 }
 
-/// The title of a section that tells in sentences what to do about several statuses, apart from the list of them.
+/// The title of a section that tells what to do about several errors, apart from the list of them.
 pub(crate) fn advice_apart(page: &Page) -> Option<&str> {
     const FEWEST_LINES: usize = 3;
     let is_on_status = |line: &&str| {
@@ -188,8 +206,10 @@ pub(crate) fn advice_apart(page: &Page) -> Option<&str> {
     };
     let mut sections = page.sections().filter(|section| section.heading.level > 1);
     let found = sections.find(|section| {
-        pattern!(r"\b(handling|retry|retries|recover)").is_match(&section.heading.text)
-            && section.text.lines().filter(is_on_status).count() >= FEWEST_LINES
+        let labels_fix = |line: &&str| line.split_once(':').is_some_and(|(label, _)| is_label_of_fix(label));
+        let is_on_handling = pattern!(r"\b(handling|retry|retries|recover)").is_match(&section.heading.text);
+        (is_on_handling && section.text.lines().filter(is_on_status).count() >= FEWEST_LINES)
+            || section.text.lines().filter(labels_fix).count() >= FEWEST_LINES
     });
     found.map(|section| section.heading.text.as_str())
 }
@@ -250,6 +270,17 @@ mod tests {
         let text =
             "Field | Meaning\nmessage | Text\ndoc_url | A link\nThe codes:\nCode | Meaning\ntoo_big | Large";
         assert_eq!(entries(text).iter().map(Entry::code).collect::<Vec<_>>(), ["too_big"]);
+        let text = "{\"doc_url\": \"x\"}\ndoc_url\nA link\ntoo_big\nLarge";
+        assert_eq!(entries(text).iter().map(Entry::code).collect::<Vec<_>>(), ["too_big"]);
+    }
+
+    #[test]
+    fn a_column_of_fixes_holds_for_its_own_table_and_the_status_above_it() {
+        let text = "400 Bad\nMessage | Fix\nno title | Name it\nThe rest:\nStatus | Kind\n404 | Gone";
+        assert_eq!(
+            entries(text).iter().map(Entry::fix).collect::<Vec<_>>(),
+            [Some("400 … Name it".into()), None]
+        );
     }
 
     #[test]
@@ -293,8 +324,10 @@ mod tests {
             let text = format!("# Errors\n## Retry rules\n{}", format!("{under}\n\n").repeat(3));
             advice_apart(&Page::from_markdown(&text, &"https://acme.example/".parse().unwrap())).is_some()
         };
-        let (yes, no) =
-            (["Wait a while after a 429."], ["if status == 429: wait and go on", "Wait a while."]);
+        let (yes, no) = (
+            ["Wait a while after a 429.", "Solution: wait."],
+            ["if status == 429: wait and go on", "Wait a while."],
+        );
         crate::lexicon::labelled::sort("advice_apart", has_advice, &yes, &no);
     }
 }

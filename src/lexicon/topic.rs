@@ -174,6 +174,11 @@ pub(crate) fn is_changelog(title: &str, url: &Url) -> bool {
             .any(|name| named.is_match(name) || Words::of(name).is_any(Topic::Changelog.phrases()))
 }
 
+/// Whether the page stands in a folder for what newer pages have replaced.
+pub(crate) fn is_superseded(url: &Url) -> bool {
+    pattern!(r"/(legacy|archived?|deprecated|old)([-_]\w+)?/").is_match(url.path())
+}
+
 /// In docs, "Plans" and "Prices" are as often things that the product manages.
 pub(crate) fn names_only_pricing(title: &str) -> bool {
     pattern!(r"^(\w+ (and|&) )?pricing( (and|&) \w+)?$").is_match(title)
@@ -207,7 +212,7 @@ pub(crate) fn addresses_agents(title: &str) -> bool {
           | \b(from|as)\san\sagent\b | ^\W*(agents?|llms?)(\.\w+)?\W*$ | \bagents?\s(guide|skills?|access|onboarding|quickstart|instructions|sign|auth)"
     );
     let as_work = pattern!(
-        r"\b(deploy|host|running|monitor|trac(e|ing)|evaluat)|^build(ing)? (an?|your)\b|\bmcp servers\b"
+        r"\b(deploy|host|running|monitor|trac(e|ing)|evaluat)|^(build(ing)?|creat(e|ing)( and \w+)?) (an?|your)\b|\bmcp servers\b"
     );
     (for_them.is_match(title) || Topic::Mcp.is_named_by(title)) && !as_work.is_match(title)
 }

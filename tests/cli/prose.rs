@@ -353,3 +353,84 @@ fn a_dated_guide_about_changes_is_no_changelog() {
     };
     assert_eq!([state("changes", "Changes"), state("review-changes", "Review changes")], ["met", "unmet"]);
 }
+
+#[test]
+fn a_spec_that_is_written_out_on_another_host_is_a_lead_if_it_has_the_products_name() {
+    let graded = |owner: &str| {
+        let page = format!("<h1>Clients</h1><pre>generate https://files.invalid/{owner}/openapi.json</pre>");
+        let home = "<title>Shelfwise</title><a href=/docs/>Docs</a>";
+        docs(&[("clients", &page)]).page("/", home).drive(&["--only", "FIND-04"])
+    };
+    graded("shelfwise").assert_verdict("FIND-04", "not_measured");
+    graded("bookbase").assert_verdict("FIND-04", "fail");
+}
+
+#[test]
+fn what_the_docs_teach_is_not_called_absent_because_the_drive_did_not_meet_it() {
+    let spec = serde_json::json!({"openapi": "3.1.0", "info": {"title": "Acme", "version": "1"},
+        "paths": {"/v1/shelves": {"get": {"responses": {"200": {"description": "Shelves"}}}}}});
+    let verdicts = |page: &str| {
+        let site = docs(&[("more", page), ("pricing", "<h1>Pricing</h1><p>It is $5 a month.</p>")])
+            .json("/openapi.json", spec.clone())
+            .answer(
+                "/v1/shelves",
+                401,
+                &[("content-type", "application/json")],
+                r#"{"error": "Send a key."}"#,
+            );
+        let run = site.drive(&["--only", "IN-07,IN-08,PAY-04"]);
+        ["IN-07", "IN-08", "PAY-04"].map(|id| run.result(id)["verdict"].clone())
+    };
+    assert_eq!(verdicts("<h1>Shelves</h1><p>They hold books.</p>"), ["not_applicable"; 3]);
+    let taught =
+        "<h1>OAuth</h1><p>Send people to /authorize with your client_id.</p><p>Agents pay by x402.</p>";
+    assert_eq!(verdicts(taught), ["not_measured"; 3]);
+}
+
+#[test]
+fn a_resource_that_only_examples_show_is_documented_by_them() {
+    let page = "<h1>Reading</h1><pre>curl {origin}/v1/shelves</pre><pre>curl {origin}/v1/shelves/7</pre>";
+    let site = docs(&[("reading", page)]).json("/v1/shelves", serde_json::json!([{"id": 7}]));
+    site.drive(&["--only", "DOCS-04"]).assert_verdict("DOCS-04", "pass");
+}
+
+const KEY_STEP: &str = "<p>Create an API key in the dashboard.</p>";
+const CALL: &str = "<pre>curl https://api.acme.example/v1/shelves</pre>";
+const ANSWER: &str = "<pre>{\"shelves\": []}</pre>";
+
+#[test]
+fn neither_an_old_page_nor_an_introduction_stands_in_for_a_quickstart_that_makes_a_call() {
+    let own = format!("<h1>Quickstart</h1>{KEY_STEP}{CALL}");
+    for (path, title) in [("legacy/quickstart", "Quickstart"), ("api/introduction", "Introduction")] {
+        let other = format!("<h1>{title}</h1>{KEY_STEP}{CALL}{ANSWER}");
+        docs(&[("quickstart", &own), (path, &other)])
+            .drive(&["--only", "DOCS-01"])
+            .assert_verdict("DOCS-01", "partly");
+        docs(&[(path, &other)]).drive(&["--only", "DOCS-01"]).assert_verdict("DOCS-01", "pass");
+    }
+}
+
+#[test]
+fn no_quickstart_falls_short_while_another_may_have_it_all() {
+    let short = format!("<h1>Quickstart</h1>{KEY_STEP}{CALL}");
+    let vague =
+        format!("<h1>Get started</h1><p>Your API key comes from us.</p>{CALL}<p>A shelf appears.</p>");
+    let run = docs(&[("quickstart", &short), ("start", &vague)]).drive(&["--only", "DOCS-01"]);
+    run.assert_verdict("DOCS-01", "not_measured");
+}
+
+#[test]
+fn statuses_on_one_features_page_fall_short_unless_another_page_has_the_fixes() {
+    let list = |title: &str, fix: &str| {
+        let rows = [400, 401, 404, 409].map(|status| format!("<p>{status} The loan was refused. {fix}</p>"));
+        format!("<h1>Lending a book</h1><h2>{title}</h2>{}", rows.concat())
+    };
+    let (bare, help) = (
+        list("Errors", ""),
+        list("Problems", "Check the card.").replace("Lending a book", "Troubleshooting"),
+    );
+    docs(&[("lending", &bare)]).drive(&["--only", "DOCS-03"]).assert_verdict("DOCS-03", "partly");
+    docs(&[("lending", &bare), ("help", &help)])
+        .drive(&["--only", "DOCS-03"])
+        .assert_verdict("DOCS-03", "not_measured");
+}

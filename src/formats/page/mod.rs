@@ -2,6 +2,7 @@
 
 mod html;
 mod markdown;
+mod quoting;
 mod statements;
 mod text;
 

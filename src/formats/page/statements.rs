@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Page;
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{sentences, word_count};
 
 /// A passage with fewer words seldom makes sense away from its page.
@@ -37,36 +38,24 @@ impl Statement<'_> {
             Form::Code => true,
         }
     }
+
+    /// Whether it says what to check after a failure, and not how things are.
+    pub fn is_check(&self) -> bool {
+        pattern!(r"(^|[:,] )(verify|check|ensure|make sure|confirm) (that|if|whether|your|the)\b")
+            .is_match(self.text)
+            && !self.text.contains("GET ")
+    }
+
+    /// Whether it is, or stands under, the title of the pointers to other pages that end a guide.
+    pub fn closes_page(&self) -> bool {
+        let title = pattern!(
+            r"^\W*(next( steps?)?|what(.s| to do) next|related( \w+)?|see also|further reading)\W*$"
+        );
+        title.is_match(self.heading) || title.is_match(self.text)
+    }
 }
 
 impl Page {
-    /// The words to quote for `statement`. A title or a lead-in comes with what it introduces.
-    pub fn quotation(&self, statement: &Statement<'_>) -> String {
-        const ENOUGH_WORDS: usize = 12;
-        let mut lines = self.text_from(statement.offset).split_inclusive('\n');
-        let own = lines.next().unwrap_or_default();
-        let mut quotation = statement.text.to_owned();
-        // What follows a paragraph's last sentence, or the end of a list item, is something new.
-        let ends_item = self.items.get(self.items.partition_point(|item| item.end <= statement.offset));
-        let ends_item = ends_item.is_some_and(|item| item.end <= statement.offset + own.len());
-        let is_closed = (ends_item || statement.text.len() + 1 < own.len()) && !statement.text.ends_with(':');
-        if statement.is_whole() || statement.text.ends_with(['.', '!']) || is_closed || own.contains(" | ") {
-            return quotation;
-        }
-        let mut offset = statement.offset + own.len();
-        for line in lines.take(if statement.form == Form::Heading { 3 } else { 1 }) {
-            if self.headings.binary_search_by_key(&offset, |heading| heading.offset).is_ok() {
-                break;
-            }
-            quotation.extend([" … ", line.trim()]);
-            offset += line.len();
-            if word_count(&quotation) >= ENOUGH_WORDS {
-                break;
-            }
-        }
-        quotation
-    }
-
     /// The whole line, such as a paragraph or a list item, that the statement stands in.
     pub fn line_of(&self, statement: &Statement<'_>) -> &str {
         self.text_from(statement.offset).lines().next().unwrap_or_default()
@@ -82,7 +71,7 @@ impl Page {
             .map_or("", |(_, under)| under)
     }
 
-    fn text_from(&self, offset: usize) -> &str {
+    pub(super) fn text_from(&self, offset: usize) -> &str {
         self.text.get(offset..self.text.floor_char_boundary(offset + MOST_BYTES_AROUND)).unwrap_or_default()
     }
 
@@ -134,13 +123,6 @@ mod tests {
 
     fn page(markdown: &str) -> Page {
         Page::from_markdown(markdown, &"https://acme.example/docs".parse().unwrap())
-    }
-
-    #[test]
-    fn a_lead_in_is_quoted_with_what_follows_and_a_list_item_alone() {
-        let page = page("You need:\n\n- A key\n- A shelf\n\nAsk us. Be brief\n\nThe end");
-        let quotes: Vec<_> = page.statements().iter().map(|it| page.quotation(it)).collect();
-        assert_eq!(quotes, ["You need: … A key", "A key", "A shelf", "Ask us.", "Be brief", "The end"]);
     }
 
     #[test]

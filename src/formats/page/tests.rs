@@ -106,7 +106,7 @@ fn a_title_or_a_lead_in_is_quoted_with_what_it_introduces() {
     assert_eq!(
         quotes,
         [
-            "Get a pass … Ask at the desk. … Then send it like so:",
+            "Get a pass … Ask at the desk. … Then send it like so: … show pass … Be kind",
             "Ask at the desk.",
             "Then send it like so: … show pass",
             "show pass",

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::formats::text::pattern::{Pattern, pattern};
 
-const LONGEST_QUOTE: usize = 200;
+pub(crate) const LONGEST_QUOTE: usize = 200;
 
 /// The sentences of `text`. A line break ends one too, as each block of a page is one line.
 pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {

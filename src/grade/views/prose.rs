@@ -64,8 +64,10 @@ impl Views<'_> {
 }
 
 fn for_a_person(claim: Claim, Passage { path, text, .. }: &Passage) -> Stop {
-    Stop::stuck(format!("{} The rules cannot tell whether {path} answers that: \"{text}\"", claim.question()))
-        .with_remedy("Read the passage, or let a model judge it with --panel.")
+    Stop::undecided(format!(
+        "{} The rules cannot tell whether {path} answers that: \"{text}\"",
+        claim.question()
+    ))
 }
 
 impl Evidence {

@@ -4,7 +4,7 @@ use super::owner::{
     for_reader, in_other_words, is_credentials_page, is_on_a_connection, is_on_credentials,
     may_be_the_products,
 };
-use super::{Setting, Support, denies};
+use super::{Claim, Setting, Support, denies};
 use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::pattern;
 
@@ -33,7 +33,9 @@ pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     }
     if !(of_credential.is_match(statement.text) || is_alone) {
         return in_other_words(
-            pattern!(r"\b(scop(e|es|ed)|permissions?|grants? (\w+ )?access)\b"),
+            pattern!(
+                r"\b(scop(e|es|ed)|permissions?|(grants?|gives?|level of) (\w+ ){0,2}(access|privileges))\b"
+            ),
             statement,
             setting,
         );
@@ -51,13 +53,15 @@ pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
 /// Whether it says what a credential can reach or how that is chosen. That it needs "the right permissions" does not.
 fn tells_extent(statement: &Statement<'_>) -> bool {
     let extent = pattern!(
-        r"(?x) \b(full|read|write|admin\w*|unrestricted)\s(\w+\s)?access | \bread.only | \b(scoped?|restricted|limited)\s(\w+\s)?(to|per|by)\b | \w-scoped
+        r"(?x) \b(full|read|write|admin\w*|unrestricted)\s(\w+\s)?(access|permissions|privileges) | \bpermission\slevels | \bread.only | \b(scoped?|restricted|limited)\s(\w+\s)?(to|per|by)\b | \w-scoped
           | \b(same|all|full|admin\w*|its\sown|their\sown)\s(\w+\s)?(scopes?|permissions|privileges) | \binherit | \b\w+[:.](read|write)\b | \b(read|write):\w
-          | \b(scopes?|permissions?)\s(are|include|control|limit|determine|define|decide|restrict|array|list) | \b(read|write)\b.*\b(read|write|admin)\b
-          | \b(can|may|to)\s(be\s)?(limit|restrict|scope)\w*\s | \b(choose|select|pick|assign\w*|carr(y|ies)|has|have|supports?|takes?)\s([\w-]+\s){0,4}(scopes?|permissions) | :$"
+          | \b(scopes?|permissions?)\s(that\s)?(are|include|control|limit|determine|define|decide|restrict|array|list) | \b(read|write)\b.*\b(read|write|admin)\b
+          | \b(can|may|to)\s(be\s)?(limit|restrict|scope)\w*\s | \b(choose|select|pick|assign\w*|carr(y|ies)|has|have|supports?|takes?)\s([\w-]+\s){0,4}(scopes?|permissions) | \b(scopes|levels|following\s(\w+\s)?permissions)\b.*:$"
     );
-    let is_advice =
-        pattern!(r"\b(minim\w+|least|necessary|(has|have|with) the required)\b").is_match(statement.text);
+    let is_advice = pattern!(
+        r"\b(minim\w+|least|necessary|(has|have|with) the required|as the (old )?one|controlled by)\b"
+    )
+    .is_match(statement.text);
     extent.is_match(statement.text) && !is_advice
 }
 
@@ -65,19 +69,22 @@ pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Supp
     let of_credential = pattern!(
         r"(?x) (\b(keys?|tokens?|credentials?)\b|_token\b|^(it|they|each\sone)\b)[^.;]{0,50}
                  \b(expires?|expir(y|ation)|valid\s(for|until|indefinitely)|lasts?\s(for|until|an?|one|\d+)|good\sfor|life(time|span)|ttl|stops?\sworking\safter|(short|long)-lived)\b
-          | \b(expir(y|ation)|life(time|span)|ttl|non-expiring)\b[^.;]{0,30}\b(keys?|tokens?)\b"
+          | \b(expir(y|ation)|life(time|span)|ttl|non-expiring)\b[^.;]{0,30}\b(keys?|tokens?)\b | ^(expires|valid\sfor)\s"
     );
     // "If your key expires, make a new one" tells no lifetime.
     let says_how_long = pattern!(
-        r"\w[ -](second|minute|hour|day|week|month|year)s?\b|\b\d+[smhdw]\b|\b(key|token|valid|works?|lasts?)\b.*\buntil\b|\b(never|indefinitely|forever|set|choose|select|specify|optional\w*|default|configur\w+)\b|(\bnot?|n['’]t|\bnon).(\w+ ){0,4}expir"
+        r"\w[ -](second|minute|hour|day|week|month|year)s?\b|\b\d+[smhdw]\b|\b(valid|works?|lasts?)\b.*\buntil\b|\b(never|indefinitely|infinite|forever|set|choose|select|specify|optional\w*|default|configur\w+)\b|(\bnot?|n['’]t|\bnon).(\w+ ){0,4}expir"
     );
     let of_something_else = pattern!(
-        r"\b(link|code|invit\w+|e-?mail|cookie|cache|url|(old|previous|existing) key)s? (\w+ )?(expires?|(is|are|remains?|stays?) valid|lasts?)\b|\b(single.use|one.time)\b"
+        r"\b(link|code|invit\w+|e-?mail|cookie|cache|url|(old|previous|existing) key)s? (\w+ )?(expires?|(is|are|remains?|stays?) valid|lasts?)\b|\b(single.use|one.time|cache)\b"
     );
     let text = statement.text;
-    let found = of_credential.find(text);
+    // Among a credential's properties, a row or an item is named after its own.
+    let as_property = || pattern!(r"^expir\w+ [|(]").find(text).filter(|_| is_credentials_page(setting));
+    let found = of_credential.find(text).or_else(as_property);
     // "Whose" brings in a new subject.
     if of_something_else.is_match(text)
+        || pattern!(r"idempoten").is_match(setting.page.line_of(statement))
         || found.is_some_and(|it| pattern!(r"\bwhose\b").is_match(it.as_str()))
     {
         return Support::Unrelated;
@@ -95,15 +102,16 @@ pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Supp
 pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let ends_one = pattern!(
         r"(?x) \b(revok(e|es|ing)|invalidates?|delete|remove|disable|deactivate|regenerate|roll)\s([\w-]+\s){0,4}(keys?|tokens?|credentials?)\b
-          | \b(keys?|tokens?|credentials?)\b.{0,80}\b((can|may)\s(\w+\s)?be\s(\w+\s(or|and)\s)?(revoked|deleted|disabled|deactivated|regenerated)|(revok(e|es)|delete|regenerate)\s(it|them|one))\b
+          | \b(keys?|tokens?|credentials?)\b.{0,80}\b((can|may)\s(\w+\s)?be\s(\w+\s(or|and)\s)?(revoked|deleted|disabled|deactivated|regenerated)|(revok(e|es)|delete|regenerate)\s(it|them|one|the\s\w+\sones?))\b
           | \brevoke\s(it|them|one)\b | \b(click|press|select|choose)\s(on\s)?(the\s)?\W?revoke\b"
     );
     let is_no_instruction = pattern!(
         r"^(if|when|once|after|we)\b[^,]*\b(revok|delet|remov)|\b(saved|stored) (\w+ )?(key|token)|\bfrom (your (machine|code|repo|system)|(\S+ ){1,3}file\b)|\|.*\|"
     );
     // What a revocation does or does not do, or what the vendor does by itself, is no way to revoke.
-    let is_of_effect =
-        pattern!(r"^(revoking|deleting)\b|\b(not|\w+n['’]t|automatically|will) (revok|delet|invalidat)");
+    let is_of_effect = pattern!(
+        r"^(\w+ing or )?(revok|delet|remov)(ing|ed)\b|^after expir|\broll (the|a) new\b|\b(not|\w+n['’]t|automatically|will) (revok|delet|remov|invalidat)|\b(previous|old) (\w+ )?token"
+    );
     let text = statement.text;
     if is_no_instruction.is_match(text) && statement.form == Form::Prose || denies(text) {
         return Support::Unrelated;
@@ -121,7 +129,9 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
         && pattern!(r"\w+ing, (\w+ing, )*(and|or) \w+ing\b").is_match(text);
     if !ends_one.is_match(text) {
         // Under a heading such as "Delete an API key", the steps need not name the key again.
-        let is_its_step = ends_one.is_match(statement.heading) && !is_of_effect.is_match(text);
+        let is_its_step = ends_one.is_match(statement.heading)
+            && !is_of_effect.is_match(text)
+            && Claim::CredentialRevocation.is_detailed_in(text);
         let ends = pattern!(r"\b(revo[kc]|invalidat|regenerat|rotat|roll\b)");
         return if is_its_step {
             for_reader(statement, setting)
@@ -150,5 +160,5 @@ fn commands_to_end_one(text: &str, setting: &Setting<'_>) -> bool {
 
 /// Whether the text has a call that removes one key or token.
 fn calls_to_end_one(text: &str) -> bool {
-    pattern!(r"(?-i:\bDELETE) +\S*[/_-](api)?(keys?|tokens?)/[{:<$]|(?-i:\bPOST) +\S*(keys?|tokens?)/(\S+/)?revoke\b").is_match(text)
+    pattern!(r"(?-i:\bDELETE) +\S*[/_-](api)?(keys?|tokens?)/([{:<$]|\w*_id\b)|(?-i:\bPOST) +\S*(keys?|tokens?)/(\S+/)?revoke\b").is_match(text)
 }

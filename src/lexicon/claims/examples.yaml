@@ -1,6 +1,7 @@
 # Each example is a page of Acme's docs, in Markdown. A first line that starts with a slash is its path.
 credential_without_browser:
   Shown:
+    - "`POST /v1/account/request-key`"
     - "A robot user can get a token by itself, with no browser."
     - Send your address to `POST /v1/api-keys`, and the answer holds a key.
     - "```\ncurl https://api.acme.example/oauth/token -d grant_type=password\n```"
@@ -16,6 +17,8 @@ credential_without_browser:
     - "# API keys\nWith one key in hand, issuing and ending further ones is all done through the API."
     - "# Monitors\n```\ncurl https://api.example.com/oauth/token -d grant_type=client_credentials\n```"
   Unrelated:
+    - "Renew it at `POST /token` with your refresh_token."
+    - "```\nfetch('/token', {method: 'POST'})\n```"
     - "# API keys\nClick Create key, and name it."
     - "Get your token from the API console."
     - "Same-device flows need no code."
@@ -34,10 +37,12 @@ credential_without_browser:
     - "```\nvault token create\n```"
 credential_scopes:
   Shown:
+    - "# API keys\n## Permissions\nTick the boxes for the desks that it may open."
     - An API key can be scoped to one project.
     - "# Authentication\nThe scopes are `read` and `write`."
     - "# Tokens\nA token has full access unless you make it read-only."
   Doubtful:
+    - "# Desks\nAn API key gives you access to every desk."
     - "# API keys\nGive each key the least permissions that it can do with."
     - "# Authentication\nWe check that the API key has the required permissions."
     - "# Authentication\nAn API key belongs to one desk. All calls are scoped to it."
@@ -46,6 +51,8 @@ credential_scopes:
     - Send your API key, and the search is then run over whatever is in scope.
     - "# Private images\nGive a user name and an access token with the pull scope."
   Unrelated:
+    - "# Shelves\n## Permissions\nOnly librarians may move a shelf to another room."
+    - "# Authentication\n## Errors\nThe API key lacks a permission."
     - "Your auth token gives full access to your Bookbase account."
     - "# Help\nYour API key doesn't have permission."
     - "# Authentication\n| Status | Why |\n|-|-|\n| 403 | The key has no permission |"
@@ -63,6 +70,8 @@ credential_scopes:
     - Restrict your API keys to a range of IP addresses.
 credential_lifetime:
   Shown:
+    - "# API keys\n| Field | Use |\n|-|-|\n| expires_at | Optional. After it the API key is refused |"
+    - "# Authentication\nYou get an access token. Expires after an hour."
     - Access tokens are valid for one hour.
     - "# API keys\nThey never expire."
     - "# Start\nCopy your API key. The key lasts 30 days."
@@ -73,6 +82,7 @@ credential_lifetime:
     - "# API keys\nThe form also asks when you want the key to expire."
     - "# Keys\nIssue one to each of your users.\n\nYour users send it.\n\nYour users can lose it.\n\nAn API key expires after a day."
   Unrelated:
+    - "# Authentication\nKeys expire after a day. See Idempotency."
     - "# Authentication\nThe token is single-use, and valid for 5 minutes."
     - "# API keys\nAfter a rotation, the old key stays valid for 2 hours."
     - "# Authentication\nIf your API key expires, make a new one."
@@ -87,6 +97,7 @@ credential_lifetime:
     - "```\n// the API key expires after 1 day\n```"
 credential_revocation:
   Shown:
+    - "# Authentication\n## Deactivate API key\nThe switch at the top of the list does it at once."
     - "# Authentication\nIf your API key got out, you can regenerate it."
     - "# Authentication\nRevoke a key at any time."
     - "# Commands\n```\nacme keys revoke k1\n```"
@@ -97,6 +108,7 @@ credential_revocation:
     - "# Authentication\n```\nDELETE /v1/api-keys/{id}\n```"
     - "# API keys\n## Delete an API key\nPress the bin in its row, and confirm with Delete."
   Doubtful:
+    - "# Authentication\nEach refresh invalidates the previous refresh token."
     - "# Tokens\nHelp with making, listing, and revoking tokens."
     - "# Authentication\nBe careful, and revoke unused keys."
     - "/docs/errors/refused\n# Refused\nAPI keys may be disabled by a colleague."
@@ -104,6 +116,8 @@ credential_revocation:
     - "# Authentication\nRotation ends the token that you had before."
     - "# Hook authentication\nRemove credentials that are not in use."
   Unrelated:
+    - "# Events\n## Webhooks\nYou can regenerate the secret key at any time."
+    - "# API keys\n## Delete an API key\nAPI keys cannot be deleted, so guard them well."
     - "# Auth\nRemove the saved API key with this command."
     - Delete the primary key first.
     - "# Lockers\n```\nDELETE /v1/lockers/{locker}/keys/{id}\n```"
@@ -118,11 +132,14 @@ credential_revocation:
     - "# Example prompts\nRevoke my API key."
 data_export:
   Shown:
+    - "# Loans\n## Export your data\nPress the arrow above the list."
     - You can download all of your data under Settings.
     - "# acme export\nSaves every shelf to one JSON file."
     - Export the loans as CSV.
     - "# Export loan data\nPress the arrow above the list."
   Doubtful:
+    - "# Chats\n## Export a chat\nExport it as JSON."
+    - "# Backup\nWe copy all files to a second store as a backup."
     - "Download a shelf as jsonl."
     - On larger plans, it can be exported as CSV.
     - "# Loans\n## Exporting the data\nPress the arrow above the list."
@@ -139,6 +156,7 @@ data_export:
     - "# Data processing addendum\nThe parties may agree on a data export solution."
 self_serve_exit:
   Shown:
+    - "# Billing\n## Cancel your plan\nThe red link at the bottom does it."
     - "/docs/learn/billing/plans\n# Plans\nTo cancel your plan:"
     - "# Billing\nUpgrades and cancelling happen in the billing portal."
     - You can close your Acme account in the settings.
@@ -154,6 +172,8 @@ self_serve_exit:
     - "# Workspaces\n| Right | What | Guest | Owner |\n|-|-|-|-|\n| Manage | Change settings, or delete the workspace | no | yes |"
     - You can get one more bill after you cancel your plan.
   Unrelated:
+    - "You can delete your account's keys."
+    - "# Billing\n## Cancel your plan\nWrite to us."
     - To delete your account, contact support.
     - You can cancel a customer's subscription at any time.
     - Click Delete service account.
@@ -166,8 +186,8 @@ exit_through_support:
   Shown: ["To cancel your plan, write to us.", "To close your account, send a note to desk@acme.example."]
   Unrelated: [Contact support to delete a shelf., Close your account by contacting us or in your settings., You can delete your account yourself.]
 free_start:
-  Shown: ["Creating an Acme account is free.", "## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves., New accounts start with $5 free credit.]
-  Doubtful: ["# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
+  Shown: ["Sign up for free.", "# Limits\n| Plan | Calls |\n|-|-|\n| Free | 60 |", "Creating an Acme account is free.", "## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves., New accounts start with $5 free credit.]
+  Doubtful: ["# Loans\nOn the free plan, this call answers 403.", "# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
   Unrelated:
     - "Suppose that reader 12 leaves a free plan."
     - Use [Edge Rules](https://edge.example.net/rules). The free plan has 3 of them.
@@ -185,7 +205,7 @@ paid_plans:
   Shown: [Audit logs need a paid plan., The Pro plan has 10 seats.]
   Unrelated: [There are no paid plans., You need a Slack Pro plan for this.]
 charges:
-  Shown: ["# Billing\nInvoices come each month.", Buy credits under Billing., "# Errors\n402: insufficient credits.", Ten shelves cost $4/month., You are billed for each loan.]
+  Shown: ["Paid tiers have more shelves.", "The Acme fee is taken from each loan.", "# Billing\nInvoices come each month.", Buy credits under Billing., "# Errors\n402: insufficient credits.", Ten shelves cost $4/month., You are billed for each loan.]
   Doubtful: [Invoices are under Finance., Larger plans have more shelves., Let your customers buy credits.]
   Unrelated: ["# Credits\nThanks to all who helped.", "Subscribe to a topic, and end the subscription later.", "The script reads $1.", "We have plans for more shelves.", There are no fees., Each shelf holds ten books.]
 spending_by_api:
@@ -197,19 +217,21 @@ spend_cap:
   Doubtful: ["# Billing\nEach account has a spending limit of $50.", "# Usage of a route\nSet a daily budget for it."]
   Unrelated: ["# Billing\nSet a budget alert.", "# Trips\nSet a budget for each trip.", Set a limit on the page size.]
 test_mode:
-  Shown: ["Keys that start with `ak_test_` charge nobody.", Calls with a test key send nothing., Add `dry_run` to a request to see what it would do.]
+  Shown: ["Sandbox loans are simulated.", "Keys that start with `ak_test_` charge nobody.", Calls with a test key send nothing., Add `dry_run` to a request to see what it would do.]
   Doubtful:
     - The playground is a sandbox environment with sample shelves.
     - Sign with your own pair in production, and not with the test key.
     - "/docs/guides/staging\n# Staging\nKeep the test key out of production."
-  Unrelated: ["The tool send_test_email shows a draft.", "Set up a test environment on your laptop.", "Call it again with `dry_run: false`.", Pass --dry-run to the installer., Dry run the jobs with api in their name., Put your Stripe test key here., Test key rotation before you need it.]
+  Unrelated: ["Bookbase provides a sandbox environment for testing.", "Buy one in test mode if available.", "The tool send_test_email shows a draft.", "Set up a test environment on your laptop.", "Call it again with `dry_run: false`.", Pass --dry-run to the installer., Dry run the jobs with api in their name., Put your Stripe test key here., Test key rotation before you need it.]
 credential_step:
   "true":
+    - "API keys are issued from your account."
+    - "An API key (obtain it at acme.example)"
     - "You need an API key. Get one at acme.example."
     - "Open API Keys, and create a sandbox key."
     - Copy your API key from Settings.
     - Copy your API key from the dashboard.
-    - Sign up, and open the settings.
+    - Sign up, and your key is waiting.
     - No account is needed.
     - The API key is shown once when you add a desk.
     - An API key from the Acme site
@@ -220,6 +242,11 @@ credential_step:
     - "## 1. Get your API key\nPick a desk in the shop, and it is yours at once."
     - Your API secret for the calls below (made under Desk → Passes)
   "false":
+    - "Sign up, and open the settings."
+    - "Verify the key is active in your dashboard."
+    - "Copy your webhook secret from the dashboard."
+    - "Leave the block with no credential fields."
+    - "Connect the shelf via OAuth."
     - "Call only the desk that you created the token for."
     - "Make sure you have your API key."
     - "We find the best price for any token."

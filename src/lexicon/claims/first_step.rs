@@ -14,13 +14,21 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     const LONGEST_STEP: usize = 60;
     const FEWEST_WORDS: usize = 5;
     let in_set_words = pattern!(
-        r"(?x) \b(key|token)\b.{0,30}\b((get|create|generate|make)\sone|shows?n?\s(it\s)?(only\s)?once\swhen)\b
+        r"(?x) \b(key|token)\b.{0,30}\b((get|create|generate|make|obtain)\sone|(obtain|get)\s(it\s)?(from|at)|shows?n?\s(it\s)?(only\s)?once\swhen)\b
           | \brequest\s(an?|your)\s(\w+\s){0,2}(key|token)\b | ^an?\s(\w+\s){0,2}(key|token)\sfrom\b
           | \b(keys?|tokens?|credentials?)\s(\w+\s)?(from|is|are|can\sbe|lives?)\b.{0,60}\b(dashboard|settings|console|portal)\b
-          | \b(sign(s|ing)?([\s-]?up|\sin)|log\sin|register\s(for|at|with|an\saccount)|creat\w+\san?\s(\w+\s)?account|(with|by|via|uses?)\soauth)\b
-          | \bno\s(api\s)?(keys?|auth\w*|account|credentials?)\b | \b(without|(\w+n['’]t|not)\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
+          | \b(keys?|tokens?)\s(is|are)\s(issued|created|generated|sent|provided)\s(from|in|by|via|through|at)\b
+          | \bno\s(api\s)?(keys?|auth\w*|account|credentials?)(\s(is|are|required|needed|necessary|or|and|to)\b|\W*$|[,;.:)]) | \b(without|(\w+n['’]t|not)\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
     );
-    let obtains = |text: &str| in_set_words.is_match(text) || has_one_as_object(text);
+    // An account alone leads to a dashboard, and not yet to a call.
+    let names_one =
+        || pattern!(r"\b(keys?|tokens?|credentials?|secret)\b").is_match(&setting.page.passage(statement, 0));
+    let obtains = |text: &str| {
+        in_set_words.is_match(text)
+            || has_one_as_object(text)
+            || (opens_account(text) && names_one())
+            || (pattern!(r"\b(with|by|via|uses?) oauth\b").is_match(text) && !setting.page.code.is_empty())
+    };
     // "You need a key. Get one at …"
     let refers_back = || {
         pattern!(r"(^|, )(get|create|generate|request) (one|access)\b").is_match(statement.text)
@@ -46,7 +54,8 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     );
     let is_readers = owner_in(statement.text, setting) != Some(Owner::Other);
     match statement.form {
-        _ if pattern!(r"^(next steps?|what.s next|related|see also)\b").is_match(statement.heading) => false,
+        _ if statement.closes_page() || statement.is_check() => false,
+        _ if pattern!(r"\b(webhook|signing) secret").is_match(statement.text) => false,
         Form::Prose if word_count(statement.text) > LONGEST_STEP => false,
         Form::Prose if is_elsewhere || is_past || statement.text.ends_with('?') => false,
         Form::Prose if announces(statement.text) || is_of_one_read => false,
@@ -71,14 +80,24 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
 /// Whether the reader's credential stands near a place or an act that may give one.
 pub(crate) fn may_tell_how_to_get_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
     let near = pattern!(
-        r"\b(obtain|get|from|dashboard|console|portal|settings|contact|sign(ing)?.?up|issued|provided)\b"
+        r"\b(obtain|get|from|dashboard|console|portal|settings|contact|sign(ing)?.?up|issued|provided|generated?|received?)\b"
     );
     let may_be_step = || match statement.form {
         Form::Prose => near.is_match(statement.text) || setting.has_link_in(statement),
         Form::Heading => near.is_match(setting.page.text_under(statement)),
         Form::Code => false,
     };
-    !setting.is_aside(statement) && owner_in(statement.text, setting) == Some(Owner::Reader) && may_be_step()
+    let is_on_one =
+        || owner_in(setting.page.line_of(statement), setting) == Some(Owner::Reader) && may_be_step();
+    let may_lead_to_one = statement.form != Form::Code
+        && opens_account(statement.text)
+        && setting.page.code.iter().any(|it| pattern!(r"key|token|secret").is_match(&it.text));
+    !setting.is_aside(statement) && !statement.closes_page() && (may_lead_to_one || is_on_one())
+}
+
+fn opens_account(text: &str) -> bool {
+    pattern!(r"\b(sign(s|ing)?([ -]?up| in)|log in|register (for|at|with|an account)|creat\w+ an? (\w+ )?account)\b")
+        .is_match(text)
 }
 
 /// Whether a verb of getting has a credential as its object. In "find the price of a token", another noun comes first.

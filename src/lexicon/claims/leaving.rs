@@ -19,8 +19,13 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     let takes_all = pattern!(
         r"\b(all|every|entire|whole|complete|full)\b.*\b(csv|json|file|archive|zip|sql)|\b(csv|json)\b.*\b(all|every|your)\b|\bexports?\b.*\bfile\b"
     );
+    // A backup may stay with the vendor.
+    let is_backup = pattern!(r"\bback.?up").is_match(setting.page.heading())
+        && !pattern!(r"export|dump|download (all|your|the)").is_match(text);
     let is_the_page = Topic::Export.is_named_by(setting.page.heading());
     let is_in_place = is_the_page || Topic::Export.is_named_by(statement.heading);
+    let is_of_one_thing =
+        [statement.heading, text].iter().any(|it| pattern!(r"^export(ing)? an? ").is_match(it));
     let source = pattern!(r"\b(?:export|download)\w* .{0,40}\bfrom ((?-i:[A-Z])\w+)\b( \w+)?").captures(text);
     let is_anothers = source.is_some_and(|found| {
         !setting.is_named_in(&found[1])
@@ -34,13 +39,13 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     let is_told = takes_data.is_match(text) || (is_in_place && takes_all.is_match(text));
     // A step that saves a list as a table may be the export, whatever words lead up to it.
     let saves_table = pattern!(
-        r"\b(export|download)\b.{0,60}\b(as|to|in) (an? )?(\w+ )?(csv|jsonl?|excel|xlsx|snapshot|archive)\b|\b(csv|bulk) export"
+        r"\b(export|download)\b.{0,60}\b(as|to|in) (an? )?(\w+ )?(csv|jsonl?|excel|xlsx|snapshot|archive)\b|\b(csv|bulk) export\b"
     );
     if is_anothers || denies(text) || speaks_of_customers(text) {
         Support::Unrelated
     } else if !is_told {
         if saves_table.is_match(text) && !setting.is_guide() { Support::Doubtful } else { Support::Unrelated }
-    } else if pattern!(r"\bit (can|may) be\b").is_match(text) {
+    } else if is_backup || is_of_one_thing || pattern!(r"\bit (can|may) be\b").is_match(text) {
         Support::Doubtful
     } else if is_the_page || (is_addressed.is_match(text) && (is_in_place || !setting.is_guide())) {
         Support::Shown
@@ -53,10 +58,13 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
 
 /// The steps of a how-to guide need not say again what its title does.
 fn export_by_title(heading: &str, setting: &Setting<'_>) -> Support {
-    let is_how_to = pattern!(r"^(how to )?export(ing)? .*\b(data|records|csv|json)\b").is_match(heading);
+    let is_how_to = pattern!(r"^(how to )?export(ing)? .*\b(data|records|csv|json)\b|^(data|bulk) exports?$")
+        .is_match(heading);
+    let names_only_that =
+        pattern!(r"^(export(ing)? (all )?(your )?data|(data|bulk) exports?)$").is_match(heading);
     if !is_how_to || speaks_of_customers(heading) || pattern!(r"\bfrom\b").is_match(heading) {
         Support::Unrelated
-    } else if heading == setting.page.heading() {
+    } else if heading == setting.page.heading() || (names_only_that && !setting.is_guide()) {
         Support::Shown
     } else {
         Support::Doubtful
@@ -66,9 +74,16 @@ fn export_by_title(heading: &str, setting: &Setting<'_>) -> Support {
 pub(super) fn self_serve(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     // The text under it may say that only staff can.
     if statement.form == Form::Heading {
-        let is_on_it = pattern!(r"^\w+ (your |my )?account\W*$").is_match(statement.text);
-        let most =
-            if is_on_it && !asks_staff(&setting.page.text) { Support::Doubtful } else { Support::Unrelated };
+        let is_on_it =
+            pattern!(r"^\w+ (your |my |the )?(account|plan|subscription)\W*$").is_match(statement.text);
+        let under = setting.page.text_under(statement);
+        let most = if !is_on_it || asks_staff(under) {
+            Support::Unrelated
+        } else {
+            Support::sure_if(
+                setting.is_on(Topic::Billing) && !asks_staff(&setting.page.text) && !denies(under),
+            )
+        };
         return ends_account(statement, setting).min(most);
     }
     let says_how = pattern!(
@@ -116,7 +131,7 @@ fn ends_account(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
             || setting.is_on(Topic::Pricing)
             || Topic::Billing.is_named_by(statement.heading);
         let in_portal = pattern!(
-            r"\bcancel(l?ing|lation)?\b.*\b(in|through|from|via) (\w+ ){1,3}(portal|dashboard|settings)\b"
+            r"\bcancel(l?ing|lation)?\b.*\b(in|through|from|via) (\S+ ){1,3}(portal|dashboard|settings)\b"
         );
         if is_on_bill && in_portal.is_match(text) && !denies(text) && !setting.is_about_customers() {
             return Support::Shown;
@@ -127,7 +142,7 @@ fn ends_account(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
         is_grammar(word) || pattern!(r"^(own|paid|pro|current|user|entire|whole|personal)$").is_match(word)
     };
     let is_own_kind = found["kind"].split_whitespace().all(is_plain) || setting.is_named_in(&found["kind"]);
-    let is_a_part = pattern!(r"^ (member|user|key|token|invit|variable|role|environment|setting)")
+    let is_a_part = pattern!(r"^['’]s |^ (member|user|key|token|invit|variable|role|environment|setting)")
         .is_match(&text[found.get_match().end()..]);
     if !is_own_kind || is_a_part || by_vendor.is_match(text) || denies(text) || speaks_of_customers(text) {
         return Support::Unrelated;

@@ -9,6 +9,7 @@ mod leaving;
 mod obtaining;
 mod owner;
 mod paying;
+mod section;
 mod subject;
 
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::first_step::{may_tell_how_to_get_one, tells_how_to_get_one};
 pub(crate) use self::obtaining::posts_for_one;
 pub(crate) use self::subject::{Setting, sells_keys};
-use super::topic::Topic;
+use super::topic::{Topic, names_error_list};
 use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::{Pattern, pattern};
 
@@ -61,7 +62,7 @@ impl Claim {
                 pattern!(r"key|token|credential|sign-?up|regist|device (code|flow|auth)|browser|\bpost\b")
             }
             Self::CredentialScopes => pattern!(
-                r"\b(scop(e|es|ed)|permissions?|read[- ]only|(full|write|read) access|restrict\w*|privileges)\b"
+                r"\b(scop(e|es|ed)|permissions?|read[- ]only|(full|write|read|you|of) access|restrict\w*|privileges)\b"
             ),
             Self::CredentialLifetime => pattern!(
                 r"\b(expir|life(time|span)|valid\b|ttl\b|lasts?\b|good for|(long|short)-lived|work(s|ing)? (for|after|until))"
@@ -73,11 +74,11 @@ impl Claim {
             Self::SelfServeExit | Self::ExitThroughSupport => {
                 pattern!(r"\b(delet|clos|cancel|terminat|deactivat|end\b|downgrad)")
             }
-            Self::FreeStart => pattern!(r"\b(free|card|0)\b"),
+            Self::FreeStart => pattern!(r"\b(free|card|credits|0)\b"),
             Self::CardToStart => pattern!(r"\b(card|payment method)\b"),
             Self::PaidPlans => pattern!(r"\b(plan|tier|subscription|upgrade)"),
             Self::Charges => pattern!(
-                r"(?x) \b(billed|billing|charged|invoices|fees?|pricing|credits|prepaid|top.up|spend(ing)?\s(limit|cap)|paid\s\w+|upgrade\syour)\b | [$€£]\s?(\d[\d.,]\d|\d/)
+                r"(?x) \b(billed|billing|charged|invoices|fees?|pricing|credits|prepaid|top.up|spend(ing)?\s(limit|cap)|paid\s\w+|upgrade\s(your|to)|pay.as.you.go)\b | [$€£]\s?(\d[\d.,]\d|\d/)
                   | \b(free|higher|larger|cloud|your|our|all|available|active|monthly)[\s-](\w+\s)?(plans?|tiers?|subscription|trial)\b"
             ),
             Self::SpendingByApi => pattern!(r"usage|balance|credits|billing"),
@@ -94,11 +95,10 @@ impl Claim {
                     r"\b(creat|mint|generat|issu)\w* (\S+ ){0,3}(key|token)|(key|token)s?\W(create|mint)|/\S*(key|token)"
                 )
             }
-            Self::CredentialScopes => {
-                pattern!(
-                    r"\b(key|token)s?,? (\w+ ){0,3}(scoped|(has|have|with|inherits?) .{0,40}(scope|permission|privilege))|\b(scope|permission)s? (of|for) "
-                )
-            }
+            Self::CredentialScopes => pattern!(
+                r"(?x) ^(\S+\s){0,4}(key|token)s?,?\s(\w+\s){0,3}(scoped|(has|have|inherits?|carr\w+|grants?|provides?)\s.{0,40}(scope|permission|privilege|access))
+                  | \b(available|following)\s(\w+\s)?scopes | \b(key|token)s?\s(that\sare|can\sbe)\sscoped | \bscopes\s(are:|\(e)"
+            ),
             Self::CredentialLifetime => {
                 pattern!(r"\b(expir|valid|last|life)\w* (\w+ ){0,2}(\d|one\b|an?\b|date)|never expir")
             }
@@ -107,30 +107,38 @@ impl Claim {
                     r"\b(revok|delet)(e|ing) (\w+ ){0,3}(keys?|tokens?)\b|\bcan be (revoked|deleted)|(?-i:\bDELETE) \S*/"
                 )
             }
-            Self::DataExport => pattern!(r"\b(export|download)s? .*\b(all|every\w*|csv|json|zip|file)\b"),
+            Self::DataExport => pattern!(
+                r"\b(export|download)s? (\w+ ){0,2}(all|every\w*|your (\w+ )?data|organi[sz]ation|account|workspace)\b"
+            ),
             Self::SelfServeExit | Self::ExitThroughSupport => {
                 pattern!(r"\b(delete|close|cancel) (your )?(\w+ )?(account|plan|subscription)\b")
             }
-            Self::FreeStart => {
-                pattern!(r"\bno (credit |payment )?card\b|\bfree forever\b|\bstarts? .*\bfree\b")
-            }
-            Self::TestMode => pattern!(r"\b(without|instead|never|not|nothing|real|live|production)\b"),
+            Self::FreeStart => pattern!(
+                r"\bno (credit |payment )?card\b|\bfree forever\b|\b(starts?|sign up|create|offers?) .*\bfree\b|^(the )?free (plan|tier)\W* (is|has|includes|gives|\W?0)"
+            ),
+            Self::TestMode => pattern!(
+                r"(?x) \b(provides?|offers?|has|have|is|use|in)\s(also\s)?(an?|our)\s(\w+\s)?(sandbox|test)
+                  | ^(the\s|our\s)?(sandbox|test)\s(\w+\s)?(mode|environment|keys)\s(\S+\s)?(is|are|lets?|never|do|does|uses?|access)\b"
+            ),
             Self::SpendingByApi => pattern!(r"/(usage|balance|credits|billing)"),
             Self::CardToStart | Self::PaidPlans | Self::Charges | Self::SpendCap => self.cue(),
         }
     }
 
-    /// Whether the statement gives the particulars that a reader needs, and does not only name the subject.
-    pub fn is_detailed_in(self, statement: &Statement<'_>) -> bool {
+    /// Whether the text gives the particulars that a reader needs, and does not only name the subject.
+    pub fn is_detailed_in(self, text: &str) -> bool {
         let particulars = match self {
             Self::CredentialRevocation | Self::SelfServeExit | Self::DataExport => pattern!(
                 r"\b(click|press|select|settings|dashboard|console|page|button|command|run|steps|endpoint|(?-i:DELETE|POST|GET))\b|:$|[→>]|\w (?-i:Revoke|Delete|Export)\b"
             ),
             Self::CredentialScopes => pattern!(r"\b(read|write|full|admin|each|control|only|limit|specific)"),
+            Self::CredentialWithoutBrowser => {
+                pattern!(r"^(?-i:POST) \S+( …|$)|\b(curl|can|programmatically|grant|flow)\b")
+            }
             _ => self.cue(),
         };
-        let leans_on_another = pattern!(r"^(it|they|this|that)\b").is_match(statement.text);
-        particulars.is_match(statement.text) && !leans_on_another
+        let leans_on_another = pattern!(r"^(use )?(it|they|this|that)\b").is_match(text);
+        particulars.is_match(text) && !leans_on_another
     }
 
     /// The subject of the pages that are likeliest to make it.
@@ -187,14 +195,13 @@ impl Claim {
                 self,
                 Self::CredentialWithoutBrowser | Self::CredentialRevocation | Self::SpendingByApi
             ),
-            Form::Heading => matches!(
+            Form::Heading => !matches!(
                 self,
-                Self::FreeStart
-                    | Self::CredentialWithoutBrowser
-                    | Self::DataExport
-                    | Self::SelfServeExit
-                    | Self::Charges
-                    | Self::SpendingByApi
+                Self::ExitThroughSupport
+                    | Self::CardToStart
+                    | Self::PaidPlans
+                    | Self::SpendCap
+                    | Self::TestMode
             ),
         };
         if !is_readable || !self.cue().is_match(statement.text) {
@@ -205,6 +212,11 @@ impl Claim {
         }
         let support = match self {
             Self::CredentialWithoutBrowser => obtaining::without_browser(statement, setting),
+            Self::CredentialScopes | Self::CredentialLifetime | Self::CredentialRevocation
+                if statement.form == Form::Heading =>
+            {
+                section::on_credential(self, statement, setting)
+            }
             Self::CredentialScopes => credentials::scopes(statement, setting),
             Self::CredentialLifetime => credentials::lifetime(statement, setting),
             Self::CredentialRevocation => credentials::revocation(statement, setting),
@@ -222,7 +234,9 @@ impl Claim {
         // A list of errors tells what may have gone wrong, and not how things are. Only a lack of credit does both.
         let most = if self == Self::Charges {
             Support::Shown
-        } else if pattern!(r"^[45]\d\d\b").is_match(statement.text) {
+        } else if pattern!(r"^([\w ]+ \| )?[45]\d\d\b").is_match(statement.text)
+            || (self.topic() == Topic::Auth && names_error_list(statement.heading))
+        {
             Support::Unrelated
         } else {
             Support::sure_if(!setting.is_among_errors())
@@ -243,8 +257,13 @@ impl Support {
 
 /// Whether the sentence only says what a page is about.
 pub(crate) fn announces(text: &str) -> bool {
-    pattern!(r"^(learn|find out|understand|see how|(in )?this (guide|page|section|article|document)\b|(\w+, ){2,}(and|or) \w)")
+    pattern!(r"^(learn|find out|understand|see how|(in )?this (guide|page|section|article|document|walks)\b|you.ll find|(\w+, ){2,}(and|or) \w)")
         .is_match(text)
+}
+
+/// Whether the sentence is about an exception or another time, and so a poor one to quote for the rule.
+pub(crate) fn is_hedged(text: &str) -> bool {
+    pattern!(r"\b(still|even|cannot|regardless|unless|instead of|previous|older|legacy|existing|because|[45]\d\d)\b").is_match(text)
 }
 
 /// Whether the sentence says that something cannot be done or had.

@@ -27,7 +27,9 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
         );
         // "Get and use a key with the CLI" says where it is used.
         let is_used = pattern!(r"\bus(e|ing) (\w+ ){0,3}(key|token)s? with\b").is_match(text);
+        let needs_browser = pattern!(r"\b(requires?|needs?) an? (browser|dashboard) session").is_match(text);
         !denies(text)
+            && !needs_browser
             && !is_used
             && (posts_for_one(text) || by_program.is_match(text) || commands_one(statement, setting))
     };
@@ -44,7 +46,12 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
         let by_a_call = pattern!(
             r"\b(creat|generat|mint|issu)\w*\b.*\b(programmatically|(by|via|through|with) (the|our) (api|cli)\b)|(?-i:\bPOST) /\S*(token|key|sign-?up)"
         );
-        return if denies(text) { Support::Unrelated } else { in_other_words(by_a_call, statement, setting) };
+        let is_for_use = pattern!(r"\bto use with\b").is_match(text);
+        return if denies(text) || is_for_use {
+            Support::Unrelated
+        } else {
+            in_other_words(by_a_call, statement, setting)
+        };
     }
     // Away from the first steps, a call to another's host may be an example of the product's own work.
     let host = pattern!(r"https?://([a-z][\w-]*(\.[\w-]+)+)").captures(text);
@@ -62,8 +69,8 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
 /// Whether the text has a POST to a path that issues a credential, and is not below one of the product's things.
 pub(crate) fn posts_for_one(text: &str) -> bool {
     let issuing = pattern!(
-        r"(?x) (^|[\s'\x22(]|//[^/\s]+|(^|[^/{<\w-])[{<]+[\w-]+[}>]+|(?-i:[A-Z_]{3})) (/(api|rest|v\d[\w.]*|auth|oauth2?|accounts?|users?|me|orgs?|organi[sz]ations?|teams?|workspaces?|projects?|[{:<$][^/\s]*))*
-          /((api|access|agent|personal|auth|app)[-_]?)*(keys?|tokens?|credentials|sign-?up|register|login) (/[{:<$][^/\s]*)? /? ([\s'\x22?,.)]|$)"
+        r"(?x) (^|[\s'\x22(]|//[^/\s]+|(^|[^/{<\w-])[{<]+[\w-]+[}>]+|(?-i:[A-Z_]{3})) (/(api|rest|v\d[\w.]*|agent|auth|oauth2?|accounts?|users?|me|orgs?|organi[sz]ations?|teams?|workspaces?|projects?|[{:<$][^/\s]*))*
+          /((request|create|api|access|agent|personal|auth|app)[-_]?)*(keys?|tokens?|credentials|sign-?up|register|login) (/[{:<$][^/\s]*)? /? ([\s'\x22?,.)]|$)"
     );
     // An address in the body is data, and not where the call goes.
     let field = pattern!(r#""\w+"\s*:\s*"[^"]*""#);
@@ -86,9 +93,12 @@ fn posts(text: &str) -> bool {
         r"(?-i:\bPOST)( request)?( to)? \S*/|\bcurl\b(?s:.*)\s(-d\s|--data|--json\s|(-X)?\W?POST\b)|method:\s\W?POST"
     );
     // OAuth's token endpoint mostly ends a flow that began in a browser.
-    let follows_browser = pattern!(r"oauth2?/|authorization_code").is_match(text)
+    let follows_browser = pattern!(r"oauth2?/|authorization_code|code_verifier|refresh_token|--cookie")
+        .is_match(text)
         && !pattern!(r"client_credentials|password|device").is_match(text);
-    post.is_match(text) && !follows_browser
+    // The reader's own server may hand tokens on to its pages.
+    let is_readers_route = pattern!(r#"\b(fetch|app\.post|router\.post)\(["']/"#).is_match(text);
+    post.is_match(text) && !follows_browser && !is_readers_route
 }
 
 pub(super) fn commands_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
@@ -97,6 +107,9 @@ pub(super) fn commands_one(statement: &Statement<'_>, setting: &Setting<'_>) -> 
     );
     let found = command.captures(statement.text);
     found.is_some_and(|found| {
-        setting.is_named_in(&found[1]) || (statement.form == Form::Code && is_credentials_page(setting))
+        setting.is_named_in(&found[1])
+            || (statement.form == Form::Code
+                && is_credentials_page(setting)
+                && !pattern!(r"\b(private|public) key").is_match(statement.text))
     })
 }

@@ -7,17 +7,25 @@ use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::word_count;
 use crate::lexicon::topic::Topic;
 
-/// On the page about the reader's credential, a sentence on the subject may make the claim in words that no rule
-/// knows. It keeps the claim from being called absent. One that tells of a failure does not.
+/// A sentence on the subject and on the reader's credential may make the claim in words that no rule knows.
+/// It keeps the claim from being called absent. One that tells of a failure does not.
 pub(super) fn in_other_words(subject: &Pattern, statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let text = statement.text;
     let is_on_failure = pattern!(
-        r"^\W*(if|[45]\d\d)\b|\b(invalid|insufficient|errors?|unauthori[sz]ed|forbidden|rejected)\b"
+        r"^\W*(if|[45]\d\d|expired)\b|\b(invalid|insufficient|errors?|unauthori[sz]ed|forbidden|rejected)\b"
     );
+    let is_on_theirs = || {
+        if is_credentials_page(setting) {
+            return owner_in(setting.page.line_of(statement), setting).is_some();
+        }
+        owner_in(text, setting).is_some()
+            && usual_owner(setting) == Owner::Reader
+            && !setting.is_guide()
+            && !text.contains(" | ")
+    };
     let may_tell = statement.form == Form::Prose
         && subject.is_match(text)
-        && is_credentials_page(setting)
-        && owner_in(setting.page.line_of(statement), setting).is_some()
+        && is_on_theirs()
         && !is_on_a_connection(setting)
         && !is_on_failure.is_match(text)
         && !announces(text);
@@ -33,9 +41,14 @@ pub(super) fn is_on_a_connection(setting: &Setting<'_>) -> bool {
 pub(super) fn for_reader(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let is_in_place = is_on_credentials(statement, setting);
     let account = pattern!(r"\baccess to your ((?-i:[A-Z][a-z])\w+) account").captures(statement.text);
-    let owner = match owner_in(statement.text, setting).or_else(|| owner_in(statement.heading, setting)) {
+    // A sentence without a subject goes on about what its paragraph named.
+    let goes_on = pattern!(r"^(expir\w+|valid|lasts)\b").is_match(statement.text);
+    let around =
+        [statement.text, if goes_on { setting.page.line_of(statement) } else { "" }, statement.heading];
+    let owner = match around.into_iter().find_map(|text| owner_in(text, setting)) {
         _ if account.is_some_and(|found| setting.is_another_vendor(&found[1])) => Owner::Other,
         _ if speaks_of_customers(statement.text) || speaks_of_customers(statement.heading) => Owner::Other,
+        _ if pattern!(r"\bwebhook").is_match(statement.heading) => Owner::Other,
         None if !is_in_place => Owner::Other,
         None | Some(Owner::Unclear) if last_owner(statement, setting) == Some(Owner::Other) => Owner::Other,
         None | Some(Owner::Unclear) => usual_owner(setting),

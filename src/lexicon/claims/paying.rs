@@ -13,8 +13,12 @@ fn needs_no_card() -> &'static Pattern {
 }
 
 pub(super) fn free_start(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
-    let free_plan = pattern!(
-        r"\bfree (plan|tier|forever|account)\b|\b(creating an? (\w+ ){0,2}account|signing up) is free\b|\bforever free\b|^free\W+0\b|\bnew \w+ (\S+ ){1,4}free credit"
+    // In a table of plans, a row is named after its plan.
+    let free_plan = pattern!(r"\bfree (plan|tier)\b|^free( \||:) ");
+    let offer = pattern!(
+        r"(?x) \bfree\s(forever|(\w+\s)?account)\b | \bforever\sfree\b | \b(creating\san?\s(\w+\s){0,2}account|signing\sup)\sis\sfree\b | ^free\W+0\b
+          | \bsign\sup\s(\S+\s){0,4}for\sfree\b | \b(new\s\w+|sign.?up)\s(\S+\s){1,6}free\scredit | \bwe\s(give|offer)\s(\S+\s){0,2}(free|trial)\scredit | \bget\sfree\scredits\b
+          | \bnew\s(\w+\s)?(account|user)s?\s(get|receive|start)s?\s(with\s)?\S+\s(in\s)?credits"
     );
     // In a table of limits, a bare 0 is how many the plan allows.
     if pattern!(r"^free \| 0\b").is_match(statement.text) && !setting.is_on(Topic::Pricing) {
@@ -28,21 +32,21 @@ pub(super) fn free_start(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     let is_gone = pattern!(r"\bno (longer \w+ (an? )?)?free\b|\b(removed|retired|discontinued)\b")
         .is_match(statement.text);
     let is_hosted = !run_by_reader.is_match(statement.text) && !run_by_reader.is_match(statement.heading);
-    let has_plan = is_vendors(free_plan, statement, setting) && !is_gone && !denies(statement.text);
+    let is_told = |words| is_vendors(words, statement, setting) && !is_gone && !denies(statement.text);
     let is_plain = is_free_card || is_vendors(needs_no_card(), statement, setting);
-    // Far from the prices, a free plan may be one in an example about the reader's own app.
     let is_in_place =
         [Topic::Pricing, Topic::Billing, Topic::Limits].into_iter().any(|topic| setting.is_on(topic));
-    let is_an_offer = pattern!(
-        r"\d|\b(our|offers?|start|sign(ed)? up|try|forever|your account|the free (plan|tier) \w+s)\b"
-    )
-    .is_match(statement.text)
-        || setting.is_named_in(statement.text);
+    // Far from the prices, a free plan may be another vendor's, or one in an example about the reader's own app.
+    let presents_plan = pattern!(
+        r"(?x) \b(our|offers?\s(\w+\s){0,2}|(there\sis|ha(s|ve))\san?|(start\w*|created|sign(ed)?\sup)\s(\w+\s)?(on|with|for)\s(the|an?))\s?free\s(plan|tier)
+          | \bfree\s(plan|tier)\s(\w+\s)?(is|has|includes|gives|gets?|grants|allows|lets|comes|offers|covers)\b | \bfree\s(plan|tier)\b.*[$€£]\s?\d"
+    );
+    let is_an_offer = is_plain || is_told(offer) || is_in_place || presents_plan.is_match(statement.text);
     let is_anothers =
         || !is_in_place && !setting.is_named_in(statement.text) && setting.is_beside_foreign_link(statement);
-    if !is_hosted || !(is_plain || has_plan) || is_anothers() {
+    if !is_hosted || !(is_plain || is_told(offer) || is_told(free_plan)) || is_anothers() {
         Support::Unrelated
-    } else if is_plain || is_in_place || is_an_offer {
+    } else if is_an_offer {
         Support::Shown
     } else {
         Support::Doubtful
@@ -77,6 +81,8 @@ pub(super) fn charges(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppo
     let of_reader = pattern!(
         r"(?x) \b(buy|purchase|add|top\sup|insufficient|out\sof|prepaid)\s(\w+\s)?credits\b | \bcredits\s(consumed|used|remaining)\b
           | \b(top\sup|upgrade)\syour\s(\w+\s)?(wallet|balance|account|plan|subscription)\b | \bprepaid\s(\w+\s)?balance
+          | \b(paid|pricing|higher.tier)\s(plans?|tiers?|add-ons?|accounts?|seats?)\b | \bpay.as.you.go\b | \bupgrade\sto\s(the|an?)\s\w+\splan\b
+          | \byour\s(current\s)?plan(.s)?\s(quota|limit|include|allow|does) | \b(in|on)\sour\s\w+\s(plan|tier)\b | ^your\sfee\b
           | \byou(\sare|\swill\sbe|.ll\sbe|.re)\s(only\s)?(charged|billed) | [$€£]\s?[\d.,]*[1-9][\d.,]*\s?(/|per\s)\s?(mo|year|seat|user|request|call|credit)"
     );
     let is_free = pattern!(
@@ -85,7 +91,10 @@ pub(super) fn charges(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppo
     // Only a vendor that charges has a page that is called just "Billing".
     let is_its_page = pattern!(r"^(\w+ (and|&) )?billing( (and|&) \w+)?$").is_match(setting.page.heading())
         && !setting.is_about_customers();
-    let is_sure = (is_its_page || is_vendors(of_reader, statement, setting))
+    let is_its_fee = pattern!(r"(\w+)(?:'s)? (?:fees?|invoices|pricing)\b")
+        .captures(statement.text)
+        .is_some_and(|found| setting.is_named_in(&found[1]));
+    let is_sure = (is_its_page || is_its_fee || is_vendors(of_reader, statement, setting))
         && !setting.is_guide()
         && !denies(statement.text);
     // A free product thanks its authors under that title.
@@ -152,7 +161,7 @@ pub(super) fn spend_cap(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
 
 pub(super) fn test_mode(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let mode = pattern!(
-        r"\b(test mode|api\b.{0,40}\btest environment|sandbox (environment|mode|keys?|account|server|api)|(test|testnet|sandbox) (api )?keys?)\b|\bkeys?\b.*\b[a-z]{2,4}_test_"
+        r"\b(test mode|api\b.{0,40}\btest environment|sandbox (environment|mode|keys?|account|server|api)|(test|testnet|sandbox) (api )?keys?)\b|\bkeys?\b.*\b[a-z]{2,4}_test_|\b[a-z]{2,4}_test_.*\b(sandbox|testing)\b|^sandbox\b.{0,60}\b(simulated|no real)\b|://[\w.-]*\b(sandbox|staging)\b.*\b(sandbox|testing)\b"
     );
     // Any installer may have a flag for a dry run.
     let dry_call = pattern!(r"\bdry.run\b").is_match(statement.text)
@@ -160,7 +169,7 @@ pub(super) fn test_mode(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
             .is_match(statement.text);
     let text = statement.text;
     let is_verb = pattern!(
-        r"(^|\bto )test (api )?key\b|^test api keys (in|with|before)\b|dry.run\W+false|\brun it in\b"
+        r"(^|\bto )test (api )?key\b|^test api keys (in|with|before)\b|dry.run\W+false|\brun it in\b|\bif available\b|\bnot in (an?|the)\b"
     )
     .is_match(text);
     let is_key = mode.find(text).is_some_and(|found| pattern!(r"\bkeys?\b").is_match(found.as_str()));
@@ -169,13 +178,16 @@ pub(super) fn test_mode(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
         || Topic::Auth.certainty(setting.page.heading(), &setting.page.url) > 2
         || pattern!(r"\bapi\b").is_match(text);
     // A sandbox may as well be a playground, or a machine that the product rents out.
-    let is_for_trying = pattern!(r"\b(live|real|charg\w+|send\w*|deliver\w*|bill\w*)\b").is_match(text)
+    let is_for_trying = pattern!(r"://|\b(live|real|simulated|charg\w+|send\w*|deliver\w*|bill\w*)\b")
+        .is_match(text)
         || (pattern!(r"\b(test\w*|production)\b").is_match(text) && (is_in_place || !is_key));
     let is_own = !setting.is_guide() || setting.is_on(Topic::TestMode) || setting.is_named_in(text);
     let is_products_key = setting.sells_keys && is_key;
+    let is_in_passing =
+        (text.contains(" | ") && !is_in_place) || (dry_call && setting.page.is_summed_up_by(statement));
     if !(dry_call || is_vendors(mode, statement, setting)) || is_verb || denies(text) {
         Support::Unrelated
-    } else if is_own && !is_products_key && (dry_call || is_for_trying) {
+    } else if is_own && !is_products_key && !is_in_passing && (dry_call || is_for_trying) {
         Support::Shown
     } else {
         Support::Doubtful
@@ -185,7 +197,11 @@ pub(super) fn test_mode(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
 /// Whether the statement has the words, and they are neither another vendor's nor the reader's own offer.
 fn is_vendors(words: &Pattern, statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
     let Some(found) = words.find(statement.text) else { return false };
+    let offerer = pattern!(r"^((?:(?-i:[A-Z])\w+ ){1,3})(?:provides|offers) ").captures(statement.text);
     !setting.ends_with_another_vendor(&statement.text[..found.start()])
+        && offerer.is_none_or(|name| {
+            setting.is_named_in(&name[1]) || pattern!(r"^(the|our|it|this) ").is_match(&name[1])
+        })
         && !speaks_of_customers(statement.text)
         && (!setting.is_about_customers() || Topic::Pricing.fits(setting.page.heading(), &setting.page.url))
 }

@@ -8,7 +8,7 @@ use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{runs, tokens, word_count};
 use crate::formats::text::public_suffix::site_of;
 use crate::lexicon::effect::verb;
-use crate::lexicon::topic::{Topic, is_reference, names_error_list};
+use crate::lexicon::topic::{Topic, is_changelog, is_reference, names_error_list};
 
 const LONGEST_SENTENCE: usize = 80;
 const MOST_LINKS: usize = 500;
@@ -78,24 +78,18 @@ impl<'p> Setting<'p> {
         let is_prompt = pattern!(r"\bprompts?\b|\b(example|sample) (output|response|conversation)")
             .is_match(statement.heading);
         // A changelog tells of one change, and not of how things are.
-        let is_history = pattern!(r"^(change ?log|release notes)$").is_match(self.page.heading())
-            || pattern!(r"/(change-?log|release-notes)(/|$)").is_match(self.page.url.path());
+        let is_history = is_changelog(self.page.heading(), &self.page.url);
         // A contract covers what may not exist, and has its own sense of words such as "export".
         let is_contract = pattern!(r"^terms of (use|service)|\b(addendum|agreement|privacy policy)$")
             .is_match(self.page.heading())
             || pattern!(r"/(terms|tos|privacy)/?$").is_match(self.page.url.path());
-        // Help with a failure says what to check, and not how things are.
-        let is_check =
-            pattern!(r"(^|: )(verify|check|ensure|make sure|confirm) (that|if|whether|your|the)\b")
-                .is_match(statement.text)
-                && !statement.text.contains("GET ");
         // A list that has lost its line breaks puts unrelated words side by side.
         let is_run_on = statement.form == Form::Prose && word_count(statement.text) > LONGEST_SENTENCE;
         let is_supposed = pattern!(r"^(let.s say|suppose|imagine)\b").is_match(statement.text);
         is_quoted
             || is_supposed
             || is_run_on
-            || is_check
+            || statement.is_check()
             || is_prompt
             || is_history
             || is_contract

@@ -94,6 +94,11 @@ impl Stop {
         Self { cause, reason: reason.into(), remedy: cause.usual_remedy().to_owned() }
     }
 
+    /// The rules found a passage that only a reader can judge.
+    pub fn undecided(reason: impl Into<String>) -> Self {
+        Self::stuck(reason).with_remedy("Read the passage, or let a model judge it with --panel.")
+    }
+
     pub fn with_remedy(self, remedy: impl Into<String>) -> Self {
         Self { remedy: remedy.into(), ..self }
     }

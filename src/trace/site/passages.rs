@@ -6,9 +6,9 @@ use std::collections::HashSet;
 use super::{Document, Site};
 use crate::formats::page::{Form, Page};
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::prose::{excerpt, tokens};
-use crate::lexicon::claims::{Claim, Setting, Support, announces, sells_keys};
-use crate::lexicon::topic::Topic;
+use crate::formats::text::prose::tokens;
+use crate::lexicon::claims::{Claim, Setting, Support, announces, is_hedged, sells_keys};
+use crate::lexicon::topic::{Topic, is_superseded};
 use crate::trace::Sought;
 
 /// How many passages are kept for one claim.
@@ -55,20 +55,22 @@ impl Site {
                 let is_under_heading = claim.cue().is_match(statement.heading);
                 let names_api_key =
                     topic == Topic::Auth && pattern!(r"\bapi (key|token)").is_match(statement.text);
-                let is_detailed = claim.is_detailed_in(&statement);
+                let is_detailed = claim.is_detailed_in(&page.quotation(&statement));
                 // The section that is titled with the question answers it, whichever words its sentences use.
-                let is_plain =
-                    [statement.text, statement.heading].iter().any(|it| claim.plainest().is_match(it));
-                let signs = [is_on_topic, names_api_key, is_plain, is_detailed];
+                let is_plain = claim.plainest().is_match(statement.text) || statement.form == Form::Heading;
+                let is_titled = claim.plainest().is_match(statement.heading);
+                let signs = [is_on_topic, names_api_key, is_plain || is_titled, is_detailed];
                 let rank = (
-                    support,
-                    !announces(statement.text) && (is_detailed || !page.is_summed_up_by(&statement)),
+                    (support, !is_superseded(&page.url)),
+                    !(announces(statement.text)
+                        || page.is_summed_up_by(&statement)
+                        || statement.closes_page()),
                     !setting.is_guide(),
+                    (is_plain || is_titled) && is_detailed && !is_hedged(statement.text),
                     is_on_topic && names_api_key,
                     signs.into_iter().filter(|sign| *sign).count(),
                     is_detailed,
-                    names_api_key,
-                    is_on_topic,
+                    (names_api_key, is_on_topic),
                     !pattern!(r"^(if|when|once|after|because)\b").is_match(statement.text),
                     is_under_heading,
                     statement.is_whole(),
@@ -80,14 +82,14 @@ impl Site {
         found.sort_by_key(|(rank, ..)| Reverse(*rank));
         let mut seen = HashSet::new();
         let distinct = found.into_iter().filter(|(.., statement)| seen.insert(statement.text));
-        let retrieved = distinct.take(MOST_KEPT).map(|((support, ..), document, page, statement)| {
+        let retrieved = distinct.take(MOST_KEPT).map(|(((support, _), ..), document, page, statement)| {
             let words = claim.plainest().find(statement.text).or_else(|| claim.cue().find(statement.text));
             let at = words.map_or(0, |words| words.start());
             Retrieved {
                 document,
                 page,
                 heading: statement.heading,
-                text: excerpt(&page.quotation(&statement), at),
+                text: page.passage(&statement, at),
                 support,
             }
         });

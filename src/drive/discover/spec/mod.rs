@@ -10,6 +10,7 @@ use super::{Reader, links_in, looks_at, subdomain, well_known};
 use crate::formats::docs::viewer;
 use crate::formats::page::{Link, addresses_in};
 use crate::formats::text::pattern::pattern;
+use crate::formats::text::prose::tokens;
 use crate::lexicon::signs;
 use crate::lexicon::site_links::{is_data_file, is_sample, may_lead_to_spec};
 use crate::trace::{Document, Found, Look, Sought};
@@ -120,8 +121,11 @@ fn published(reader: &Reader) -> Vec<Look> {
     links.extend(
         links_in(&reader.site, &other_pages).into_iter().filter(|(link, _)| reader.is_own(&link.url)),
     );
+    // An address that is only written out may be a sample, unless it is the product's by its host or its name.
+    let names = reader.site.names();
+    let is_named = |url: &Url| tokens(url.as_str()).any(|word| names.contains(&word));
     for (document, page) in reader.site.docs_text() {
-        let written = addresses_in(&page.text).filter(|url| reader.is_own(url));
+        let written = addresses_in(&page.text).filter(|url| reader.is_own(url) || is_named(url));
         links.extend(written.map(|url| (Link::to(url), document.seq())));
     }
     links.retain(|(link, _)| may_lead_to_spec(link, reader.is_own(&link.url)));

@@ -2,7 +2,7 @@
 
 use crate::formats::page::{Heading, Page};
 use crate::formats::text::pattern::{Pattern, pattern};
-use crate::formats::text::prose::quote;
+use crate::formats::text::prose::{quote, shorten};
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::topic::{Topic, addresses_agents, is_changelog, is_reference, page_key};
@@ -29,13 +29,26 @@ struct Guide<'v> {
     text: &'v str,
 }
 
+impl Guide<'_> {
+    /// The heading that has `words`, after the guide's title. One that names a protocol or signing in is plainest.
+    fn heading_that(&self, words: &Pattern) -> Option<String> {
+        let is_plain = pattern!(r"\b(mcp|model context protocol|rest|graphql|cli|sdks?|o?auth\w*)\b");
+        // A tool's parameters may have any name, and a list of errors tells of no way in.
+        let is_other = pattern!(r"^\w+\(|\berrors$");
+        let having = self.outline.lines().filter(|line| words.is_match(line) && !is_other.is_match(line));
+        let heading = having.min_by_key(|line| !is_plain.is_match(line))?;
+        let title = self.outline.lines().next()?;
+        Some(shorten(&if heading == title { title.to_owned() } else { format!("{title} … {heading}") }))
+    }
+}
+
 /// Each question, the words by which a heading names it, and those by which a text answers it.
 fn questions() -> [(&'static str, &'static Pattern, &'static Pattern); 3] {
     [
         (
             "how an agent gets in",
             pattern!(
-                r"(?m)\b(auth|oauth|sign(ing)?[ -]?(up|in)|log(ging)?[ -]?in|(api|an?|your|access|and|secret) (keys?|tokens?)\b|(keys?|tokens?)(\s*$| and\b)|credentials?(\s*$|s\b| and\b)|regist(ration|er(\s*$|\s+(an?|your|for|with|as)\b))|get(s|ting)? (in|access)\b|way in\b|onboard)"
+                r"(?m)\b(auth(\b|entic|ori[sz])|oauth|sign(ing)?[ -]?(up|in)|log(ging)?[ -]?in|(api|an?|your|access|and|secret) (keys?|tokens?)\b|(keys?|tokens?)(\s*$| and\b)|credentials?(\s*$|s\b| and\b)|regist(ration|er(\s*$|\s+(an?|your|for|with|as)\b))|get(s|ting)? (in|access)\b|way in\b|onboard)"
             ),
             pattern!(
                 r"\b(oauth|api[ _-]?keys?|bearer|tokens?|signs?[ -]?(up|in)|register|credentials?|no (auth\w*|key|account))\b"
@@ -61,7 +74,7 @@ fn questions() -> [(&'static str, &'static Pattern, &'static Pattern); 3] {
 }
 
 fn grade(docs: &Docs<'_>) -> Finding {
-    let named = |guide: &Guide<'_>| questions().map(|(_, names, _)| quote(&guide.outline, names));
+    let named = |guide: &Guide<'_>| questions().map(|(_, names, _)| guide.heading_that(names));
     let best = guides(docs).into_iter().rev().max_by_key(|guide| named(guide).iter().flatten().count());
     let found = best.as_ref().map(named).unwrap_or_default();
     if let Some(stop) = docs.illegible()

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::formats::page::Page;
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::prose::{shorten, tokens};
+use crate::formats::text::prose::{shorten, tokens, word_count};
 use crate::formats::text::words::Words;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, counted, listed};
@@ -26,6 +26,8 @@ pub(super) const RULE: Rule = Rule {
 
 /// So many entries make a reference wherever they stand.
 const LONG_LIST: usize = 4;
+const SHORT_LIST: usize = 3;
+const TELLING_WORDS: usize = 6;
 
 struct List<'v> {
     document: &'v Document,
@@ -50,25 +52,33 @@ enum Standing {
 }
 
 fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
-    let best = lists(docs)
-        .into_iter()
-        .chain(pages_per_code(docs))
-        .filter(|list| list.entries.len() >= 2 && !are_the_readers(&list.entries))
-        .rev()
-        .max_by_key(|List { document, entries, standing, .. }| {
-            let most = |has: fn(&&Entry) -> bool| entries.iter().filter(has).count() * 2 > entries.len();
-            let is_whole = entries.len() >= LONG_LIST && most(|entry| entry.fix().is_some());
-            let names_codes = most(|entry| !entry.is_status());
-            let standing =
-                if entries.len() < LONG_LIST { *standing.min(&Standing::Likely) } else { *standing };
-            (standing, is_whole, names_codes, entries.len(), document.sought() != Sought::LlmsFull)
-        });
+    let mut lists = lists(docs);
+    lists.extend(pages_per_code(docs));
+    lists.retain(|list| list.entries.len() >= 2 && !are_the_readers(&list.entries));
+    let gives_fixes = |list: &&List<'_>| {
+        let fixed = list.entries.iter().filter(|entry| entry.fix().is_some());
+        fixed.filter(|entry| entry.has_status() || list.standing >= Standing::Likely).count() >= SHORT_LIST
+    };
+    let with_fixes: Vec<_> =
+        lists.iter().filter(gives_fixes).map(|list| (list.standing, list.page)).collect();
+    let best = lists.into_iter().rev().max_by_key(|List { document, entries, standing, .. }| {
+        let most = |has: fn(&&Entry) -> bool| entries.iter().filter(has).count() * 2 > entries.len();
+        let is_whole = entries.len() >= LONG_LIST && most(|entry| entry.fix().is_some());
+        let names_codes = most(|entry| !entry.is_status());
+        let standing = if entries.len() < LONG_LIST { *standing.min(&Standing::Likely) } else { *standing };
+        (standing, is_whole, names_codes, entries.len(), document.sought() != Sought::LlmsFull)
+    });
     let Some(List { document, page, entries, standing }) = best.or_else(|| untitled_list(docs)) else {
         return uncoded_list(docs)
             .map_or_else(|| docs.missing("No page or section lists the errors."), Finding::not_measured);
     };
     let path = Passage::on_page(document, page, String::new()).path;
-    if standing <= Standing::OfFeature {
+    // So many HTTP statuses are the API's. Without fixes they fall short, whether or not they are the whole list.
+    let most =
+        |has: fn(&Entry) -> bool| entries.iter().filter(|entry| has(entry)).count() * 2 > entries.len();
+    let falls_short =
+        entries.len() >= LONG_LIST && most(Entry::has_status) && !most(|entry| entry.fix().is_some());
+    if standing <= Standing::OfFeature && !falls_short {
         let reason = format!(
             "{path} helps with some failures, but the rules cannot tell whether those are the API's errors."
         );
@@ -79,7 +89,11 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let entries = without_bare_statuses(entries);
     let most_have = |text: &str, part: fn(&Entry) -> Option<String>, doubt: Option<Stop>| {
         let count = entries.iter().filter_map(part).count();
-        let quote = if count * 2 > entries.len() { entries.iter().find_map(part) } else { None };
+        // An entry with a status is surely an error, and a short cell may only be its name.
+        let merit =
+            |(entry, words): &(&Entry, String)| (!entry.has_status(), word_count(words) < TELLING_WORDS);
+        let best = entries.iter().filter_map(|entry| Some((entry, part(entry)?))).min_by_key(merit);
+        let quote = best.map(|(_, words)| words).filter(|_| count * 2 > entries.len());
         match (quote, docs.illegible().or(doubt)) {
             (Some(words), _) => Passage::on_page(document, page, words).clause(text),
             (None, Some(stop)) => Clause::unchecked(text, stop),
@@ -91,11 +105,15 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let lists = Clause::new("The docs list error codes", true, [document.seq()]);
     let meanings =
         most_have("The entries give a meaning", Entry::meaning, None).asking(Question::GivesErrorMeanings);
-    let apart = advice_apart(page).map(|title| {
-        Stop::stuck(format!(
-            "The rules cannot tell whether \"{title}\" on {path} gives a fix for most errors."
-        ))
-        .with_remedy("Read that section, or let a model judge it with --panel.")
+    // Beside the reference, only a page of help can make up for it.
+    let may_stand_in = |other: Standing| {
+        standing < Standing::Plain || other == Standing::Troubleshooting || other >= Standing::Likely
+    };
+    let elsewhere =
+        with_fixes.iter().find(|(its, other)| other.heading() != page.heading() && may_stand_in(*its));
+    let apart = advice_apart(page).map(|title| format!("\"{title}\" on {path}"));
+    let apart = apart.or_else(|| Some(format!("the page \"{}\"", elsewhere?.1.heading()))).map(|place| {
+        Stop::undecided(format!("The rules cannot tell whether {place} gives a fix for most errors."))
     });
     let fixes = most_have("The entries give a fix", Entry::fix, apart).asking(Question::GivesErrorFixes);
     let met = holds_codes_met(views, docs);
@@ -168,7 +186,10 @@ fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
             } else {
                 Standing::OfFeature
             };
-            if is_general || is_one_api || entries.iter().filter_map(Entry::meaning).count() >= LONG_LIST {
+            let explained = entries.iter().filter(|entry| entry.meaning().is_some());
+            let statuses = explained.clone().filter(|entry| entry.has_status()).count();
+            let may_be_the_apis = standing == Standing::OfFeature && statuses >= 2;
+            if is_general || is_one_api || may_be_the_apis || explained.count() >= LONG_LIST {
                 lists.push(List { document, page, entries, standing });
             }
         }

@@ -8,8 +8,8 @@ use crate::formats::text::prose::shorten;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::claims::{Setting, may_tell_how_to_get_one, posts_for_one, tells_how_to_get_one};
-use crate::lexicon::first_call::{answer, call_in, mention_of_answer, requests, use_of_product};
-use crate::lexicon::topic::{Topic, is_reference, page_key};
+use crate::lexicon::first_call::{answer, mention_of_answer, requests, use_of_product, whole_call};
+use crate::lexicon::topic::{Topic, is_reference, is_superseded, page_key};
 use crate::trace::{Cause, Document, Question, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
@@ -37,9 +37,17 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         (document, page, parts, doubts)
     };
     let best = candidates(docs).into_iter().map(read).min_by_key(|(document, page, parts, doubts)| {
-        let found = (parts.iter().flatten().count(), doubts.iter().flatten().count());
+        let (found, doubted) = (parts.iter().flatten().count(), doubts.iter().flatten().count());
         let is_named = Topic::Quickstart.fits(page.heading(), &page.url);
-        (Reverse(found), !is_named, document.sought() == Sought::LlmsFull, depth(page))
+        // No page falls short while another may have it all.
+        let merit = (found + doubted == PARTS.len(), found, doubted);
+        (
+            is_superseded(&page.url),
+            Reverse(merit),
+            !is_named,
+            document.sought() == Sought::LlmsFull,
+            depth(page),
+        )
     });
     let Some((document, page, parts, doubts)) = best else {
         return docs.missing("No page is a quickstart, by its title, address or headings.");
@@ -72,6 +80,7 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     let introduces = |page: &Page| {
         pattern!(r"\b(intro|overview|tutorial|welcome|connect|set ?up|api guide|using the api)")
             .is_match(page.heading())
+            || pattern!(r"/api[\w-]*/(introduction|overview)$").is_match(&page_key(&page.url))
             || (pattern!(r"\busage").is_match(page.heading()) && !is_reference("", &page.url))
     };
     let pages = docs.pages.iter().copied().enumerate();
@@ -84,15 +93,26 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
             || pattern!(r"\bmcp add\b|mcpServers").is_match(&first_request.text);
         is_on_mcp || !is_on_api
     };
+    // Where the quickstart itself makes a call, no other page stands in for it.
+    let named_one_calls = docs.on(Topic::Quickstart).any(|(_, page)| !requests(page).is_empty());
+    let names = docs.site.names();
     let others = pages.filter(|(index, (_, page))| {
-        (has_section(page) || introduces(page) || *index == 0)
-            && requests(page).first().is_some_and(|request| !(has_named && is_side_guide(page, request)))
+        let call = || {
+            let by_sdk = || use_of_product(page, &names).filter(|_| has_section(page));
+            requests(page).first().copied().or_else(by_sdk)
+        };
+        (has_section(page) || (!named_one_calls && (introduces(page) || *index == 0)))
+            && call().is_some_and(|call| !(has_named && is_side_guide(page, call)))
     });
     let bundled =
         docs.site.bundled_pages().filter(|(_, page)| Topic::Quickstart.fits(page.heading(), &page.url));
     let is_in_folder =
         |page: &Page| page.url.path().split('/').any(|part| Topic::Quickstart.is_named_by(part));
-    let in_folder = docs.pages.iter().copied().filter(|(_, page)| is_in_folder(page));
+    let in_folder = docs
+        .pages
+        .iter()
+        .copied()
+        .filter(|(_, page)| is_in_folder(page) && (!named_one_calls || has_section(page)));
     let named = docs.on(Topic::Quickstart).chain(others.map(|(_, page)| page)).chain(bundled);
     let named: Vec<_> = named.chain(in_folder).collect();
     if !named.is_empty() {
@@ -110,29 +130,22 @@ fn depth(page: &Page) -> usize {
 fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3] {
     let setting = Setting::new(page, names);
     let steps = page.statements().into_iter().filter(|statement| tells_how_to_get_one(statement, &setting));
-    let names_one = pattern!(r"\b(keys?|tokens?|credentials?|secret)\b");
-    let says_where = pattern!(r"\b(dashboard|settings|console|portal|page|click|cli)\b|[→>›]");
+    let says_where =
+        pattern!(r"\b(dashboard|settings|console|portal|(keys?|tokens?) page|click|cli)\b|[→>›]");
     let step = steps.min_by_key(|step| {
-        let words = page.quotation(step);
-        let is_code = step.form == Form::Code;
-        let is_vague = (!is_code && !names_one.is_match(&words), is_code, !says_where.is_match(&words));
-        (is_vague, page.is_summed_up_by(step), !step.is_whole())
+        let is_vague = (step.form == Form::Code, !says_where.is_match(&page.quotation(step)));
+        (is_vague, page.is_summed_up_by(step), step.form != Form::Heading, !step.is_whole())
     });
     let mut requests = requests(page);
-    // Where no call follows, signing up is a step on the way to a dashboard.
-    let step = step.filter(|step| !requests.is_empty() || names_one.is_match(&page.quotation(step)));
     // A call that signs up is how one gets a credential, and counts as the first call only where there is no other.
     let gets_in =
         |block: &&CodeBlock| posts_for_one(&block.text) || pattern!(r"/auth/").is_match(&block.text);
     if !requests.iter().all(gets_in) {
         requests.retain(|block| !gets_in(block));
     }
-    let credential = step
-        .map(|step| shorten(&page.quotation(&step)))
-        .or(is_keyless.then(|| "The product needs none.".to_owned()));
-    let answered = requests.iter().find_map(|request| Some((*request, answer(page, request)?)));
-    let request = answered.as_ref().map(|(request, _)| *request).or(requests.first().copied());
-    [credential, request.map(call_in), answered.map(|(_, answer)| answer)]
+    let credential =
+        step.map(|step| page.passage(&step, 0)).or(is_keyless.then(|| "The product needs none.".to_owned()));
+    [credential, whole_call(page, &requests, names), answer(page, &requests)]
 }
 
 /// For each part that was not `found`, the words that may give it though no rule knows them.
@@ -144,15 +157,17 @@ fn doubts(page: &Page, names: &[String], found: &[Option<String>; 3]) -> [Option
         Some(page.quotation(&step))
     };
     let call = || Some(use_of_product(page, names)?.text.clone());
-    let answer = || Some(page.quotation(&mention_of_answer(page, requests(page).first()?)?));
+    let answer = || {
+        let call = requests(page).first().copied().or_else(|| use_of_product(page, names))?;
+        Some(page.quotation(&mention_of_answer(page, call)?))
+    };
     let searches: [&dyn Fn() -> Option<String>; 3] = [&step, &call, &answer];
     std::array::from_fn(|part| {
         if found[part].is_some() {
             return None;
         }
         let (path, name, words) = (page.url.path(), PARTS[part].1, shorten(&searches[part]()?));
-        let stop = Stop::stuck(format!("The rules cannot tell whether {path} gives {name}: \"{words}\""));
-        Some(stop.with_remedy("Read the passage, or let a model judge it with --panel."))
+        Some(Stop::undecided(format!("The rules cannot tell whether {path} gives {name}: \"{words}\"")))
     })
 }
 
