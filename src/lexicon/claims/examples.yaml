@@ -200,7 +200,7 @@ free_start:
     - Offer your customers a free plan.
 card_to_start:
   Shown: [The trial requires a credit card.]
-  Unrelated: [No credit card required., Open days never require a payment card., A credit card is required to upgrade., The trial does not require a payment method.]
+  Unrelated: ["| Plan | Small | Large |\n|-|-|-|\n| Card required | no | yes |", No credit card required., Open days never require a payment card., A credit card is required to upgrade., The trial does not require a payment method.]
 paid_plans:
   Shown: [Audit logs need a paid plan., The Pro plan has 10 seats.]
   Unrelated: [There are no paid plans., You need a Slack Pro plan for this.]
@@ -209,7 +209,7 @@ charges:
   Doubtful: [Invoices are under Finance., Larger plans have more shelves., Let your customers buy credits.]
   Unrelated: ["# Credits\nThanks to all who helped.", "Subscribe to a topic, and end the subscription later.", "The script reads $1.", "We have plans for more shelves.", There are no fees., Each shelf holds ten books.]
 spending_by_api:
-  Shown: ["Call `GET /v1/usage`.", "```\ncurl https://api.acme.example/billing/balance\n```"]
+  Shown: ["`get /v1/usage/total`", "Call `GET /v1/usage`.", "```\ncurl https://api.acme.example/billing/balance\n```"]
   Doubtful: ["You can read your usage through the admin API.", "`GET /v1/keys/{id}/usage`", "`GET /v1/wallets/{id}/balance`", The tool `get_usage` is free., "Check your usage with `GET /v1/desk`."]
   Unrelated: [Your usage is in the dashboard., "`POST /v1/usage` reports a reading."]
 spend_cap:
@@ -242,6 +242,7 @@ credential_step:
     - "## 1. Get your API key\nPick a desk in the shop, and it is yours at once."
     - Your API secret for the calls below (made under Desk → Passes)
   "false":
+    - "Our robot takes on a role, and gets temporary credentials."
     - "Sign up, and open the settings."
     - "Verify the key is active in your dashboard."
     - "Copy your webhook secret from the dashboard."

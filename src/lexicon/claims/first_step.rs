@@ -58,6 +58,12 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
         _ if pattern!(r"\b(webhook|signing) secret").is_match(statement.text) => false,
         Form::Prose if word_count(statement.text) > LONGEST_STEP => false,
         Form::Prose if is_elsewhere || is_past || statement.text.ends_with('?') => false,
+        Form::Prose
+            if pattern!(r"^our \w+ ").is_match(statement.text)
+                && !pattern!(r"\byou\b").is_match(statement.text) =>
+        {
+            false
+        }
         Form::Prose if announces(statement.text) || is_of_one_read => false,
         Form::Prose => {
             let as_means =

@@ -121,7 +121,7 @@ fn ends_account(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let text = statement.text;
     let ending = pattern!(
         r"(?x) \b(?:delet(?:e|es|ing)|clos(?:e|es|ing)|cancel(?:s|l?ing)?|terminate|deactivate|end)\s
-          (?<whose>(?:your|my|the|an?|this)\s)? (?<kind>(?:\w+(?:[.-]\w+)?\s){0,2}?) (?<thing>account|plan|subscription|organi[sz]ation|workspace)\b"
+          (?<whose>(?:your|my|the|an?|any|this)\s)? (?<kind>(?:\w+(?:[.-]\w+)?\s){0,2}?) (?<thing>account|plan|subscription|organi[sz]ation|workspace)\b"
     );
     let by_vendor = pattern!(r"\bwe (\w+ ){0,4}(delete|close|cancel|terminate|deactivate)\b");
     let Some(found) = ending.captures(text) else {

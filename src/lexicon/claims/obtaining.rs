@@ -23,7 +23,7 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
               | \b(creat|generat|mint)\w*\b[^.]{0,40}\b(keys?|tokens?)\W+(can\sbe\s\w+\s)programmatically
               | \b(log|sign)\s?in\b.{0,40}\bwithout\s(an?\s)?browser | \bwithout\sa\sbrowser\b.{0,60}\b(log|sign)\s?in\b
               | \b(obtain|get|mint|creat)\w*\s(\w+\s){0,3}(keys?|tokens?)\b.{0,40}\b(no|without\sa)\sbrowser
-              | \bclient\scredentials\s(grant|flow) | \bclient_credentials\b | (^|[^-\w])device\s(code\s|authori[sz]ation\s)?(flow|grant)"
+              | \bclient\scredentials\s(grant|\w*flow) | \bclient_credentials\b | (^|[^-\w])device\s(code\s|authori[sz]ation\s)?(flow|grant)"
         );
         // "Get and use a key with the CLI" says where it is used.
         let is_used = pattern!(r"\bus(e|ing) (\w+ ){0,3}(key|token)s? with\b").is_match(text);

@@ -63,7 +63,7 @@ pub(super) fn card_to_start(statement: &Statement<'_>) -> Support {
     let text = statement.text;
     let is_needed = needs_card.is_match(text)
         && !needs_no_card().is_match(text)
-        && !pattern!(r"\b(no payment|never)\b|\?").is_match(text);
+        && !pattern!(r"\b(no payment|never)\b|\?|\| (no|none)\b").is_match(text);
     Support::shown_if(is_needed && !is_for_more.is_match(text) && !speaks_of_customers(text))
 }
 
@@ -104,11 +104,11 @@ pub(super) fn charges(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppo
 
 pub(super) fn spending_by_api(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let text = statement.text;
-    let is_read = pattern!(r"(?-i:\bGET\b)|\bcurl\b").is_match(text)
+    let is_read = pattern!(r"(?-i:\bGET\b)|\bget /|\bcurl\b").is_match(text)
         && !pattern!(r"(?-i:\b(POST|PUT|PATCH|DELETE)\b)|\s(-d|--data)").is_match(text);
     // Below an id, it is the usage of one of the product's things. A bare balance may be money that the product holds.
     let own = pattern!(
-        r"(GET\W+|//[^/\s]+|\$\{?\w+\}?)(/[\w-]+){0,3}/((usage|credits)(/(summary|balance))?|billing/balance)/?([^\w/{-]|$)"
+        r"(GET\W+|//[^/\s]+|\$\{?\w+\}?)(/[\w-]+){0,3}/((usage|credits)(/(summary|balance|total[\w-]*))?|billing/balance)/?([^\w/{-]|$)"
     );
     let near = pattern!(
         r"[/_-](usage|balances?|credits|billing)\b|\b(check|read|get|query)\w* (\w+ ){0,3}(usage|balance|credits)\b.*(?-i:\bGET\b)"

@@ -69,7 +69,7 @@ fn in_comment(request: &CodeBlock) -> Option<&str> {
 
 fn told(after: &[Statement<'_>]) -> Option<String> {
     let telling = pattern!(
-        r"\b(you( should| will|.ll) (see|get|receive)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|^responses (include|contain)|(return(s|ing)( \w+ly)?( with)?|(call|request|endpoint)s return) (an?|the|\d{3})|(responds|comes back( \w+)?) with|(it|this|which) prints|20\d (response|status))\b|^returns \w|^(the|a successful) (response|answer|output|result) \w+s\b"
+        r"\b(you(( should| will|.ll) (see|get|receive)| get back)|expected (output|response|result)|(response|answer|output) (is|has|holds|looks|contains|should|will)|^responses (include|contain)|(return(s|ing)( \w+ly)?( with)?|(call|request|endpoint)s return) (an?|the|\d{3})|(responds|comes back( \w+)?) with|(it|this|which) prints|20\d (response|status))\b|^returns \w|^(the|a successful) (response|answer|output|result) \w+s\b"
     );
     // "It returns the answer" tells nothing of it.
     let is_empty = pattern!(r"\b(the|an?) (answer|response|result)\W*$");

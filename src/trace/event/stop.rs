@@ -99,6 +99,11 @@ impl Stop {
         Self::stuck(reason).with_remedy("Read the passage, or let a model judge it with --panel.")
     }
 
+    /// The rules found a page whose purpose only a reader can tell.
+    pub fn unclear_page(reason: impl Into<String>) -> Self {
+        Self::stuck(reason).with_remedy("Read that page, and judge it yourself.")
+    }
+
     pub fn with_remedy(self, remedy: impl Into<String>) -> Self {
         Self { remedy: remedy.into(), ..self }
     }

@@ -53,6 +53,11 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         return docs.missing("No page is a quickstart, by its title, address or headings.");
     };
     let path = page.url.path();
+    if parts[0].is_none() && doubts[0].is_none() && parts[1].is_some() && !is_called_one(page) {
+        let reason =
+            format!("{path} shows a request, but the rules cannot tell whether it is meant as a quickstart.");
+        return Finding::not_measured(Stop::unclear_page(reason));
+    }
     let lacking: Vec<&str> =
         PARTS.iter().zip(&parts).filter(|(_, found)| found.is_none()).map(|((_, name), _)| *name).collect();
     let summary = if lacking.is_empty() {
@@ -120,6 +125,15 @@ pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     }
     // Failing those, a section that shows no request counts.
     docs.pages.iter().copied().filter(|(_, page)| has_section(page)).collect()
+}
+
+/// Whether its title, a part of its address or one of its headings says that it is a quickstart.
+fn is_called_one(page: &Page) -> bool {
+    let headings = page.headings.iter().map(|heading| heading.text.as_str());
+    headings
+        .chain([page.heading()])
+        .chain(page.url.path().split('/'))
+        .any(|name| Topic::Quickstart.is_named_by(name))
 }
 
 /// A page deep in the site is about one feature.

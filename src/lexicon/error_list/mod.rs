@@ -1,9 +1,12 @@
 //! Reads a list of errors in the docs as entries, each with its meaning and its fix.
 
+mod fix;
+
 use std::collections::{HashMap, HashSet};
 
-use crate::formats::page::Page;
-use crate::formats::text::pattern::{Pattern, pattern};
+use self::fix::{advice, is_imperative, is_label_of_fix};
+pub(crate) use self::fix::{advice_apart, names_fix};
+use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{sentences, shorten, word_count};
 
 /// So many lines after a code tell its meaning.
@@ -80,39 +83,54 @@ impl Entry {
     }
 }
 
+/// What the head of a table says of its rows.
+#[derive(Default)]
+struct Table {
+    /// Its first column has codes, whatever they look like.
+    is_of_codes: bool,
+    /// The members of an error have names that look like codes.
+    is_of_fields: bool,
+    fix_column: Option<usize>,
+}
+
+impl Table {
+    fn headed(cells: &[&str]) -> Self {
+        Self {
+            is_of_codes: pattern!(r"^(error[ _])?code$").is_match(cells[0]),
+            is_of_fields: pattern!(r"^(field|property|parameter|attribute|header)s?$").is_match(cells[0]),
+            fix_column: cells.iter().position(|cell| names_fix(cell)),
+        }
+    }
+
+    fn fix_in(&self, cells: &[&str]) -> Option<String> {
+        cells.get(self.fix_column?).filter(|cell| word_count(cell) > 0).map(|cell| (*cell).to_owned())
+    }
+}
+
 pub(crate) fn entries(text: &str) -> Vec<Entry> {
     let lines: Vec<&str> = text.lines().collect();
-    let (mut found, mut fix_column, mut is_of_fields) = (Vec::<Entry>::new(), None::<usize>, false);
+    let (mut found, mut table) = (Vec::<Entry>::new(), Table::default());
     for (at, line) in lines.iter().enumerate() {
-        let cells: Vec<&str> = line.split(" | ").collect();
         let before = at.checked_sub(1).map(|before| lines[before]);
-        if cells.len() > 1 && !before.is_some_and(is_row) {
-            fix_column = cells.iter().position(|cell| names_fix(cell));
-            // The table of an error's members has names that look like codes.
-            is_of_fields = pattern!(r"^(field|property|parameter|attribute|header)s?$").is_match(cells[0]);
+        let code = code_starting(line, before);
+        if !is_row(line) {
+            let is_its_own =
+                |at: &usize| !is_row(lines[*at]) && code_starting(lines[*at], Some(lines[at - 1])).is_none();
+            let end = || at + 1 + (at + 1..lines.len()).take_while(is_its_own).count();
+            found.extend(code.map(|code| Entry::headed(&code, &lines[at + 1..end()])));
+            continue;
         }
-        match code_starting(line, before) {
-            Some(_) if cells.len() > 1 && is_of_fields => {}
-            Some(_) if cells.len() > 1 => {
-                let remedy =
-                    fix_column.and_then(|column| cells.get(column)).filter(|cell| word_count(cell) > 0);
-                found.push(Entry { text: (*line).to_owned(), remedy: remedy.map(|cell| (*cell).to_owned()) });
-            }
-            Some(code) => {
-                let is_its_own = |at: &usize| {
-                    !is_row(lines[*at]) && code_starting(lines[*at], Some(lines[at - 1])).is_none()
-                };
-                let end = at + 1 + (at + 1..lines.len()).take_while(is_its_own).count();
-                found.push(Entry::headed(&code, &lines[at + 1..end]));
-            }
+        let cells: Vec<&str> = line.split(" | ").collect();
+        let is_head = !before.is_some_and(is_row);
+        if is_head {
+            table = Table::headed(&cells);
+        }
+        let is_coded = table.is_of_codes && !is_head && !pattern!(r"^[123]\d\d\b").is_match(line);
+        if (code.is_some() || is_coded) && !table.is_of_fields {
+            found.push(Entry { text: (*line).to_owned(), remedy: table.fix_in(&cells) });
+        } else if let Some(entry) = found.last_mut().filter(|entry| !is_head && !is_row(&entry.text)) {
             // Under a status, a table may list its messages, each with a fix.
-            None if before.is_some_and(is_row) => {
-                let unfixed = found.last_mut().filter(|entry| entry.remedy.is_none() && !is_row(&entry.text));
-                if let Some((entry, fix)) = unfixed.zip(fix_column.and_then(|column| cells.get(column))) {
-                    entry.remedy = Some((*fix).to_owned());
-                }
-            }
-            None => {}
+            entry.remedy = entry.remedy.take().or_else(|| table.fix_in(&cells));
         }
     }
     // The members of a sample error look like codes too, where they are explained one by one.
@@ -175,6 +193,9 @@ fn code_starting(line: &str, before: Option<&str>) -> Option<String> {
     if is_code(line) && !is_no_error.is_match(line) {
         return Some(line.to_owned());
     }
+    if let Some(found) = pattern!(r"^([a-z ]{4,30}) \(([45]\d\d)\)$").captures(line) {
+        return Some(format!("{} {}", &found[2], &found[1]));
+    }
     // A code that is a plain word, such as `forbidden`, shows only by the status under it.
     let word = before.filter(|before| !is_code(before) && !is_row(before))?;
     let status = pattern!(r"^(?:http )?status( code)?:? ([45]\d\d\b.*)").captures(line)?;
@@ -186,55 +207,6 @@ pub(crate) fn is_code(text: &str) -> bool {
         r"^(HTTP |Error )?([45]\d\d\b|-?\d{3,6}\b|(?-i:[a-z]+([_.][a-z0-9]+)+|[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[A-Z]{5,} [—–] \w+|[A-Z]{1,4}-?\d{2,5}|([A-Z][a-z]+)+(Error|Exception))\b)|^[\w.-]+ \| [45]\d\d\b"
     )
     .is_match(text)
-}
-
-/// Whether a heading, a column or a line announces a fix.
-pub(crate) fn names_fix(text: &str) -> bool {
-    pattern!(
-        r"^(how to (handle|recover)|(how to |common )?(fix|solution|resolution|resolve|remedy|action|what (\w+ ){1,3}do\b|next step|recommend|troubleshoot))"
-    )
-    .is_match(text)
-}
-
-/// The title of a section that tells what to do about several errors, apart from the list of them.
-pub(crate) fn advice_apart(page: &Page) -> Option<&str> {
-    const FEWEST_LINES: usize = 3;
-    let is_on_status = |line: &&str| {
-        pattern!(r"\w.*\b[45]\d\d\b").is_match(line)
-            && word_count(line) >= 4
-            && !line.contains(['|', '{', '='])
-    };
-    let mut sections = page.sections().filter(|section| section.heading.level > 1);
-    let found = sections.find(|section| {
-        let labels_fix = |line: &&str| line.split_once(':').is_some_and(|(label, _)| is_label_of_fix(label));
-        let is_on_handling = pattern!(r"\b(handling|retry|retries|recover)").is_match(&section.heading.text);
-        (is_on_handling && section.text.lines().filter(is_on_status).count() >= FEWEST_LINES)
-            || section.text.lines().filter(labels_fix).count() >= FEWEST_LINES
-    });
-    found.map(|section| section.heading.text.as_str())
-}
-
-fn is_label_of_fix(text: &str) -> bool {
-    const LONGEST_LABEL: usize = 5;
-    names_fix(text) && word_count(text) <= LONGEST_LABEL && !text.ends_with('.')
-}
-
-/// Whether a sentence opens with a bare verb and its object, whatever the verb.
-fn is_imperative(sentence: &str) -> bool {
-    let opening = pattern!(r"^((?-i:[A-Z][a-z]+))( or \w+)? (the|an?|your|it|one)\b").captures(sentence);
-    let is_no_verb = pattern!(
-        r"(?x) ^(after|a[st]|before|because|but|by|either|for|from|i[fn]|not|often|on|once|only|or|maybe|since|so|then|until|when|while|with(in|out)?
-          |\w*[^s]s|\w{2,}(ed|ing|[^p]ly))$"
-    );
-    opening.is_some_and(|found| !is_no_verb.is_match(&found[1]))
-}
-
-fn advice() -> &'static Pattern {
-    pattern!(
-        r"(?x) [.|:;,—–-]\s+(please\s|then\s)?(check|retry|try|use|send|wait|verify|ensure|make\ssure|provide|pass|add|remove|reduce|upgrade
-                  |contact|correct|fix|set|include|create|request\san?|refresh|choose|pick|supply|back\soff|slow\sdown|sign|log|move)\s
-          | \b(you\s(should|must|can|need)|to\s(fix|resolve)|solution|resolution|try\sagain)\b"
-    )
 }
 
 #[cfg(test)]
@@ -284,18 +256,10 @@ mod tests {
     }
 
     #[test]
-    fn an_order_is_a_fix_by_its_grammar() {
-        crate::lexicon::labelled::sort(
-            "is_imperative",
-            is_imperative,
-            &["Shorten the title.", "Return or renew one first."],
-            &[
-                "Either the shelf is full or gone.",
-                "Means the book is lent.",
-                "Usually a typo.",
-                "When it is late.",
-            ],
-        );
+    fn a_code_of_any_form_is_known_by_its_column_and_a_status_may_follow_its_name() {
+        let read =
+            entries("Code | Message\nXY-AB1-7 | Too heavy\n200 | Fine\nAlso:\nForbidden (403)\nNot yours");
+        assert_eq!(read.iter().map(Entry::code).collect::<Vec<_>>(), ["XY-AB1-7", "403"]);
     }
 
     #[test]
@@ -316,18 +280,5 @@ mod tests {
             [Some("404 … Confirm the title".into()), None]
         );
         assert!(read[0].meaning().unwrap().contains("unknown"));
-    }
-
-    #[test]
-    fn advice_may_stand_apart_from_the_codes() {
-        let has_advice = |under: &str| {
-            let text = format!("# Errors\n## Retry rules\n{}", format!("{under}\n\n").repeat(3));
-            advice_apart(&Page::from_markdown(&text, &"https://acme.example/".parse().unwrap())).is_some()
-        };
-        let (yes, no) = (
-            ["Wait a while after a 429.", "Solution: wait."],
-            ["if status == 429: wait and go on", "Wait a while."],
-        );
-        crate::lexicon::labelled::sort("advice_apart", has_advice, &yes, &no);
     }
 }

@@ -1,0 +1,33 @@
+//! Which page is a guide for agents.
+
+use super::docs;
+
+#[test]
+fn the_first_page_of_a_folder_on_mcp_is_a_guide_for_agents() {
+    let page = "<h1>Get started</h1><h2>Use an API key</h2><p>Put it in the header.</p>";
+    docs(&[("mcp/get-started", page)]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "partly");
+}
+
+#[test]
+fn a_page_on_the_agents_that_the_product_builds_is_no_guide_for_agents() {
+    let page = "<h1>Agents</h1><h2>Endpoints</h2><p>Make one.</p>";
+    let others: Vec<_> = ["Voice", "Chat", "Sales", "Help", "Desk"]
+        .map(|kind| (kind, format!("<h1>{kind} agent</h1>")))
+        .into();
+    let mut pages: Vec<_> = others.iter().map(|(path, body)| (*path, body.as_str())).collect();
+    pages.push(("agents", page));
+    docs(&pages).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "fail");
+    docs(&pages[5..]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "partly");
+}
+
+#[test]
+fn a_page_on_connecting_to_the_mcp_servers_of_others_is_no_guide_for_agents() {
+    let page = "<h1>MCP</h1><h2>External MCP servers</h2><h2>Authentication</h2><h2>Limits</h2>";
+    docs(&[("mcp", page)]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "fail");
+}
+
+#[test]
+fn a_changelog_is_no_guide_for_agents() {
+    let changes = "<h1>Changelog</h1><h2>Shelves are on the MCP server</h2><p>You can list them there.</p>";
+    docs(&[("changelog", changes)]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "fail");
+}
