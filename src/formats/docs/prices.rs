@@ -43,7 +43,7 @@ impl Prices {
             beside_prices.iter().find(|near| wanted.is_match(near)).map(|near| shorten(near))
         };
         let for_all =
-            pattern!(r"\b(prices?|costs?|billed|billing)\b.{0,30}\b(per \w|monthly|yearly|annually)");
+            pattern!(r"\b(prices?|costs?|billed|billing)\b.{0,80}\b(per \w|monthly|yearly|annually)");
         let metered = beside(pattern!(
             r"(?x) (\b(per|an?|each)\s|/\s?) ([\d,.]+\s?[km]?\s|million\s|thousand\s)? (\w+\s)?
               (request|call|token|message|[gmt]i?b|minute|second|hour|event|credit)s?\b"
@@ -74,7 +74,7 @@ impl Prices {
 /// The name that a price stands beside or under: its row's first cell, or a short line just above.
 fn label_of(lines: &[&str], at: usize) -> Option<String> {
     let is_name = |text: &&str| {
-        pattern!(r"^[^\d$€£]{2,30}$").is_match(text) && !pattern!(r"pric|cost|^from$").is_match(text)
+        pattern!(r"^[^\d$€£][^$€£]{1,30}$").is_match(text) && !pattern!(r"pric|cost|^from$").is_match(text)
     };
     let cell = lines[at].split_once(['|', ':']).map(|(cell, _)| cell.trim());
     cell.into_iter().chain(lines[at.saturating_sub(2)..at].iter().rev().copied()).find(is_name).map(shorten)
@@ -99,6 +99,12 @@ mod tests {
     fn usage_pricing_names_a_resource() {
         let prices = Prices::read("Lookups cost 0,40 € per 1000 requests");
         assert!(prices.is_metered && prices.plan.is_some() && prices.unit.is_some());
+    }
+
+    #[test]
+    fn a_table_may_name_things_with_figures_and_have_its_unit_above() {
+        let prices = Prices::read("The price goes by the size of what you send, per page.\nScanner 3.1 | $2");
+        assert!(prices.unit.is_some() && prices.plan.as_deref() == Some("Scanner 3.1"));
     }
 
     #[test]

@@ -80,3 +80,12 @@ fn a_usage_call_that_only_the_docs_show_counts_for_a_product_that_sells_credits(
     graded("acme.get_balance()").assert_verdict("PAY-05", "not_measured");
     graded("acme.shelves()").assert_verdict("PAY-05", "fail");
 }
+
+#[test]
+fn a_checkout_call_whose_answer_is_not_shown_is_not_known_to_buy_a_plan() {
+    let page = "<h1>Billing</h1><p>The Pro plan has more shelves.</p><pre>GET /v1/usage</pre><pre>POST /v1/billing/checkout</pre>";
+    let site = || docs(&[("billing", page)]);
+    for site in [site(), site().json("/v1/usage", serde_json::json!({"loans": 3}))] {
+        site.drive(&["--only", "PAY-03"]).assert_verdict("PAY-03", "not_measured");
+    }
+}

@@ -4,7 +4,7 @@ use crate::formats::openapi::Operation;
 use crate::formats::text::pattern::pattern;
 use crate::grade::{Class, Clause, Finding, Rule, Views};
 use crate::lexicon::billing::{Billing, Purchase, names_checkout_page};
-use crate::trace::{Exchange, Purpose};
+use crate::trace::{Exchange, Purpose, Stop};
 
 pub(super) const RULE: Rule = Rule {
     id: "PAY-03",
@@ -25,6 +25,9 @@ fn grade(views: &Views<'_>) -> Finding {
     let mut routes = views.billing_routes(Billing::Buy);
     routes.retain(|(route, _)| !views.saw_missing(route));
     if let Some((route, seq)) = routes.iter().find(|(route, _)| !opens_checkout(route)) {
+        if route.success_schema().is_none() && is_called_checkout(&route.path) {
+            return may_open_checkout(&route.label());
+        }
         let why =
             views.plan_order().map(|order| format!("It answered {}.", order.status().unwrap_or_default()));
         let why = views.skipped(RULE.id).map(|stop| stop.reason).or(why).unwrap_or_default();
@@ -52,10 +55,25 @@ fn grade(views: &Views<'_>) -> Finding {
     } else {
         None
     };
-    in_docs.map_or_else(
-        || views.lacks_billing_route("The product charges, but no API call buys a plan."),
-        |words| Finding::partly(format!("{} says: \"{}\"", words.path, words.text), [words.seq]).declared(),
+    match in_docs {
+        None => views.lacks_billing_route("The product charges, but no API call buys a plan."),
+        Some(words) if is_called_checkout(&words.text) => may_open_checkout(&format!("\"{}\"", words.text)),
+        Some(words) => {
+            Finding::partly(format!("{} says: \"{}\"", words.path, words.text), [words.seq]).declared()
+        }
+    }
+}
+
+/// Only its answer tells whether such a call buys the plan, or leads to a page for a browser.
+fn may_open_checkout(call: &str) -> Finding {
+    let reason = format!("Nothing shows whether {call} buys a plan or only opens a checkout page.");
+    Finding::not_measured(
+        Stop::stuck(reason).with_remedy("Describe its answer in the spec, or pass --allow pay."),
     )
+}
+
+fn is_called_checkout(call: &str) -> bool {
+    pattern!(r"[/_-]checkout").is_match(call)
 }
 
 fn observed(views: &Views<'_>, order: &Exchange) -> Option<Finding> {
