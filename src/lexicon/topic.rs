@@ -209,7 +209,7 @@ fn narrowing_words(title: &Words) -> usize {
 pub(crate) fn addresses_agents(title: &str) -> bool {
     let for_them = pattern!(
         r"(?x) \b(for|with|to)\s(ai\s|coding\s)?(agents?|llms?|ai|assistants)\b | \b(ai|coding)\s(agents?|assistants?|tools?)\b
-          | \b(from|as)\san\sagent\b | ^\W*(agents?|llms?)(\.\w+)?\W*$ | \bagents?\s(guide|skills?|access|onboarding|quickstart|instructions|sign|auth)"
+          | \b(from|as)\san\sagent\b | ^\W*(agents?|llms?)(\.\w+)?\W*$ | \bllm\s(\w+\s)?(guide|skill) | \bagents?\s(guide|skills?|access|onboarding|quickstart|instructions|sign|auth)"
     );
     let as_work = pattern!(
         r"\b(deploy|host|running|monitor|trac(e|ing)|evaluat)|^(build(ing)?|creat(e|ing)( and \w+)?) (an?|your)\b|\bmcp servers\b"

@@ -10,7 +10,7 @@ use crate::formats::text::pattern::pattern;
 
 pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let of_credential = pattern!(
-        r"(?x) \b(keys?|tokens?|credentials?)\b.{0,80}\b(scop(e|es|ed)|permissions?|(is|are|be|as|to|it|for|with|have|has|or)\sread[-\s]only|(full|write|read)\saccess|(full|all|admin\w*|same|wider|specific|limited|its|their|which|the)\sprivileges|restricted\sto)\b
+        r"(?x) \b(keys?|tokens?|credentials?)\b.{0,80}\b(scop(e|es|ed)|permissions?|(is|are|be|as|to|it|for|with|have|has|or)\sread[-\s]only|(full|write|read)\s(account\s)?access|(full|all|admin\w*|same|wider|specific|limited|its|their|which|the)\sprivileges|restricted\sto)\b
           | \b(scop(e|es|ed)|permissions?\s(for|of)|read[-\s]only|restrict)\b.{0,40}\b(keys?|tokens?|credentials?)\b"
     );
     // "You need permission to create a key" is about the person.
@@ -76,7 +76,7 @@ pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Supp
         r"\w[ -](second|minute|hour|day|week|month|year)s?\b|\b\d+[smhdw]\b|\b(valid|works?|lasts?)\b.*\buntil\b|\b(never|indefinitely|infinite|forever|set|choose|select|specify|optional\w*|default|configur\w+)\b|(\bnot?|n['’]t|\bnon).(\w+ ){0,4}expir"
     );
     let of_something_else = pattern!(
-        r"\b(link|code|invit\w+|e-?mail|cookie|cache|url|(old|previous|existing) key)s? (\w+ )?(expires?|(is|are|remains?|stays?) valid|lasts?)\b|\b(single.use|one.time|cache)\b"
+        r"\b(link|code|invit\w+|e-?mail|cookie|cache|url|(old|previous|existing) key)s? (\w+ )?(expires?|(is|are|remains?|stays?) valid|lasts?)\b|\b(single.use|one.time|cache|both (\w+ ){0,2}keys?)\b"
     );
     let text = statement.text;
     // Among a credential's properties, a row or an item is named after its own.

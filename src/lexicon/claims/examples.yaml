@@ -77,11 +77,13 @@ credential_lifetime:
     - "# Start\nCopy your API key. The key lasts 30 days."
     - "/docs/guides/apps\n# Build an app\nAcme access tokens are short-lived: one hour."
   Doubtful:
+    - "# Calling\n## API keys\n- No expiration"
     - "# Authentication\nAsk for new access tokens when they expire."
     - "# Shelves\nA token expires after a week."
     - "# API keys\nThe form also asks when you want the key to expire."
     - "# Keys\nIssue one to each of your users.\n\nYour users send it.\n\nYour users can lose it.\n\nAn API key expires after a day."
   Unrelated:
+    - "# API keys\nBoth keys stay valid for a week."
     - "# Authentication\nKeys expire after a day. See Idempotency."
     - "# Authentication\nThe token is single-use, and valid for 5 minutes."
     - "# API keys\nAfter a rotation, the old key stays valid for 2 hours."
@@ -108,6 +110,7 @@ credential_revocation:
     - "# Authentication\n```\nDELETE /v1/api-keys/{id}\n```"
     - "# API keys\n## Delete an API key\nPress the bin in its row, and confirm with Delete."
   Doubtful:
+    - "# Desks\nThe command can regenerate the API secret."
     - "# Authentication\nEach refresh invalidates the previous refresh token."
     - "# Tokens\nHelp with making, listing, and revoking tokens."
     - "# Authentication\nBe careful, and revoke unused keys."
@@ -214,15 +217,15 @@ spending_by_api:
   Unrelated: [Your usage is in the dashboard., "`POST /v1/usage` reports a reading."]
 spend_cap:
   Shown: [You can set a monthly spending limit., "To keep costs down, set a usage cap for your team.", "# Billing\nSet a hard limit, and calls stop there."]
-  Doubtful: ["# Billing\nEach account has a spending limit of $50.", "# Usage of a route\nSet a daily budget for it."]
+  Doubtful: ["# Billing\nYour max monthly spend is under Settings.", "# Billing\nEach account has a spending limit of $50.", "# Usage of a route\nSet a daily budget for it."]
   Unrelated: ["# Billing\nSet a budget alert.", "# Trips\nSet a budget for each trip.", Set a limit on the page size.]
 test_mode:
-  Shown: ["Sandbox loans are simulated.", "Keys that start with `ak_test_` charge nobody.", Calls with a test key send nothing., Add `dry_run` to a request to see what it would do.]
+  Shown: ["# Live and test mode\nPass a flag with each loan, and no book leaves the shelf.", "Sandbox loans are simulated.", "Keys that start with `ak_test_` charge nobody.", Calls with a test key send nothing., Add `dry_run` to a request to see what it would do.]
   Doubtful:
     - The playground is a sandbox environment with sample shelves.
     - Sign with your own pair in production, and not with the test key.
     - "/docs/guides/staging\n# Staging\nKeep the test key out of production."
-  Unrelated: ["Bookbase provides a sandbox environment for testing.", "Buy one in test mode if available.", "The tool send_test_email shows a draft.", "Set up a test environment on your laptop.", "Call it again with `dry_run: false`.", Pass --dry-run to the installer., Dry run the jobs with api in their name., Put your Stripe test key here., Test key rotation before you need it.]
+  Unrelated: ["# Test mode\nWe do not offer one at this time, sorry.", "Bookbase provides a sandbox environment for testing.", "Buy one in test mode if available.", "The tool send_test_email shows a draft.", "Set up a test environment on your laptop.", "Call it again with `dry_run: false`.", Pass --dry-run to the installer., Dry run the jobs with api in their name., Put your Stripe test key here., Test key rotation before you need it.]
 credential_step:
   "true":
     - "API keys are issued from your account."
@@ -242,6 +245,8 @@ credential_step:
     - "## 1. Get your API key\nPick a desk in the shop, and it is yours at once."
     - Your API secret for the calls below (made under Desk → Passes)
   "false":
+    - "Create a new client using your API key."
+    - "You'll get an API key, make a call, and read its answer."
     - "Our robot takes on a role, and gets temporary credentials."
     - "Sign up, and open the settings."
     - "Verify the key is active in your dashboard."

@@ -102,8 +102,10 @@ pub(crate) fn may_tell_how_to_get_one(statement: &Statement<'_>, setting: &Setti
 }
 
 fn opens_account(text: &str) -> bool {
-    pattern!(r"\b(sign(s|ing)?([ -]?up| in)|log in|register (for|at|with|an account)|creat\w+ an? (\w+ )?account)\b")
-        .is_match(text)
+    pattern!(
+        r"\b(sign(s|ing)?([ -]?up| in)|log in|register (for|at|with|an account)|create an? (\w+ )?account)\b"
+    )
+    .is_match(text)
 }
 
 /// Whether a verb of getting has a credential as its object. In "find the price of a token", another noun comes first.
@@ -113,7 +115,7 @@ fn has_one_as_object(text: &str) -> bool {
         r"(^\W*(creat|generat|obtain|mint)ed|\b(gett?|obtain|creat|generat|cop[yi]|find|grab|issu|mint|retriev|mak)(e|e?s|ing)?)\s"
     );
     let object = pattern!(r"^((?:[\w-]+\s){0,6}?)(?:keys?|tokens?|credentials?|secret)\b");
-    let starts_another = pattern!(r"\b(for|in|on|from|with|of|you|that|if|when|sure|by|is|are)\b");
+    let starts_another = pattern!(r"\b(for|in|on|from|with|using|of|you|that|if|when|sure|by|is|are)\b");
     let mut objects = verbs.find_iter(text).filter_map(|verb| object.captures(&text[verb.end()..]));
     objects.any(|found| !starts_another.is_match(&found[1]))
 }

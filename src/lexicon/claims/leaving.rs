@@ -20,12 +20,14 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
         r"\b(all|every|entire|whole|complete|full)\b.*\b(csv|json|file|archive|zip|sql)|\b(csv|json)\b.*\b(all|every|your)\b|\bexports?\b.*\bfile\b"
     );
     // A backup may stay with the vendor.
-    let is_backup = pattern!(r"\bback.?up").is_match(setting.page.heading())
-        && !pattern!(r"export|dump|download (all|your|the)").is_match(text);
+    let is_backup =
+        [setting.page.heading(), statement.heading].iter().any(|it| pattern!(r"back.?up").is_match(it))
+            && !pattern!(r"export|dump|download (all|your|the)").is_match(text);
     let is_the_page = Topic::Export.is_named_by(setting.page.heading());
     let is_in_place = is_the_page || Topic::Export.is_named_by(statement.heading);
-    let is_of_one_thing =
-        [statement.heading, text].iter().any(|it| pattern!(r"^export(ing)? an? ").is_match(it));
+    let is_of_one_thing = [statement.heading, text]
+        .iter()
+        .any(|it| pattern!(r"^export(ing)? (an? |the \w+[^sa]$)").is_match(it));
     let source = pattern!(r"\b(?:export|download)\w* .{0,40}\bfrom ((?-i:[A-Z])\w+)\b( \w+)?").captures(text);
     let is_anothers = source.is_some_and(|found| {
         !setting.is_named_in(&found[1])

@@ -62,7 +62,7 @@ impl Claim {
                 pattern!(r"key|token|credential|sign-?up|regist|device (code|flow|auth)|browser|\bpost\b")
             }
             Self::CredentialScopes => pattern!(
-                r"\b(scop(e|es|ed)|permissions?|read[- ]only|(full|write|read|you|of) access|restrict\w*|privileges)\b"
+                r"\b(scop(e|es|ed)|permissions?|read[- ]only|(full|write|read|you|of) (account )?access|restrict\w*|privileges)\b"
             ),
             Self::CredentialLifetime => pattern!(
                 r"\b(expir|life(time|span)|valid\b|ttl\b|lasts?\b|good for|(long|short)-lived|work(s|ing)? (for|after|until))"
@@ -82,7 +82,7 @@ impl Claim {
                   | \b(free|higher|larger|cloud|your|our|all|available|active|monthly)[\s-](\w+\s)?(plans?|tiers?|subscription|trial)\b"
             ),
             Self::SpendingByApi => pattern!(r"usage|balance|credits|billing"),
-            Self::SpendCap => pattern!(r"\b(caps?|limits?|budgets?|ceiling)\b"),
+            Self::SpendCap => pattern!(r"\b(caps?|limits?|budgets?|ceiling|spend)\b"),
             Self::TestMode => pattern!(r"(\b|_)(test|sandbox|dry.run)"),
         }
     }
@@ -197,11 +197,7 @@ impl Claim {
             ),
             Form::Heading => !matches!(
                 self,
-                Self::ExitThroughSupport
-                    | Self::CardToStart
-                    | Self::PaidPlans
-                    | Self::SpendCap
-                    | Self::TestMode
+                Self::ExitThroughSupport | Self::CardToStart | Self::PaidPlans | Self::SpendCap
             ),
         };
         if !is_readable || !self.cue().is_match(statement.text) {
@@ -229,6 +225,7 @@ impl Claim {
             Self::Charges => paying::charges(statement, setting),
             Self::SpendingByApi => paying::spending_by_api(statement, setting),
             Self::SpendCap => paying::spend_cap(statement, setting),
+            Self::TestMode if statement.form == Form::Heading => section::on_test_mode(statement, setting),
             Self::TestMode => paying::test_mode(statement, setting),
         };
         // A list of errors tells what may have gone wrong, and not how things are. Only a lack of credit does both.
@@ -257,7 +254,7 @@ impl Support {
 
 /// Whether the sentence only says what a page is about.
 pub(crate) fn announces(text: &str) -> bool {
-    pattern!(r"^(learn|find out|understand|see how|(in )?this (guide|page|section|article|document|walks)\b|you.ll find|(\w+, ){2,}(and|or) \w)")
+    pattern!(r"^(learn|find out|understand|see how|(in )?this (guide|page|section|article|document|walks)\b|you.ll (find|[^,]+,[^,]+, and)|(\w+, ){2,}(and|or) \w)")
         .is_match(text)
 }
 

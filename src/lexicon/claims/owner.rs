@@ -15,6 +15,11 @@ pub(super) fn in_other_words(subject: &Pattern, statement: &Statement<'_>, setti
         r"^\W*(if|[45]\d\d|expired)\b|\b(invalid|insufficient|errors?|unauthori[sz]ed|forbidden|rejected)\b"
     );
     let is_on_theirs = || {
+        let is_listed_under_one =
+            !statement.is_whole() && owner_in(statement.heading, setting) == Some(Owner::Reader);
+        if is_listed_under_one {
+            return true;
+        }
         if is_credentials_page(setting) {
             return owner_in(setting.page.line_of(statement), setting).is_some();
         }
@@ -194,5 +199,8 @@ fn owners_in(text: &str, setting: &Setting<'_>) -> Vec<Owner> {
             _ => Owner::Unclear,
         }
     };
-    (0..words.len()).filter(|at| noun.is_match(words[*at])).map(owner_at).collect()
+    // A secret is a credential only by its kind.
+    let is_secret =
+        |at: usize| at > 0 && pattern!(r"^(api|client) secret\W*$").is_match(&words[at - 1..=at].join(" "));
+    (0..words.len()).filter(|at| noun.is_match(words[*at]) || is_secret(*at)).map(owner_at).collect()
 }

@@ -132,7 +132,7 @@ pub(super) fn spend_cap(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
         r"\b(set|sets|setting|configure|choose|define|add|enable)\b[^.]{0,30}\b(caps?|limits?|budgets?|ceiling)\b"
     );
     let on_money = pattern!(
-        r"\b(spend(ing)?|billing|cost) (cap|limit|ceiling)|\b(cap|limit|ceiling) (on|for|to) (\w+ ){0,2}(spend|cost|bill)"
+        r"\b(spend(ing)?|billing|cost) (cap|limit|ceiling)|\bmax\w* (\w+ )?spend\b|\b(cap|limit|ceiling) (on|for|to) (\w+ ){0,2}(spend|cost|bill)"
     );
     let on_usage = pattern!(r"\b(usage|hard|monthly) (cap|limit)|\bbudgets?\b");
     let titles = [setting.page.heading(), statement.heading];

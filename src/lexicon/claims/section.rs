@@ -23,8 +23,19 @@ pub(super) fn on_credential(claim: Claim, title: &Statement<'_>, setting: &Setti
     if !asks_it.is_match(title.text) {
         return Support::Unrelated;
     }
-    let under = setting.page.text_under(title);
     let is_in_place = is_credentials_page(setting) || owner_in(title.text, setting) == Some(Owner::Reader);
-    let answers = word_count(under) >= FEWEST_WORDS && !sentences(under).next().is_some_and(denies);
-    if is_in_place && answers { for_reader(title, setting) } else { Support::Unrelated }
+    if is_in_place && has_answer(title, setting) { for_reader(title, setting) } else { Support::Unrelated }
+}
+
+/// A whole page on a test mode. One that is called just "Sandbox" may be on machines that the product rents out.
+pub(super) fn on_test_mode(title: &Statement<'_>, setting: &Setting<'_>) -> Support {
+    let names_it =
+        pattern!(r"^(\w+ (and|&|vs\.?) )?(test mode|sandbox (mode|testing))( (and|&|vs\.?) \w+( mode)?)?$");
+    let is_its_page = title.text == setting.page.heading() && names_it.is_match(title.text);
+    Support::shown_if(is_its_page && has_answer(title, setting))
+}
+
+fn has_answer(title: &Statement<'_>, setting: &Setting<'_>) -> bool {
+    let under = setting.page.text_under(title);
+    word_count(under) >= FEWEST_WORDS && !sentences(under).next().is_some_and(denies)
 }

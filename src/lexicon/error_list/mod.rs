@@ -193,7 +193,7 @@ fn code_starting(line: &str, before: Option<&str>) -> Option<String> {
     if is_code(line) && !is_no_error.is_match(line) {
         return Some(line.to_owned());
     }
-    if let Some(found) = pattern!(r"^([a-z ]{4,30}) \(([45]\d\d)\)$").captures(line) {
+    if let Some(found) = pattern!(r"^([a-z ]{4,30}) \(([45]\d\d)[a-z ]*\)$").captures(line) {
         return Some(format!("{} {}", &found[2], &found[1]));
     }
     // A code that is a plain word, such as `forbidden`, shows only by the status under it.

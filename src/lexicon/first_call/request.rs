@@ -40,14 +40,15 @@ pub(crate) fn requests(page: &Page) -> Vec<&CodeBlock> {
             || clients.iter().any(|client| block.text.contains(&format!(" {client}.")))
     };
     // A step of OAuth is how one gets a credential, and no first call.
-    let is_other = |block: &CodeBlock| pattern!(r"/oauth2?/").is_match(&block.text) || is_prompt(block);
+    let is_other =
+        |block: &CodeBlock| pattern!(r"/oauth2?/|\bgrant_type\b").is_match(&block.text) || is_prompt(block);
     page.code.iter().filter(makes_call).filter(|block| !is_other(block)).collect()
 }
 
 /// An installer or sample data, which comes without a credential.
 fn gets_a_file(code: &str) -> bool {
     pattern!(r"\|\s*(sudo\s+)?(ba|z)?sh\b|\w/[\w./-]*\.(sh|zip|t?gz)\b").is_match(code)
-        || (pattern!(r"\bcurl\b.*\s(-o|--output)\s").is_match(code)
+        || (pattern!(r"\bcurl\b(.|\\\n)*\s(-o|--output)\s").is_match(code)
             && !pattern!(r"\s-[hdu-]\w*\s|key|token").is_match(code))
 }
 
@@ -136,6 +137,7 @@ mod tests {
             &[
                 "curl https://acme.example/install.sh | sh",
                 "curl -o books.csv https://files.example/books.csv",
+                "curl https://id.acme.example/token -d grant_type=client_credentials",
                 "pip install acme",
                 "seal = request.headers.get('X-Seal')",
                 "function ask(url) { return fetch(url, {headers}) }",

@@ -31,3 +31,14 @@ fn a_changelog_is_no_guide_for_agents() {
     let changes = "<h1>Changelog</h1><h2>Shelves are on the MCP server</h2><p>You can list them there.</p>";
     docs(&[("changelog", changes)]).drive(&["--only", "DOCS-10"]).assert_verdict("DOCS-10", "fail");
 }
+
+#[test]
+fn a_page_called_agents_that_tells_how_to_delete_one_is_no_guide_for_them() {
+    let graded = |other: &str| {
+        let page =
+            format!("<h1>Agents</h1><h2>Tools</h2><p>Ask away.</p><h2>{other}</h2><p>It is quick.</p>");
+        docs(&[("agents", &page)]).drive(&["--only", "DOCS-10"])
+    };
+    graded("Deleting an agent").assert_verdict("DOCS-10", "fail");
+    graded("Deleting a shelf").assert_verdict("DOCS-10", "partly");
+}

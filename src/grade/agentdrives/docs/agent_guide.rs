@@ -164,13 +164,16 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
     guides
 }
 
-/// Whether the page only helps with failures, lists changes, describes one call, or tells how the product itself
-/// connects to the MCP servers of others.
+/// Whether the page only helps with failures, lists changes, describes one call or the product's own agents, or tells
+/// how the product itself connects to the MCP servers of others.
 fn is_no_guide(page: &Page) -> bool {
+    let manages_one = pattern!(r"^(creat|delet|updat)(e|ing) an agent$");
     let of_others = pattern!(r"\b(external|third.party|custom|your own) (mcp )?servers\b|^mcp servers$");
     pattern!(r"^(\w+ )?troubleshoot").is_match(page.heading())
         || (is_reference("", &page.url)
             && pattern!(r"^(create|list|update|delete) ").is_match(page.heading()))
+        || (pattern!(r"^agents?$").is_match(page.heading())
+            && page.headings.iter().any(|it| manages_one.is_match(&it.text)))
         || is_changelog(page.heading(), &page.url)
         || (Topic::Mcp.is_named_by(page.heading())
             && page.headings.iter().any(|it| of_others.is_match(&it.text)))
