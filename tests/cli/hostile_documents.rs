@@ -198,3 +198,11 @@ fn an_endless_tool_list_is_cut() {
     assert!((10..1000).contains(&requests_to(&product, "/mcp")), "{}", requests_to(&product, "/mcp"));
     assert_ne!(run.result("MCP-11")["verdict"], "pass");
 }
+
+#[test]
+fn a_quickstart_that_repeats_itself_is_read_in_time() {
+    let paragraph = format!("<p>{}</p>", "Sign up now. ".repeat(32_000));
+    let page = format!("<h1>Quickstart</h1>{paragraph}{paragraph}<pre>curl https://api.example/a</pre>");
+    let (run, _) = drive(Router::new().route("/docs/", get(Html(page))), "DOCS-01");
+    assert_unpassed(&run, "DOCS-01", "how to get a credential");
+}

@@ -64,12 +64,15 @@ impl Page {
 
     /// The first row of the table in which the statement is a later one.
     fn table_head(&self, statement: &Statement<'_>) -> Option<&str> {
-        let is_row = |line: &&str| line.contains(" | ");
-        let above = self.text.get(..statement.offset)?.lines().rev();
-        above
-            .take_while(is_row)
-            .last()
-            .filter(|_| statement.form == Form::Prose && is_row(&self.line_of(statement)))
+        const MOST_BYTES_ABOVE: usize = 8_000;
+        if statement.form != Form::Prose || !self.line_of(statement).contains(" | ") {
+            return None;
+        }
+        let start = self.text.floor_char_boundary(statement.offset.saturating_sub(MOST_BYTES_ABOVE));
+        let above = self.text.get(start..statement.offset)?;
+        let rows: Vec<&str> = above.lines().rev().take_while(|line| line.contains(" | ")).collect();
+        // In a longer table, the head is out of sight.
+        rows.last().copied().filter(|_| start == 0 || rows.len() < above.lines().count())
     }
 }
 

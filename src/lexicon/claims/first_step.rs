@@ -5,7 +5,7 @@ use super::owner::owner_in;
 use super::subject::Owner;
 use super::{Setting, announces};
 use crate::formats::page::{Form, Statement};
-use crate::formats::text::pattern::pattern;
+use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::word_count;
 
 /// Whether a step of a quickstart says where the reader's credential comes from, or that none is needed.
@@ -21,8 +21,10 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
           | \bno\s(api\s)?(keys?|auth\w*|account|credentials?)(\s(is|are|required|needed|necessary|or|and|to)\b|\W*$|[,;.:)]) | \b(without|(\w+n['’]t|not)\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
     );
     // An account alone leads to a dashboard, and not yet to a call.
-    let names_one =
-        || pattern!(r"\b(keys?|tokens?|credentials?|secret)\b").is_match(&setting.page.passage(statement, 0));
+    let names_one = || {
+        let around = [statement.heading, setting.page.line_of(statement), &setting.page.quotation(statement)];
+        around.iter().any(|text| credential().is_match(text))
+    };
     let obtains = |text: &str| {
         in_set_words.is_match(text)
             || has_one_as_object(text)
@@ -93,12 +95,18 @@ pub(crate) fn may_tell_how_to_get_one(statement: &Statement<'_>, setting: &Setti
         Form::Heading => near.is_match(setting.page.text_under(statement)),
         Form::Code => false,
     };
+    let line = setting.page.line_of(statement);
     let is_on_one =
-        || owner_in(setting.page.line_of(statement), setting) == Some(Owner::Reader) && may_be_step();
+        || credential().is_match(line) && may_be_step() && owner_in(line, setting) == Some(Owner::Reader);
+    let sends_one = || setting.page.code.iter().any(|it| pattern!(r"key|token|secret").is_match(&it.text));
     let may_lead_to_one = statement.form != Form::Code
         && opens_account(statement.text)
-        && setting.page.code.iter().any(|it| pattern!(r"key|token|secret").is_match(&it.text));
+        && *setting.sends_credential.get_or_init(sends_one);
     !setting.is_aside(statement) && !statement.closes_page() && (may_lead_to_one || is_on_one())
+}
+
+fn credential() -> &'static Pattern {
+    pattern!(r"(\b|_)(keys?|tokens?|credentials?|secret)\b")
 }
 
 fn opens_account(text: &str) -> bool {

@@ -83,7 +83,9 @@ pub(super) fn self_serve(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
             Support::Unrelated
         } else {
             Support::sure_if(
-                setting.is_on(Topic::Billing) && !asks_staff(&setting.page.text) && !denies(under),
+                setting.is_on(Topic::Billing)
+                    && !setting.asks_staff.get_or_init(|| asks_staff(&setting.page.text))
+                    && !denies(under),
             )
         };
         return ends_account(statement, setting).min(most);

@@ -25,6 +25,10 @@ pub(crate) struct Setting<'p> {
     is_on_anothers_keys: OnceCell<bool>,
     /// What a bare "key" or "token" means on this page.
     pub(super) usual_owner: OnceCell<Owner>,
+    /// Whether the page's code has a credential in it.
+    pub(super) sends_credential: OnceCell<bool>,
+    /// Whether the page tells the reader to ask staff for something.
+    pub(super) asks_staff: OnceCell<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +48,8 @@ impl<'p> Setting<'p> {
             is_about_customers: OnceCell::new(),
             is_on_anothers_keys: OnceCell::new(),
             usual_owner: OnceCell::new(),
+            sends_credential: OnceCell::new(),
+            asks_staff: OnceCell::new(),
         }
     }
 
