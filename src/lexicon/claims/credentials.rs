@@ -53,7 +53,7 @@ pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
 /// Whether it says what a credential can reach or how that is chosen. That it needs "the right permissions" does not.
 fn tells_extent(statement: &Statement<'_>) -> bool {
     let extent = pattern!(
-        r"(?x) \b(full|read|write|admin\w*|unrestricted)\s(\w+\s)?(access|permissions|privileges) | \bpermission\slevels | \bread.only | \b(scoped?|restricted|limited)\s(\w+\s)?(to|per|by)\b | \w-scoped
+        r"(?x) \b(full|read|write|admin\w*|unrestricted)\s(\w+\s)?(access|permissions|privileges) | \bpermission\slevels | \bread.only | \b(scoped?|restricted|limited)\s(\w+\s)?(to|per|by)\b | ^(\w+\s){0,8}(an?\s)?\w+-scoped\s(\w+\s)?(key|token) | \b(is|are)\s(\w+\s)?\w+-scoped
           | \b(same|all|full|admin\w*|its\sown|their\sown)\s(\w+\s)?(scopes?|permissions|privileges) | \binherit | \b\w+[:.](read|write)\b | \b(read|write):\w
           | \b(scopes?|permissions?)\s(that\s)?(are|include|control|limit|determine|define|decide|restrict|array|list) | \b(read|write)\b.*\b(read|write|admin)\b
           | \b(can|may|to)\s(be\s)?(limit|restrict|scope)\w*\s | \b(choose|select|pick|assign\w*|carr(y|ies)|has|have|supports?|takes?)\s([\w-]+\s){0,4}(scopes?|permissions) | \b(scopes|levels|following\s(\w+\s)?permissions)\b.*:$"
@@ -80,7 +80,7 @@ pub(super) fn lifetime(statement: &Statement<'_>, setting: &Setting<'_>) -> Supp
     );
     let text = statement.text;
     // Among a credential's properties, a row or an item is named after its own.
-    let as_property = || pattern!(r"^expir\w+ [|(]").find(text).filter(|_| is_credentials_page(setting));
+    let as_property = || pattern!(r"^expir\w+( [|(]|:)").find(text).filter(|_| is_credentials_page(setting));
     let found = of_credential.find(text).or_else(as_property);
     // "Whose" brings in a new subject.
     if of_something_else.is_match(text)
@@ -106,7 +106,7 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
           | \brevoke\s(it|them|one)\b | \b(click|press|select|choose)\s(on\s)?(the\s)?\W?revoke\b"
     );
     let is_no_instruction = pattern!(
-        r"^(if|when|once|after|we)\b[^,]*\b(revok|delet|remov)|\b(saved|stored) (\w+ )?(key|token)|\bfrom (your (machine|code|repo|system)|(\S+ ){1,3}file\b)|\|.*\|"
+        r"^(if|when|once|after|we)\b[^,]*\b(revok|delet|remov)|\b(saved|stored) (\w+ )?(key|token)|\bfrom (your (machine|code|repo|system)|(\S+ ){1,3}file\b)|\|.*\||^\S+:\w+ \|"
     );
     // What a revocation does or does not do, or what the vendor does by itself, is no way to revoke.
     let is_of_effect = pattern!(

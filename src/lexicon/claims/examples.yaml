@@ -13,10 +13,12 @@ credential_without_browser:
     - "```\ncurl -X POST https://api.acme.example/v1/trials\n```\nThe answer:\n```\n{\"id\": 1, \"token\": \"t\"}\n```"
     - On a server you can log in without a browser.
   Doubtful:
+    - "# API keys\n`POST /v1/api-keys`\n\nIt takes a dashboard session."
     - "# Authentication\nPass --manual to skip the browser."
     - "# API keys\nWith one key in hand, issuing and ending further ones is all done through the API."
     - "# Monitors\n```\ncurl https://api.example.com/oauth/token -d grant_type=client_credentials\n```"
   Unrelated:
+    - "```\ncurl -X POST https://api.acme.example/v1/keys -H 'Cookie: desk=1'\n```"
     - "Renew it at `POST /token` with your refresh_token."
     - "```\nfetch('/token', {method: 'POST'})\n```"
     - "# API keys\nClick Create key, and name it."
@@ -77,6 +79,7 @@ credential_lifetime:
     - "# Start\nCopy your API key. The key lasts 30 days."
     - "/docs/guides/apps\n# Build an app\nAcme access tokens are short-lived: one hour."
   Doubtful:
+    - "# Changelog\nAPI keys now expire after 90 days."
     - "# Calling\n## API keys\n- No expiration"
     - "# Authentication\nAsk for new access tokens when they expire."
     - "# Shelves\nA token expires after a week."
@@ -95,7 +98,6 @@ credential_lifetime:
     - Not so for making an API key, whose stored answer expires after a minute.
     - "# TTL\nGives the lifetime in seconds of a key."
     - "/docs/integrations/chat\n# Post to Chatterbox\nOpen your Chatterbox app. The access token lasts 24 hours."
-    - "# Changelog\nAPI keys now expire at the end of the day."
     - "```\n// the API key expires after 1 day\n```"
 credential_revocation:
   Shown:
@@ -119,6 +121,7 @@ credential_revocation:
     - "# Authentication\nRotation ends the token that you had before."
     - "# Hook authentication\nRemove credentials that are not in use."
   Unrelated:
+    - "# Authentication\n| Scope | Use |\n|-|-|\n| keys:write | Create or delete API keys |"
     - "# Events\n## Webhooks\nYou can regenerate the secret key at any time."
     - "# API keys\n## Delete an API key\nAPI keys cannot be deleted, so guard them well."
     - "# Auth\nRemove the saved API key with this command."
@@ -141,6 +144,7 @@ data_export:
     - Export the loans as CSV.
     - "# Export loan data\nPress the arrow above the list."
   Doubtful:
+    - "/docs/changelog/may\n# May\nYou can now export loans to CSV."
     - "# Chats\n## Export a chat\nExport it as JSON."
     - "# Backup\nWe copy all files to a second store as a backup."
     - "Download a shelf as jsonl."
@@ -152,7 +156,6 @@ data_export:
     - "```\n# data export\n```"
     - Let your users export all their data.
     - Download the installer.
-    - "/docs/changelog/may\n# May\nYou can now export loans to CSV."
     - Bookbase's data export holds your old loans.
     - Large pages suit data exports.
     - Use it to feed a report, a data export or a chart.
@@ -169,6 +172,7 @@ self_serve_exit:
     - "# Settings\nDelete your account, with all its shelves."
     - "# Billing\n`DELETE /v1/plan` cancels the plan."
   Doubtful:
+    - "/docs/integrations/chat\n# Chat\nSelect Delete my account on your phone."
     - Deleting your account removes its shelves.
     - Request deletion of your account first.
     - "/docs/guides/pricing/desk\n# Desk\nOpen the Desk to see the Desk log.\n## Close account\nIt cannot be undone."
@@ -222,6 +226,7 @@ spend_cap:
 test_mode:
   Shown: ["# Live and test mode\nPass a flag with each loan, and no book leaves the shelf.", "Sandbox loans are simulated.", "Keys that start with `ak_test_` charge nobody.", Calls with a test key send nothing., Add `dry_run` to a request to see what it would do.]
   Doubtful:
+    - "# Webhooks\nPut the source in test mode, and send an event."
     - The playground is a sandbox environment with sample shelves.
     - Sign with your own pair in production, and not with the test key.
     - "/docs/guides/staging\n# Staging\nKeep the test key out of production."

@@ -162,7 +162,12 @@ fn ends_account(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let is_of_a_kind = pattern!(r"\b(\w+) accounts\b")
         .captures(setting.page.heading())
         .is_some_and(|title| !is_plain(&title[1]) && !setting.is_named_in(&title[1]));
-    if is_readers {
+    if is_readers
+        && (setting.is_on(Topic::TestMode) || (setting.is_integration() && !setting.is_named_in(text)))
+    {
+        // It may be the reader's account with the other service, or a made-up user's.
+        Support::Doubtful
+    } else if is_readers {
         Support::Shown
     } else if setting.is_about_customers() || is_of_a_kind {
         Support::Unrelated

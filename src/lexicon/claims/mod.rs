@@ -228,8 +228,11 @@ impl Claim {
             Self::TestMode if statement.form == Form::Heading => section::on_test_mode(statement, setting),
             Self::TestMode => paying::test_mode(statement, setting),
         };
-        // A list of errors tells what may have gone wrong, and not how things are. Only a lack of credit does both.
-        let most = if self == Self::Charges {
+        let most = if setting.is_history_or_contract() {
+            // What such a page tells plainly cannot be called absent.
+            if support == Support::Shown { Support::Doubtful } else { Support::Unrelated }
+        } else if self == Self::Charges {
+            // An error tells what may have gone wrong, and not how things are. Only a lack of credit does both.
             Support::Shown
         } else if pattern!(r"^([\w ]+ \| )?[45]\d\d\b").is_match(statement.text)
             || (self.topic() == Topic::Auth && names_error_list(statement.heading))

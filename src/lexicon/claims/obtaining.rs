@@ -27,9 +27,7 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
         );
         // "Get and use a key with the CLI" says where it is used.
         let is_used = pattern!(r"\bus(e|ing) (\w+ ){0,3}(key|token)s? with\b").is_match(text);
-        let needs_browser = pattern!(r"\b(requires?|needs?) an? (browser|dashboard) session").is_match(text);
         !denies(text)
-            && !needs_browser
             && !is_used
             && (posts_for_one(text) || by_program.is_match(text) || commands_one(statement, setting))
     };
@@ -59,7 +57,15 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
     let is_first_step =
         [Topic::Quickstart, Topic::SignUp, Topic::Agents].into_iter().any(|it| setting.is_on(it));
     let is_aside = setting.is_guide() || (is_elsewhere && !is_first_step);
-    if may_be_the_products(statement, setting) || (is_aside && !is_credentials_page(setting)) {
+    let sends_key = pattern!(r"(bearer|-key:) \S*key").is_match(text);
+    let is_for_a_key = pattern!(r"keys?\b").is_match(text) && posts_for_one(text) && !sends_key;
+    let needs_session = || {
+        pattern!(r"\b(browser|dashboard) session|\bsession (cookie|auth)|\bcookie:|\bkeys? cannot (create|mint|manage)").is_match(&setting.page.text)
+    };
+    if (is_for_a_key && *setting.needs_session.get_or_init(needs_session))
+        || may_be_the_products(statement, setting)
+        || (is_aside && !is_credentials_page(setting))
+    {
         Support::Doubtful
     } else {
         Support::Shown
@@ -93,12 +99,12 @@ fn posts(text: &str) -> bool {
         r"(?-i:\bPOST)( request)?( to)? \S*/|\bcurl\b(?s:.*)\s(-d\s|--data|--json\s|(-X)?\W?POST\b)|method:\s\W?POST"
     );
     // OAuth's token endpoint mostly ends a flow that began in a browser.
-    let follows_browser = pattern!(r"oauth2?/|authorization_code|code_verifier|refresh_token|--cookie")
-        .is_match(text)
+    let follows_browser = pattern!(r"oauth2?/|authorization_code|code_verifier|refresh_token").is_match(text)
         && !pattern!(r"client_credentials|password|device").is_match(text);
     // The reader's own server may hand tokens on to its pages.
     let is_readers_route = pattern!(r#"\b(fetch|app\.post|router\.post)\(["']/"#).is_match(text);
-    post.is_match(text) && !follows_browser && !is_readers_route
+    let borrows_session = pattern!(r"--cookie|\bcookie:|bearer \W*(your.)?session").is_match(text);
+    post.is_match(text) && !borrows_session && !follows_browser && !is_readers_route
 }
 
 pub(super) fn commands_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {

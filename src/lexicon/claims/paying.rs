@@ -183,8 +183,13 @@ pub(super) fn test_mode(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
         || (pattern!(r"\b(test\w*|production)\b").is_match(text) && (is_in_place || !is_key));
     let is_own = !setting.is_guide() || setting.is_on(Topic::TestMode) || setting.is_named_in(text);
     let is_products_key = setting.sells_keys && is_key;
-    let is_in_passing =
-        (text.contains(" | ") && !is_in_place) || (dry_call && setting.page.is_summed_up_by(statement));
+    let is_in_passing = (text.contains(" | ") && !is_in_place)
+        || pattern!(r"\b(webhook|workflow)").is_match(&format!(
+            "{} {}",
+            setting.page.heading(),
+            statement.heading
+        ))
+        || (dry_call && setting.page.is_summed_up_by(statement));
     if !(dry_call || is_vendors(mode, statement, setting)) || is_verb || denies(text) {
         Support::Unrelated
     } else if is_own && !is_products_key && !is_in_passing && (dry_call || is_for_trying) {

@@ -22,6 +22,7 @@ pub(crate) struct Setting<'p> {
     pub(super) sells_keys: bool,
     is_about_another_product: OnceCell<bool>,
     is_about_customers: OnceCell<bool>,
+    is_history_or_contract: OnceCell<bool>,
     is_on_anothers_keys: OnceCell<bool>,
     /// What a bare "key" or "token" means on this page.
     pub(super) usual_owner: OnceCell<Owner>,
@@ -29,6 +30,8 @@ pub(crate) struct Setting<'p> {
     pub(super) sends_credential: OnceCell<bool>,
     /// Whether the page tells the reader to ask staff for something.
     pub(super) asks_staff: OnceCell<bool>,
+    /// Whether the page has calls that take the session of a browser.
+    pub(super) needs_session: OnceCell<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,10 +49,12 @@ impl<'p> Setting<'p> {
             sells_keys: false,
             is_about_another_product: OnceCell::new(),
             is_about_customers: OnceCell::new(),
+            is_history_or_contract: OnceCell::new(),
             is_on_anothers_keys: OnceCell::new(),
             usual_owner: OnceCell::new(),
             sends_credential: OnceCell::new(),
             asks_staff: OnceCell::new(),
+            needs_session: OnceCell::new(),
         }
     }
 
@@ -78,17 +83,15 @@ impl<'p> Setting<'p> {
             && !self.is_on(Topic::Pricing)
     }
 
+    pub(super) fn is_integration(&self) -> bool {
+        pattern!(r"/(integrations?|connectors?)/.").is_match(self.page.url.path())
+    }
+
     /// Whether the statement is no word of the vendor's on its own product: a question, a prompt, or on a rival.
     pub(super) fn is_aside(&self, statement: &Statement<'_>) -> bool {
         let is_quoted = pattern!(r#"^["“].*["”]\W?$|\?$"#).is_match(statement.text);
         let is_prompt = pattern!(r"\bprompts?\b|\b(example|sample) (output|response|conversation)")
             .is_match(statement.heading);
-        // A changelog tells of one change, and not of how things are.
-        let is_history = is_changelog(self.page.heading(), &self.page.url);
-        // A contract covers what may not exist, and has its own sense of words such as "export".
-        let is_contract = pattern!(r"^terms of (use|service)|\b(addendum|agreement|privacy policy)$")
-            .is_match(self.page.heading())
-            || pattern!(r"/(terms|tos|privacy)/?$").is_match(self.page.url.path());
         // A list that has lost its line breaks puts unrelated words side by side.
         let is_run_on = statement.form == Form::Prose && word_count(statement.text) > LONGEST_SENTENCE;
         let is_supposed = pattern!(r"^(let.s say|suppose|imagine)\b").is_match(statement.text);
@@ -97,13 +100,22 @@ impl<'p> Setting<'p> {
             || is_run_on
             || statement.is_check()
             || is_prompt
-            || is_history
-            || is_contract
             || speaks_of_third_parties(statement.text)
             || (self.is_about_another_product() && !self.is_named_in(statement.text))
     }
 
-    fn is_about_another_product(&self) -> bool {
+    /// A changelog tells of one change, and a contract covers what may not exist. Neither says how things are.
+    pub(super) fn is_history_or_contract(&self) -> bool {
+        let (title, url) = (self.page.heading(), &self.page.url);
+        *self.is_history_or_contract.get_or_init(|| {
+            is_changelog(title, url)
+                || pattern!(r"^terms of (use|service)|\b(addendum|agreement|privacy policy)$").is_match(title)
+                || pattern!(r"/(terms|tos|privacy)/?$").is_match(url.path())
+        })
+    }
+
+    /// Whether the page is about a rival, or about something that is only built with the product.
+    pub fn is_about_another_product(&self) -> bool {
         let by_title = pattern!(
             r"\b(migrat\w+|import\w*|mov(e|ing)|switch\w*) (\w+ ){0,3}from\b|\b(vs|versus)\b|\balternative"
         );

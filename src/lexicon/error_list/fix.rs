@@ -7,7 +7,7 @@ use crate::formats::text::prose::word_count;
 /// Whether a heading, a column or a line announces a fix.
 pub(crate) fn names_fix(text: &str) -> bool {
     pattern!(
-        r"^(how to (handle|recover)|(how to |common )?(fix|solution|resolution|resolve|remedy|action|what (\w+ ){1,3}do\b|next step|recommend|troubleshoot))"
+        r"^(how to (handle|recover)|(how to |common )?(fix|solution|resolution|resolve|remedy|action|what (\w+ ){1,3}do\b|next step|best practice$|recommend|troubleshoot))"
     )
     .is_match(text)
 }

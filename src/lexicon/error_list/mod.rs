@@ -48,7 +48,7 @@ impl Entry {
 
     /// Whether it has only an HTTP status, and no code of the product's.
     pub fn is_status(&self) -> bool {
-        pattern!(r"^(HTTP |Error )?[45]\d\d\b").is_match(&self.text)
+        pattern!(r"^(HTTP |Error |[^|\d_/]+ [^|\d_/]+ \| )?[45]\d\d\b").is_match(&self.text)
             && !pattern!(r"\| \w+_\w+ \|").is_match(&self.text)
     }
 
@@ -86,8 +86,8 @@ impl Entry {
 /// What the head of a table says of its rows.
 #[derive(Default)]
 struct Table {
-    /// Its first column has codes, whatever they look like.
-    is_of_codes: bool,
+    /// The column that has codes, whatever they look like.
+    code_column: Option<usize>,
     /// The members of an error have names that look like codes.
     is_of_fields: bool,
     fix_column: Option<usize>,
@@ -96,7 +96,10 @@ struct Table {
 impl Table {
     fn headed(cells: &[&str]) -> Self {
         Self {
-            is_of_codes: pattern!(r"^(error[ _])?code$").is_match(cells[0]),
+            code_column: cells
+                .iter()
+                .take(2)
+                .position(|cell| pattern!(r"^(error[ _]|http |status )?code$").is_match(cell)),
             is_of_fields: pattern!(r"^(field|property|parameter|attribute|header)s?$").is_match(cells[0]),
             fix_column: cells.iter().position(|cell| names_fix(cell)),
         }
@@ -125,7 +128,8 @@ pub(crate) fn entries(text: &str) -> Vec<Entry> {
         if is_head {
             table = Table::headed(&cells);
         }
-        let is_coded = table.is_of_codes && !is_head && !pattern!(r"^[123]\d\d\b").is_match(line);
+        let code_cell = table.code_column.and_then(|column| cells.get(column)).filter(|_| !is_head);
+        let is_coded = code_cell.is_some_and(|cell| !pattern!(r"^[123]\d\d\b").is_match(cell));
         if (code.is_some() || is_coded) && !table.is_of_fields {
             found.push(Entry { text: (*line).to_owned(), remedy: table.fix_in(&cells) });
         } else if let Some(entry) = found.last_mut().filter(|entry| !is_head && !is_row(&entry.text)) {
@@ -260,6 +264,8 @@ mod tests {
         let read =
             entries("Code | Message\nXY-AB1-7 | Too heavy\n200 | Fine\nAlso:\nForbidden (403)\nNot yours");
         assert_eq!(read.iter().map(Entry::code).collect::<Vec<_>>(), ["XY-AB1-7", "403"]);
+        let read = entries("Case | HTTP code\nNo key sent | 401\nA stale key | 401\nNot there | 404");
+        assert!(read.len() == 2 && read.iter().all(Entry::is_status));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use crate::formats::docs::example::{Obstacle, examples};
 use crate::formats::page::{CodeBlock, Page};
 use crate::formats::text::pattern::{Pattern, pattern};
-use crate::formats::text::prose::{excerpt, shorten};
+use crate::formats::text::prose::{excerpt, shorten, tokens};
 
 fn by_hand() -> &'static Pattern {
     pattern!(r#"\bcurl(\.exe)? +([-\\'"$<{]|\S*[/:])|(?m)^(?-i:GET|POST|PUT|PATCH|DELETE) \S"#)
@@ -69,7 +69,8 @@ pub(crate) fn whole_call(page: &Page, requests: &[&CodeBlock], names: &[String])
         let is_vendors =
             host.as_ref().is_some_and(|host| names.iter().any(|name| host.contains(name.as_str())));
         let with_curl = block.text.contains("curl");
-        (!(is_vendors || with_curl), !with_curl, host.is_none())
+        let names_it = tokens(&block.text).any(|word| names.contains(&word));
+        (!(is_vendors || with_curl), !with_curl, !names_it, host.is_none())
     })?;
     if let Some(call) = by_hand().find(&block.text) {
         return Some(shorten(&block.text[call.start()..]));

@@ -42,3 +42,14 @@ fn a_page_called_agents_that_tells_how_to_delete_one_is_no_guide_for_them() {
     graded("Deleting an agent").assert_verdict("DOCS-10", "fail");
     graded("Deleting a shelf").assert_verdict("DOCS-10", "partly");
 }
+
+#[test]
+fn a_page_on_agents_with_a_section_on_mcp_is_one_guide_unless_it_builds_an_agent() {
+    let graded = |title: &str| {
+        let page =
+            format!("<h1>{title}</h1><h2>Rate limits</h2><p>Few.</p><h2>MCP authentication</h2><p>Easy.</p>");
+        docs(&[("more", &page)]).drive(&["--only", "DOCS-10"])
+    };
+    graded("Agent safety").assert_verdict("DOCS-10", "pass");
+    graded("Build a travel agent").assert_verdict("DOCS-10", "fail");
+}

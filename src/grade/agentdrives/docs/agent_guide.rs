@@ -146,7 +146,10 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
             && !addresses_agents(page.heading());
         let title =
             if opens_folder { format!("{folder}: {}", page.heading()) } else { page.heading().to_owned() };
-        if !is_index && (addresses_agents(&title) || addresses_agents(name)) {
+        let is_on_their_server = !builds_agents
+            && pattern!(r"^agents?\b").is_match(&title)
+            && page.headings.iter().any(|it| Topic::Mcp.is_named_by(&it.text));
+        if !is_index && (addresses_agents(&title) || addresses_agents(name) || is_on_their_server) {
             guides.push(Guide { document, page, outline: outline(&title, &page.headings), text: &page.text });
         }
         for section in page
@@ -174,6 +177,7 @@ fn is_no_guide(page: &Page) -> bool {
             && pattern!(r"^(create|list|update|delete) ").is_match(page.heading()))
         || (pattern!(r"^agents?$").is_match(page.heading())
             && page.headings.iter().any(|it| manages_one.is_match(&it.text)))
+        || pattern!(r"^build(ing)? (an?|your) .*\bagent\b").is_match(page.heading())
         || is_changelog(page.heading(), &page.url)
         || (Topic::Mcp.is_named_by(page.heading())
             && page.headings.iter().any(|it| of_others.is_match(&it.text)))

@@ -36,18 +36,16 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         let doubts = doubts(page, &names, &parts);
         (document, page, parts, doubts)
     };
-    let best = candidates(docs).into_iter().map(read).min_by_key(|(document, page, parts, doubts)| {
+    let mut candidates = candidates(docs);
+    if candidates.iter().any(|(_, page)| !is_superseded(&page.url) && !requests(page).is_empty()) {
+        candidates.retain(|(_, page)| !is_superseded(&page.url));
+    }
+    let best = candidates.into_iter().map(read).min_by_key(|(document, page, parts, doubts)| {
         let (found, doubted) = (parts.iter().flatten().count(), doubts.iter().flatten().count());
         let is_named = Topic::Quickstart.fits(page.heading(), &page.url);
         // No page falls short while another may have it all.
         let merit = (found + doubted == PARTS.len(), found, doubted);
-        (
-            is_superseded(&page.url),
-            Reverse(merit),
-            !is_named,
-            document.sought() == Sought::LlmsFull,
-            depth(page),
-        )
+        (Reverse(merit), !is_named, document.sought() == Sought::LlmsFull, depth(page))
     });
     let Some((document, page, parts, doubts)) = best else {
         return docs.missing("No page is a quickstart, by its title, address or headings.");

@@ -162,7 +162,9 @@ pub(super) fn uncoded_list(docs: &Docs<'_>) -> Option<Stop> {
             || page.prose().lines().count() >= MANY_LINES
     };
     let (_, page) = docs.texts.iter().find(|(_, page)| {
-        pattern!(r"\berrors\b").is_match(page.heading()) && names_error_list(page.heading()) && may_list(page)
+        pattern!(r"\b(errors|codes)\b").is_match(page.heading())
+            && names_error_list(page.heading())
+            && may_list(page)
     })?;
     Some(Stop::unclear_page(format!(
         "{} is about errors, but the rules find no codes on it.",
