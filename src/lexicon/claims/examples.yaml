@@ -1,6 +1,7 @@
 # Each example is a page of Acme's docs, in Markdown. A first line that starts with a slash is its path.
 credential_without_browser:
   Shown:
+    - "| Verb | Path |\n|-|-|\n| POST | /v1/orgs/org_1/api-keys |"
     - "`POST /v1/account/request-key`"
     - "A robot user can get a token by itself, with no browser."
     - Send your address to `POST /v1/api-keys`, and the answer holds a key.
@@ -53,6 +54,7 @@ credential_scopes:
     - Send your API key, and the search is then run over whatever is in scope.
     - "# Private images\nGive a user name and an access token with the pull scope."
   Unrelated:
+    - "# API conventions\n## Idempotent calls\nThe key is scoped to your API key and the route."
     - "# Shelves\n## Permissions\nOnly librarians may move a shelf to another room."
     - "# Authentication\n## Errors\nThe API key lacks a permission."
     - "Your auth token gives full access to your Bookbase account."
@@ -72,6 +74,7 @@ credential_scopes:
     - Restrict your API keys to a range of IP addresses.
 credential_lifetime:
   Shown:
+    - "# Authentication\nBecause API keys do not expire, guard them."
     - "# API keys\n| Field | Use |\n|-|-|\n| expires_at | Optional. After it the API key is refused |"
     - "# Authentication\nYou get an access token. Expires after an hour."
     - Access tokens are valid for one hour.
@@ -179,6 +182,7 @@ self_serve_exit:
     - "# Workspaces\n| Right | What | Guest | Owner |\n|-|-|-|-|\n| Manage | Change settings, or delete the workspace | no | yes |"
     - You can get one more bill after you cancel your plan.
   Unrelated:
+    - "# Pricing\nThe switch lets customers cancel from the portal."
     - "You can delete your account's keys."
     - "# Billing\n## Cancel your plan\nWrite to us."
     - To delete your account, contact support.
@@ -196,6 +200,7 @@ free_start:
   Shown: ["Sign up for free.", "# Limits\n| Plan | Calls |\n|-|-|\n| Free | 60 |", "Creating an Acme account is free.", "## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves., New accounts start with $5 free credit.]
   Doubtful: ["# Loans\nOn the free plan, this call answers 403.", "# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
   Unrelated:
+    - "It suits billing customers from a wallet, no card required."
     - "Suppose that reader 12 leaves a free plan."
     - Use [Edge Rules](https://edge.example.net/rules). The free plan has 3 of them.
     - Use no card-shaped tiles on the page.
@@ -213,7 +218,7 @@ paid_plans:
   Unrelated: [There are no paid plans., You need a Slack Pro plan for this.]
 charges:
   Shown: ["Paid tiers have more shelves.", "The Acme fee is taken from each loan.", "# Billing\nInvoices come each month.", Buy credits under Billing., "# Errors\n402: insufficient credits.", Ten shelves cost $4/month., You are billed for each loan.]
-  Doubtful: [Invoices are under Finance., Larger plans have more shelves., Let your customers buy credits.]
+  Doubtful: ["| Status | Meaning |\n|-|-|\n| 402 | Out of funds |", Invoices are under Finance., Larger plans have more shelves., Let your customers buy credits.]
   Unrelated: ["# Credits\nThanks to all who helped.", "Subscribe to a topic, and end the subscription later.", "The script reads $1.", "We have plans for more shelves.", There are no fees., Each shelf holds ten books.]
 spending_by_api:
   Shown: ["`get /v1/usage/total`", "Call `GET /v1/usage`.", "```\ncurl https://api.acme.example/billing/balance\n```"]

@@ -137,7 +137,12 @@ fn ends_account(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
         let in_portal = pattern!(
             r"\bcancel(l?ing|lation)?\b.*\b(in|through|from|via) (\S+ ){1,3}(portal|dashboard|settings)\b"
         );
-        if is_on_bill && in_portal.is_match(text) && !denies(text) && !setting.is_about_customers() {
+        if is_on_bill
+            && in_portal.is_match(text)
+            && !denies(text)
+            && !speaks_of_customers(text)
+            && !setting.is_about_customers()
+        {
             return Support::Shown;
         }
         return if as_noun.is_match(text) { Support::Doubtful } else { Support::Unrelated };

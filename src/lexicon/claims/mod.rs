@@ -78,7 +78,7 @@ impl Claim {
             Self::CardToStart => pattern!(r"\b(card|payment method)\b"),
             Self::PaidPlans => pattern!(r"\b(plan|tier|subscription|upgrade)"),
             Self::Charges => pattern!(
-                r"(?x) \b(billed|billing|charged|invoices|fees?|pricing|credits|prepaid|top.up|spend(ing)?\s(limit|cap)|paid\s\w+|upgrade\s(your|to)|pay.as.you.go)\b | [$€£]\s?(\d[\d.,]\d|\d/)
+                r"(?x) \b(billed|billing|charged|invoices|fees?|pricing|credits|prepaid|top.up|spend(ing)?\s(limit|cap)|paid\s\w+|upgrade\s(your|to)|pay.as.you.go|402)\b | [$€£]\s?(\d[\d.,]\d|\d/)
                   | \b(free|higher|larger|cloud|your|our|all|available|active|monthly)[\s-](\w+\s)?(plans?|tiers?|subscription|trial)\b"
             ),
             Self::SpendingByApi => pattern!(r"usage|balance|credits|billing"),

@@ -75,7 +75,7 @@ pub(super) fn without_browser(statement: &Statement<'_>, setting: &Setting<'_>) 
 /// Whether the text has a POST to a path that issues a credential, and is not below one of the product's things.
 pub(crate) fn posts_for_one(text: &str) -> bool {
     let issuing = pattern!(
-        r"(?x) (^|[\s'\x22(]|//[^/\s]+|(^|[^/{<\w-])[{<]+[\w-]+[}>]+|(?-i:[A-Z_]{3})) (/(api|rest|v\d[\w.]*|agent|auth|oauth2?|accounts?|users?|me|orgs?|organi[sz]ations?|teams?|workspaces?|projects?|[{:<$][^/\s]*))*
+        r"(?x) (^|[\s'\x22(]|//[^/\s]+|(^|[^/{<\w-])[{<]+[\w-]+[}>]+|(?-i:[A-Z_]{3})) (/(api|rest|v\d[\w.]*|agent|auth|oauth2?|accounts?|users?|me|orgs?|organi[sz]ations?|teams?|workspaces?|projects?|(org|team)_\w+|[{:<$][^/\s]*))*
           /((request|create|api|access|agent|personal|auth|app)[-_]?)*(keys?|tokens?|credentials|sign-?up|register|login) (/[{:<$][^/\s]*)? /? ([\s'\x22?,.)]|$)"
     );
     // An address in the body is data, and not where the call goes.
@@ -96,7 +96,7 @@ fn is_answered_with_one(statement: &Statement<'_>, setting: &Setting<'_>) -> boo
 /// Whether the text has a POST that needs no browser before it.
 fn posts(text: &str) -> bool {
     let post = pattern!(
-        r"(?-i:\bPOST)( request)?( to)? \S*/|\bcurl\b(?s:.*)\s(-d\s|--data|--json\s|(-X)?\W?POST\b)|method:\s\W?POST"
+        r"(?-i:\bPOST)( request| \|)?( to)? \S*/|\bcurl\b(?s:.*)\s(-d\s|--data|--json\s|(-X)?\W?POST\b)|method:\s\W?POST"
     );
     // OAuth's token endpoint mostly ends a flow that began in a browser.
     let follows_browser = pattern!(r"oauth2?/|authorization_code|code_verifier|refresh_token").is_match(text)

@@ -53,7 +53,7 @@ pub(super) fn for_reader(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     let owner = match around.into_iter().find_map(|text| owner_in(text, setting)) {
         _ if account.is_some_and(|found| setting.is_another_vendor(&found[1])) => Owner::Other,
         _ if speaks_of_customers(statement.text) || speaks_of_customers(statement.heading) => Owner::Other,
-        _ if pattern!(r"\bwebhook").is_match(statement.heading) => Owner::Other,
+        _ if pattern!(r"\b(webhook|idempoten)").is_match(statement.heading) => Owner::Other,
         None if !is_in_place => Owner::Other,
         None | Some(Owner::Unclear) if last_owner(statement, setting) == Some(Owner::Other) => Owner::Other,
         None | Some(Owner::Unclear) => usual_owner(setting),

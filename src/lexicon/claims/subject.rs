@@ -263,7 +263,7 @@ fn speaks_of_third_parties(text: &str) -> bool {
 
 pub(super) fn speaks_of_customers(text: &str) -> bool {
     pattern!(
-        r"(?x) \byour\s(own\s|app.s\s)?(end.)?(users?|customers?|clients|tenants|subscribers|shoppers)\b | \bend.users?\b
+        r"(?x) \byour\s(own\s|app.s\s)?(end.)?(users?|customers?|clients|tenants|subscribers|shoppers)\b | \bend.users?\b | \b(lets?|allows?|billing)\scustomers\b
           | \b(an?|the|each|their)\s(customer|subscriber|shopper|tenant)(.s)?\b"
     )
     .is_match(text)
@@ -278,7 +278,7 @@ fn opens_an_order(word: &str) -> bool {
 pub(super) fn is_grammar(word: &str) -> bool {
     pattern!(
         r"(?x) ^(an?|the|you|your|our|my|its|this|that|these|those|each|every|any|all|no|one|both|some|such|which|other|more|multiple|several|many
-          |of|for|to|with|without|by|in|on|from|as|and|or|but|if|when|once|so|then|than|are|is|have|has|only|also|not|how|under|per|\d+
+          |of|for|to|with|without|by|in|on|from|as|and|or|but|if|when|once|because|since|although|while|unless|until|after|before|so|then|than|are|is|have|has|only|also|not|how|under|per|\d+
           |use|uses|get|make|create|creates|generate|issue|issues|mint|list|lists|manage|revoke|revokes|delete|deletes|remove|rotate|view|add
           |regenerate|invalidate|invalidates|disable|copy|send|pass|need|needs|support|supports|returns?|offers?|includes?|requires?|\w{2,}(ing|ed|ly))$"
     )

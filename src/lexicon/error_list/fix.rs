@@ -12,6 +12,11 @@ pub(crate) fn names_fix(text: &str) -> bool {
     .is_match(text)
 }
 
+/// A column is named by its last word, as in "Usual client action".
+pub(super) fn heads_fixes(cell: &str) -> bool {
+    names_fix(cell) || pattern!(r"\b(fix|solution|resolution|remedy|action|recovery)$").is_match(cell)
+}
+
 /// The title of a section that tells what to do about several errors, apart from the list of them.
 pub(crate) fn advice_apart(page: &Page) -> Option<&str> {
     const FEWEST_LINES: usize = 3;
@@ -79,6 +84,12 @@ mod tests {
                 "When it is late.",
             ],
         );
+    }
+
+    #[test]
+    fn a_column_of_fixes_is_known_by_its_noun() {
+        let (yes, no) = (["Usual client action", "Recovery", "What to do"], ["Transaction", "Cause"]);
+        crate::lexicon::labelled::sort("heads_fixes", heads_fixes, &yes, &no);
     }
 
     #[test]

@@ -4,7 +4,7 @@ mod fix;
 
 use std::collections::{HashMap, HashSet};
 
-use self::fix::{advice, is_imperative, is_label_of_fix};
+use self::fix::{advice, heads_fixes, is_imperative, is_label_of_fix};
 pub(crate) use self::fix::{advice_apart, names_fix};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{sentences, shorten, word_count};
@@ -101,7 +101,7 @@ impl Table {
                 .take(2)
                 .position(|cell| pattern!(r"^(error[ _]|http |status )?code$").is_match(cell)),
             is_of_fields: pattern!(r"^(field|property|parameter|attribute|header)s?$").is_match(cells[0]),
-            fix_column: cells.iter().position(|cell| names_fix(cell)),
+            fix_column: cells.iter().position(|cell| heads_fixes(cell)),
         }
     }
 

@@ -89,3 +89,16 @@ fn a_checkout_call_whose_answer_is_not_shown_is_not_known_to_buy_a_plan() {
         site.drive(&["--only", "PAY-03"]).assert_verdict("PAY-03", "not_measured");
     }
 }
+
+#[test]
+fn orders_need_a_test_mode_only_if_an_answer_shows_that_they_are_the_products() {
+    let page = "<h1>Logs</h1><pre>GET /v1/shelves</pre><pre>GET /v1/orders</pre><pre>POST /v1/orders</pre>";
+    let graded = |status, body: &str| {
+        let site = docs(&[("logs", page)]).json("/v1/shelves", serde_json::json!([{"id": 1}]));
+        site.answer("/v1/orders", status, &[("content-type", "application/json")], body)
+            .drive(&["--only", "API-09"])
+    };
+    graded(200, r#"[{"id": 1}]"#).assert_verdict("API-09", "fail");
+    let unseen = graded(404, r#"{"error": "No such route."}"#);
+    assert!(unseen.result("API-09")["summary"].as_str().unwrap().contains("no spec or answer shows"));
+}

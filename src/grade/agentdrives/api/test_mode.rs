@@ -7,7 +7,7 @@ use crate::formats::text::prose::quote;
 use crate::formats::text::words::Words;
 use crate::grade::{Class, Finding, Rule, Views, listed};
 use crate::lexicon::claims::Claim;
-use crate::trace::{Exchange, Placeholder, Purpose, Seq, Sought, events_of};
+use crate::trace::{Cause, Exchange, Placeholder, Purpose, Seq, Sought, Stop, events_of};
 
 pub(super) const RULE: Rule = Rule {
     id: "API-09",
@@ -77,6 +77,18 @@ fn grade(views: &Views<'_>) -> Finding {
         return Finding::not_measured(stop);
     }
     let names: Vec<&str> = acting.iter().map(|(_, capability)| capability.name.as_str()).collect();
+    // Calls that only the docs show may be those of a sample app.
+    let is_seen = views
+        .api_calls()
+        .iter()
+        .any(|call| call.worked() && Words::of(call.request.url.path()).has_any(CONSEQUENTIAL));
+    if views.site().spec().is_none() && !is_seen {
+        let reason = format!(
+            "The docs show calls on {}, but no spec or answer shows that they are the product's.",
+            listed(&names)
+        );
+        return Finding::not_measured(Stop::new(Cause::NoSpec, reason));
+    }
     let summary =
         format!("The core ({}) spends money or sends messages, and no test mode is offered.", listed(&names));
     let mut finding = views.with_docs(|docs| docs.missing(&summary));

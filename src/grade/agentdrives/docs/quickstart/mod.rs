@@ -1,7 +1,11 @@
 //! DOCS-01: one page leads from nothing to a first working call.
 
+mod pages;
+
 use std::cmp::Reverse;
 
+pub(super) use self::pages::candidates;
+use self::pages::{current, depth, is_called_one};
 use crate::formats::page::{CodeBlock, Form, Page};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::shorten;
@@ -9,7 +13,7 @@ use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::claims::{Setting, may_tell_how_to_get_one, posts_for_one, tells_how_to_get_one};
 use crate::lexicon::first_call::{answer, mention_of_answer, requests, use_of_product, whole_call};
-use crate::lexicon::topic::{Topic, is_reference, is_superseded, page_key};
+use crate::lexicon::topic::Topic;
 use crate::trace::{Cause, Document, Question, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
@@ -36,17 +40,14 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         let doubts = doubts(page, &names, &parts);
         (document, page, parts, doubts)
     };
-    let mut candidates = candidates(docs);
-    if candidates.iter().any(|(_, page)| !is_superseded(&page.url) && !requests(page).is_empty()) {
-        candidates.retain(|(_, page)| !is_superseded(&page.url));
-    }
-    let best = candidates.into_iter().map(read).min_by_key(|(document, page, parts, doubts)| {
-        let (found, doubted) = (parts.iter().flatten().count(), doubts.iter().flatten().count());
-        let is_named = Topic::Quickstart.fits(page.heading(), &page.url);
-        // No page falls short while another may have it all.
-        let merit = (found + doubted == PARTS.len(), found, doubted);
-        (Reverse(merit), !is_named, document.sought() == Sought::LlmsFull, depth(page))
-    });
+    let best =
+        current(candidates(docs)).into_iter().map(read).min_by_key(|(document, page, parts, doubts)| {
+            let (found, doubted) = (parts.iter().flatten().count(), doubts.iter().flatten().count());
+            let is_named = Topic::Quickstart.fits(page.heading(), &page.url);
+            // No page falls short while another may have it all.
+            let merit = (found + doubted == PARTS.len(), found, doubted);
+            (Reverse(merit), !is_named, document.sought() == Sought::LlmsFull, depth(page))
+        });
     let Some((document, page, parts, doubts)) = best else {
         return docs.missing("No page is a quickstart, by its title, address or headings.");
     };
@@ -74,69 +75,6 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         [Question::GivesCredentialStep, Question::GivesWholeRequest, Question::GivesExpectedAnswer];
     let clauses = clauses.zip(questions).map(|(clause, question)| clause.asking(question));
     Finding::of_clauses(summary, clauses).declared().strict(request_works(views, document))
-}
-
-/// The pages that are called a quickstart or stand in a folder so called, and the introductions that show a request.
-pub(super) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
-    let has_section =
-        |page: &Page| page.headings.iter().any(|heading| Topic::Quickstart.is_named_by(&heading.text));
-    let introduces = |page: &Page| {
-        pattern!(r"\b(intro|overview|tutorial|welcome|connect|set ?up|api guide|using the api)")
-            .is_match(page.heading())
-            || pattern!(r"/api[\w-]*/(introduction|overview)$").is_match(&page_key(&page.url))
-            || (pattern!(r"\busage").is_match(page.heading()) && !is_reference("", &page.url))
-    };
-    let pages = docs.pages.iter().copied().enumerate();
-    // Beside a quickstart, an introduction to the API or the product counts, and a guide to one feature does not.
-    let has_named = docs.on(Topic::Quickstart).next().is_some();
-    let is_side_guide = |page: &Page, first_request: &CodeBlock| {
-        let is_at_top = docs.pages.first().is_some_and(|(_, first)| depth(page) <= depth(first) + 1);
-        let is_on_api = is_at_top || is_reference(page.heading(), &page.url);
-        let is_on_mcp = Topic::Mcp.fits(page.heading(), &page.url)
-            || pattern!(r"\bmcp add\b|mcpServers").is_match(&first_request.text);
-        is_on_mcp || !is_on_api
-    };
-    // Where the quickstart itself makes a call, no other page stands in for it.
-    let named_one_calls = docs.on(Topic::Quickstart).any(|(_, page)| !requests(page).is_empty());
-    let names = docs.site.names();
-    let others = pages.filter(|(index, (_, page))| {
-        let call = || {
-            let by_sdk = || use_of_product(page, &names).filter(|_| has_section(page));
-            requests(page).first().copied().or_else(by_sdk)
-        };
-        (has_section(page) || (!named_one_calls && (introduces(page) || *index == 0)))
-            && call().is_some_and(|call| !(has_named && is_side_guide(page, call)))
-    });
-    let bundled =
-        docs.site.bundled_pages().filter(|(_, page)| Topic::Quickstart.fits(page.heading(), &page.url));
-    let is_in_folder =
-        |page: &Page| page.url.path().split('/').any(|part| Topic::Quickstart.is_named_by(part));
-    let in_folder = docs
-        .pages
-        .iter()
-        .copied()
-        .filter(|(_, page)| is_in_folder(page) && (!named_one_calls || has_section(page)));
-    let named = docs.on(Topic::Quickstart).chain(others.map(|(_, page)| page)).chain(bundled);
-    let named: Vec<_> = named.chain(in_folder).collect();
-    if !named.is_empty() {
-        return named;
-    }
-    // Failing those, a section that shows no request counts.
-    docs.pages.iter().copied().filter(|(_, page)| has_section(page)).collect()
-}
-
-/// Whether its title, a part of its address or one of its headings says that it is a quickstart.
-fn is_called_one(page: &Page) -> bool {
-    let headings = page.headings.iter().map(|heading| heading.text.as_str());
-    headings
-        .chain([page.heading()])
-        .chain(page.url.path().split('/'))
-        .any(|name| Topic::Quickstart.is_named_by(name))
-}
-
-/// A page deep in the site is about one feature.
-fn depth(page: &Page) -> usize {
-    page_key(&page.url).matches('/').count()
 }
 
 fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3] {
