@@ -57,8 +57,8 @@ fn questions(retrievals: &Retrievals<'_>) -> String {
     let mut text = String::new();
     for (claim, passages) in retrievals {
         let _ = writeln!(text, "\n{claim}: {}", claim.question());
-        for Retrieved { page, heading, text: words, .. } in passages {
-            let _ = writeln!(text, "- On \"{}\", under \"{heading}\": {words}", page.heading());
+        for Retrieved { page, heading, paragraph, .. } in passages {
+            let _ = writeln!(text, "- On \"{}\", under \"{heading}\": {paragraph}", page.heading());
         }
     }
     text

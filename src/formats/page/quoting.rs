@@ -41,20 +41,24 @@ impl Page {
         quotation
     }
 
-    /// The quotation in its paragraph, after its heading and its table's head. The statement's byte `at` is kept.
-    pub fn passage(&self, statement: &Statement<'_>, at: usize) -> String {
-        const LONGEST_HEADING: usize = 8;
+    /// The quotation in its paragraph: one run of the page's words. The statement's byte `at` is kept.
+    pub fn paragraph(&self, statement: &Statement<'_>, at: usize) -> String {
         let (quotation, line) = (self.quotation(statement), self.line_of(statement));
         let stands_alone = statement.form == Form::Prose && quotation == statement.text;
-        let words = match line.find(statement.text).filter(|_| stands_alone) {
+        match line.find(statement.text).filter(|_| stands_alone) {
             Some(_) if line.len() <= LONGEST_QUOTE => shorten(line),
             Some(start) => excerpt(&line[start..], at),
             None => excerpt(&quotation, at),
-        };
+        }
+    }
+
+    /// The paragraph after its heading and its table's head.
+    pub fn passage(&self, statement: &Statement<'_>, at: usize) -> String {
+        const LONGEST_HEADING: usize = 8;
         let is_headed =
             statement.form != Form::Heading && (1..=LONGEST_HEADING).contains(&word_count(statement.heading));
         let above = is_headed.then_some(statement.heading).into_iter().chain(self.table_head(statement));
-        above.map(shorten).chain([words]).collect::<Vec<_>>().join(" … ")
+        above.map(shorten).chain([self.paragraph(statement, at)]).collect::<Vec<_>>().join(" … ")
     }
 
     /// The list item that holds the byte `at`, or else the next one.

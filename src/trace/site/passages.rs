@@ -21,6 +21,8 @@ pub(crate) struct Retrieved<'s> {
     pub heading: &'s str,
     /// Cut to a length fit for a report.
     pub text: String,
+    /// The part of `text` that stands in the page as one run, so that a model can quote it whole.
+    pub paragraph: String,
     pub support: Support,
 }
 
@@ -90,6 +92,7 @@ impl Site {
                 page,
                 heading: statement.heading,
                 text: page.passage(&statement, at),
+                paragraph: page.paragraph(&statement, at),
                 support,
             }
         });

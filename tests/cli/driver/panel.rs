@@ -194,6 +194,20 @@ fn the_panel_supplies_and_strikes_evidence_but_only_with_the_pages_own_words() {
 }
 
 #[test]
+fn a_model_that_copies_a_whole_passage_has_quoted_the_page() {
+    let page =
+        "<h1>Docs</h1><h2>Moving out</h2><p>Take your time.</p><p>One download has the whole library.</p>";
+    let server = crate::support::Site::with_home("<a href=/docs/>Docs</a>").page("/docs/", page).serve();
+    let model = Scripted::start(|turn| {
+        let passage = turn.told[0].lines().find_map(|line| line.split_once("under \"Moving out\": "));
+        fill(turn, |_, asked| passage.filter(|_| asked == "data_export").map_or("", |it| it.1).to_owned())
+    });
+    let run = Roadtest::drive(&server.origin, &["--only", "LEAVE-03", "--panel", &model.model()]).run();
+    run.assert_verdict("LEAVE-03", "partly");
+    assert_eq!(run.result("LEAVE-03")["basis"], "model");
+}
+
+#[test]
 fn a_model_alone_judges_the_clauses_of_pages_and_a_struck_ban_is_left_to_a_person() {
     let (step, ban) =
         ("Create a key for the storeroom door", "You may not register accounts by automated means");
