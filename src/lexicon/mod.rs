@@ -14,6 +14,7 @@ pub(crate) mod error_list;
 pub(crate) mod fields;
 pub(crate) mod first_call;
 pub(crate) mod forms;
+pub(crate) mod framing;
 pub(crate) mod housekeeping;
 pub(crate) mod intent;
 pub(crate) mod job;

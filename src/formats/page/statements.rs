@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::Page;
-use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{sentences, word_count};
 
 /// A passage with fewer words seldom makes sense away from its page.
@@ -37,21 +36,6 @@ impl Statement<'_> {
             Form::Heading => false,
             Form::Code => true,
         }
-    }
-
-    /// Whether it says what to check after a failure, and not how things are.
-    pub fn is_check(&self) -> bool {
-        pattern!(r"(^|[:,] )(verify|check|ensure|make sure|confirm) (that|if|whether|your|the)\b")
-            .is_match(self.text)
-            && !self.text.contains("GET ")
-    }
-
-    /// Whether it is, or stands under, the title of the pointers to other pages that end a guide.
-    pub fn closes_page(&self) -> bool {
-        let title = pattern!(
-            r"^\W*(next( steps?)?|what(.s| to do) next|related( \w+)?|see also|further reading)\W*$"
-        );
-        title.is_match(self.heading) || title.is_match(self.text)
     }
 }
 

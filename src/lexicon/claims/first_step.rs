@@ -1,12 +1,13 @@
 //! The step of a quickstart in which the reader gets a credential.
 
+use super::Setting;
 use super::obtaining::{commands_one, posts_for_one};
 use super::owner::owner_in;
 use super::subject::Owner;
-use super::{Setting, announces};
 use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::word_count;
+use crate::lexicon::framing::{announces, closes_page, is_check};
 
 /// Whether a step of a quickstart says where the reader's credential comes from, or that none is needed.
 pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
@@ -56,7 +57,7 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     );
     let is_readers = owner_in(statement.text, setting) != Some(Owner::Other);
     match statement.form {
-        _ if statement.closes_page() || statement.is_check() => false,
+        _ if closes_page(statement) || is_check(statement.text) => false,
         _ if pattern!(r"\b(webhook|signing) secret").is_match(statement.text) => false,
         Form::Prose if word_count(statement.text) > LONGEST_STEP => false,
         Form::Prose if is_elsewhere || is_past || statement.text.ends_with('?') => false,
@@ -102,7 +103,7 @@ pub(crate) fn may_tell_how_to_get_one(statement: &Statement<'_>, setting: &Setti
     let may_lead_to_one = statement.form != Form::Code
         && opens_account(statement.text)
         && *setting.sends_credential.get_or_init(sends_one);
-    !setting.is_aside(statement) && !statement.closes_page() && (may_lead_to_one || is_on_one())
+    !setting.is_aside(statement) && !closes_page(statement) && (may_lead_to_one || is_on_one())
 }
 
 fn credential() -> &'static Pattern {

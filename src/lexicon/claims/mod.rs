@@ -255,17 +255,6 @@ impl Support {
     }
 }
 
-/// Whether the sentence only says what a page is about.
-pub(crate) fn announces(text: &str) -> bool {
-    pattern!(r"^(learn|find out|understand|see how|(in )?this (guide|page|section|article|document|walks)\b|you.ll (find|[^,]+,[^,]+, and)|(\w+, ){2,}(and|or) \w)")
-        .is_match(text)
-}
-
-/// Whether the sentence is about an exception or another time, and so a poor one to quote for the rule.
-pub(crate) fn is_hedged(text: &str) -> bool {
-    pattern!(r"\b(still|even|cannot|regardless|unless|instead of|previous|older|legacy|existing|because|[45]\d\d)\b").is_match(text)
-}
-
 /// Whether the sentence says that something cannot be done or had.
 fn denies(text: &str) -> bool {
     pattern!(

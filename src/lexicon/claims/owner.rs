@@ -1,10 +1,11 @@
 //! Whose key or token a passage speaks of, and whether its page is about the reader's.
 
 use super::subject::{Owner, is_grammar, speaks_of_customers};
-use super::{Setting, Support, announces};
+use super::{Setting, Support};
 use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::word_count;
+use crate::lexicon::framing::announces;
 use crate::lexicon::topic::Topic;
 
 /// A sentence on the subject and on the reader's credential may make the claim in words that no rule knows.

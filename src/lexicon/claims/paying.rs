@@ -33,7 +33,7 @@ pub(super) fn free_start(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
         .is_match(statement.text);
     let is_hosted = !run_by_reader.is_match(statement.text) && !run_by_reader.is_match(statement.heading);
     let is_told = |words| is_vendors(words, statement, setting) && !is_gone && !denies(statement.text);
-    let is_plain = is_free_card || is_vendors(needs_no_card(), statement, setting);
+    let is_an_offer = is_free_card || is_vendors(needs_no_card(), statement, setting) || is_told(offer);
     let is_in_place =
         [Topic::Pricing, Topic::Billing, Topic::Limits].into_iter().any(|topic| setting.is_on(topic));
     // Far from the prices, a free plan may be another vendor's, or one in an example about the reader's own app.
@@ -41,12 +41,11 @@ pub(super) fn free_start(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
         r"(?x) \b(our|offers?\s(\w+\s){0,2}|(there\sis|ha(s|ve))\san?|(start\w*|created|sign(ed)?\sup)\s(\w+\s)?(on|with|for)\s(the|an?))\s?free\s(plan|tier)
           | \bfree\s(plan|tier)\s(\w+\s)?(is|has|includes|gives|gets?|grants|allows|lets|comes|offers|covers)\b | \bfree\s(plan|tier)\b.*[$€£]\s?\d"
     );
-    let is_an_offer = is_plain || is_told(offer) || is_in_place || presents_plan.is_match(statement.text);
     let is_anothers =
         || !is_in_place && !setting.is_named_in(statement.text) && setting.is_beside_foreign_link(statement);
-    if !is_hosted || !(is_plain || is_told(offer) || is_told(free_plan)) || is_anothers() {
+    if !is_hosted || !(is_an_offer || is_told(free_plan)) || is_anothers() {
         Support::Unrelated
-    } else if is_an_offer {
+    } else if is_an_offer || is_in_place || presents_plan.is_match(statement.text) {
         Support::Shown
     } else {
         Support::Doubtful
@@ -184,11 +183,9 @@ pub(super) fn test_mode(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
     let is_own = !setting.is_guide() || setting.is_on(Topic::TestMode) || setting.is_named_in(text);
     let is_products_key = setting.sells_keys && is_key;
     let is_in_passing = (text.contains(" | ") && !is_in_place)
-        || pattern!(r"\b(webhook|workflow)").is_match(&format!(
-            "{} {}",
-            setting.page.heading(),
-            statement.heading
-        ))
+        || [setting.page.heading(), statement.heading]
+            .iter()
+            .any(|it| pattern!(r"\b(webhook|workflow)").is_match(it))
         || (dry_call && setting.page.is_summed_up_by(statement));
     if !(dry_call || is_vendors(mode, statement, setting)) || is_verb || denies(text) {
         Support::Unrelated

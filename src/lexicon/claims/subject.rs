@@ -8,6 +8,7 @@ use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{runs, tokens, word_count};
 use crate::formats::text::public_suffix::site_of;
 use crate::lexicon::effect::verb;
+use crate::lexicon::framing::is_check;
 use crate::lexicon::topic::{Topic, is_changelog, is_reference, names_error_list};
 
 const LONGEST_SENTENCE: usize = 80;
@@ -98,7 +99,7 @@ impl<'p> Setting<'p> {
         is_quoted
             || is_supposed
             || is_run_on
-            || statement.is_check()
+            || is_check(statement.text)
             || is_prompt
             || speaks_of_third_parties(statement.text)
             || (self.is_about_another_product() && !self.is_named_in(statement.text))
@@ -114,8 +115,7 @@ impl<'p> Setting<'p> {
         })
     }
 
-    /// Whether the page is about a rival, or about something that is only built with the product.
-    pub fn is_about_another_product(&self) -> bool {
+    fn is_about_another_product(&self) -> bool {
         let by_title = pattern!(
             r"\b(migrat\w+|import\w*|mov(e|ing)|switch\w*) (\w+ ){0,3}from\b|\b(vs|versus)\b|\balternative"
         );

@@ -3,6 +3,7 @@
 use crate::formats::page::{CodeBlock, Form, Page, Statement};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{shorten, word_count};
+use crate::lexicon::framing::closes_page;
 
 const MOST_REQUESTS: usize = 50;
 
@@ -37,7 +38,7 @@ fn soon_after<'p>(statements: &[Statement<'p>], request: &CodeBlock) -> Vec<Stat
 /// What follows the request, without the pointers to other pages.
 fn steps_after<'p>(statements: &[Statement<'p>], request: &CodeBlock) -> impl Iterator<Item = Statement<'p>> {
     let after = &statements[statements.partition_point(|statement| statement.offset <= request.offset)..];
-    after.iter().copied().filter(|statement| !statement.closes_page())
+    after.iter().copied().filter(|statement| !closes_page(statement))
 }
 
 fn is_data(statement: &Statement<'_>) -> bool {

@@ -17,19 +17,16 @@ fn by_program() -> &'static Pattern {
     )
 }
 
-/// An SDK's client has any name, and is known by the key that it is made with.
-fn making_of_client() -> &'static Pattern {
-    pattern!(
-        r"(\w+) = (?:await |new )?[\w.]+\([\s{]*\w*(?:key|token|secret)\s*[=:]|\bwith [\w.]+\(\s*\w*(?:key|token|secret)=[^:]*\) as (\w+):"
-    )
-}
-
 /// The code blocks that make a call: by curl, as HTTP, in a program, or by connecting an MCP client.
 pub(crate) fn requests(page: &Page) -> Vec<&CodeBlock> {
     const MOST_CLIENTS: usize = 8;
     let has_whole_example =
         examples(page).iter().any(|example| example.obstacle != Some(Obstacle::BrokenQuoting));
-    let clients: Vec<&str> = (page.code.iter().filter_map(|block| making_of_client().captures(&block.text)))
+    // An SDK's client has any name, and is known by the key that it is made with.
+    let is_made = pattern!(
+        r"(\w+) = (?:await |new )?[\w.]+\([\s{]*\w*(?:key|token|secret)\s*[=:]|\bwith [\w.]+\(\s*\w*(?:key|token|secret)=[^:]*\) as (\w+):"
+    );
+    let clients: Vec<&str> = (page.code.iter().filter_map(|block| is_made.captures(&block.text)))
         .filter_map(|made| Some(made.get(1).or(made.get(2))?.as_str()))
         .take(MOST_CLIENTS)
         .collect();
@@ -60,8 +57,8 @@ fn calls_out(code: &str) -> bool {
     by_program().is_match(&reads.replace_all(code, "")) && !is_wrapper
 }
 
-/// The words to quote for the first of `requests` that shows where its call goes. Failing that, a call is quoted
-/// with the making of its client, which may stand in an earlier block.
+/// The words to quote for the plainest of `requests`: a curl command, or else a call to the vendor's host. One without
+/// an address is quoted with the making of its client, which may stand in an earlier block.
 pub(crate) fn whole_call(page: &Page, requests: &[&CodeBlock], names: &[String]) -> Option<String> {
     let block = requests.iter().min_by_key(|block| {
         let host =

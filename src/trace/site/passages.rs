@@ -7,7 +7,8 @@ use super::{Document, Site};
 use crate::formats::page::{Form, Page};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::tokens;
-use crate::lexicon::claims::{Claim, Setting, Support, announces, is_hedged, sells_keys};
+use crate::lexicon::claims::{Claim, Setting, Support, sells_keys};
+use crate::lexicon::framing::{announces, closes_page, is_hedged};
 use crate::lexicon::topic::{Topic, is_superseded};
 use crate::trace::Sought;
 
@@ -59,16 +60,16 @@ impl Site {
                     topic == Topic::Auth && pattern!(r"\bapi (key|token)").is_match(statement.text);
                 let is_detailed = claim.is_detailed_in(&page.quotation(&statement));
                 // The section that is titled with the question answers it, whichever words its sentences use.
-                let is_plain = claim.plainest().is_match(statement.text) || statement.form == Form::Heading;
-                let is_titled = claim.plainest().is_match(statement.heading);
-                let signs = [is_on_topic, names_api_key, is_plain || is_titled, is_detailed];
+                let is_plain = statement.form == Form::Heading
+                    || [statement.text, statement.heading].iter().any(|it| claim.plainest().is_match(it));
+                let signs = [is_on_topic, names_api_key, is_plain, is_detailed];
                 let rank = (
                     (support, !is_superseded(&page.url)),
                     !(announces(statement.text)
                         || page.is_summed_up_by(&statement)
-                        || statement.closes_page()),
+                        || closes_page(&statement)),
                     !setting.is_guide(),
-                    (is_plain || is_titled) && is_detailed && !is_hedged(statement.text),
+                    is_plain && is_detailed && !is_hedged(statement.text),
                     is_on_topic && names_api_key,
                     signs.into_iter().filter(|sign| *sign).count(),
                     is_detailed,

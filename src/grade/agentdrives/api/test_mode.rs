@@ -53,8 +53,7 @@ fn grade(views: &Views<'_>) -> Finding {
         let mut calls = core().filter(|call| {
             call.why.purpose == Purpose::Create && call.why.capability.as_deref() == Some(name)
         });
-        Words::of(name).has_any(CONSEQUENTIAL)
-            || calls.any(|call| Words::of(call.request.url.path()).has_any(CONSEQUENTIAL))
+        Words::of(name).has_any(CONSEQUENTIAL) || calls.any(|call| is_consequential(call))
     };
     let acting: Vec<_> =
         capabilities.iter().filter(|(_, listed)| listed.writes && acts(&listed.name)).collect();
@@ -78,11 +77,8 @@ fn grade(views: &Views<'_>) -> Finding {
     }
     let names: Vec<&str> = acting.iter().map(|(_, capability)| capability.name.as_str()).collect();
     // Calls that only the docs show may be those of a sample app.
-    let is_seen = views
-        .api_calls()
-        .iter()
-        .any(|call| call.worked() && Words::of(call.request.url.path()).has_any(CONSEQUENTIAL));
-    if views.site().spec().is_none() && !is_seen {
+    let is_seen = || views.api_calls().iter().any(|call| call.worked() && is_consequential(call));
+    if views.site().spec().is_none() && !is_seen() {
         let reason = format!(
             "The docs show calls on {}, but no spec or answer shows that they are the product's.",
             listed(&names)
@@ -96,6 +92,10 @@ fn grade(views: &Views<'_>) -> Finding {
         finding.summary = summary;
     }
     finding.citing(acting.iter().map(|(seq, _)| *seq))
+}
+
+fn is_consequential(call: &Exchange) -> bool {
+    Words::of(call.request.url.path()).has_any(CONSEQUENTIAL)
 }
 
 fn sign_of_test_mode(call: &Exchange) -> Option<String> {

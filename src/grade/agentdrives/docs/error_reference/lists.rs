@@ -57,7 +57,7 @@ impl List<'_> {
 pub(super) fn lists<'v>(docs: &Docs<'v>) -> Vec<List<'v>> {
     let mut lists = on_pages(docs);
     lists.extend(pages_per_code(docs));
-    lists.retain(|list| list.entries.len() >= 2 && !are_the_readers(&list.entries));
+    lists.retain(|list| list.entries.len() >= 2 && !list.most(is_the_readers));
     if lists.is_empty() { untitled_list(docs).into_iter().collect() } else { lists }
 }
 
@@ -201,9 +201,8 @@ fn pages_per_code<'v>(docs: &Docs<'v>) -> Option<List<'v>> {
     })
 }
 
-/// Whether the errors are those of the reader's own server, as on a page about webhooks.
-fn are_the_readers(entries: &[Entry]) -> bool {
-    let own =
-        pattern!(r"\byour (own )?(server|endpoint|firewall|handler|receiver|listener|site|origin|proxy)\b");
-    entries.iter().filter(|entry| own.is_match(&entry.text)).count() * 2 > entries.len()
+/// Whether the error is one of the reader's own server, as on a page about webhooks.
+fn is_the_readers(entry: &Entry) -> bool {
+    pattern!(r"\byour (own )?(server|endpoint|firewall|handler|receiver|listener|site|origin|proxy)\b")
+        .is_match(&entry.text)
 }

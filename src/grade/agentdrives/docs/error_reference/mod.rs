@@ -55,12 +55,16 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     }
     let entries = without_bare_statuses(best.entries.iter().collect());
     let most_have = |text: &str, part: fn(&Entry) -> Option<String>, doubt: Option<Stop>| {
-        let count = entries.iter().copied().filter_map(part).count();
+        let having: Vec<_> = entries.iter().filter_map(|&entry| Some((entry, part(entry)?))).collect();
+        let count = having.len();
         // An entry with a status is surely an error, and a short cell may only be its name.
         let merit =
             |(entry, words): &(&Entry, String)| (!entry.has_status(), word_count(words) < TELLING_WORDS);
-        let best = entries.iter().filter_map(|&entry| Some((entry, part(entry)?))).min_by_key(merit);
-        let quote = best.map(|(_, words)| words).filter(|_| count * 2 > entries.len());
+        let quote = having
+            .into_iter()
+            .min_by_key(merit)
+            .map(|(_, words)| words)
+            .filter(|_| count * 2 > entries.len());
         match (quote, docs.illegible().or(doubt)) {
             (Some(words), _) => Passage::on_page(document, page, words).clause(text),
             (None, Some(stop)) => Clause::unchecked(text, stop),
@@ -72,11 +76,12 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let lists = Clause::new("The docs list error codes", true, [document.seq()]);
     let meanings =
         most_have("The entries give a meaning", Entry::meaning, None).asking(Question::GivesErrorMeanings);
-    let elsewhere = all.iter().find(|other| other.may_complete(best));
-    let apart = advice_apart(page).map(|title| format!("\"{title}\" on {path}"));
-    let apart = apart.or_else(|| Some(format!("the page \"{}\"", elsewhere?.page.heading()))).map(|place| {
-        Stop::undecided(format!("The rules cannot tell whether {place} gives a fix for most errors."))
-    });
+    let elsewhere =
+        || Some(format!("the page \"{}\"", all.iter().find(|it| it.may_complete(best))?.page.heading()));
+    let apart =
+        advice_apart(page).map(|title| format!("\"{title}\" on {path}")).or_else(elsewhere).map(|place| {
+            Stop::undecided(format!("The rules cannot tell whether {place} gives a fix for most errors."))
+        });
     let fixes = most_have("The entries give a fix", Entry::fix, apart).asking(Question::GivesErrorFixes);
     let met = holds_codes_met(views, docs);
 

@@ -9,8 +9,6 @@ use crate::trace::Document;
 
 /// The pages that are called a quickstart or stand in a folder so called, and the introductions that show a request.
 pub(crate) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
-    let has_section =
-        |page: &Page| page.headings.iter().any(|heading| Topic::Quickstart.is_named_by(&heading.text));
     let introduces = |page: &Page| {
         pattern!(r"\b(intro|overview|tutorial|welcome|connect|set ?up|api guide|using the api)")
             .is_match(page.heading())
@@ -40,8 +38,6 @@ pub(crate) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     });
     let bundled =
         docs.site.bundled_pages().filter(|(_, page)| Topic::Quickstart.fits(page.heading(), &page.url));
-    let is_in_folder =
-        |page: &Page| page.url.path().split('/').any(|part| Topic::Quickstart.is_named_by(part));
     let in_folder = docs
         .pages
         .iter()
@@ -58,11 +54,15 @@ pub(crate) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
 
 /// Whether its title, a part of its address or one of its headings says that it is a quickstart.
 pub(super) fn is_called_one(page: &Page) -> bool {
-    let headings = page.headings.iter().map(|heading| heading.text.as_str());
-    headings
-        .chain([page.heading()])
-        .chain(page.url.path().split('/'))
-        .any(|name| Topic::Quickstart.is_named_by(name))
+    Topic::Quickstart.is_named_by(page.heading()) || has_section(page) || is_in_folder(page)
+}
+
+fn has_section(page: &Page) -> bool {
+    page.headings.iter().any(|heading| Topic::Quickstart.is_named_by(&heading.text))
+}
+
+fn is_in_folder(page: &Page) -> bool {
+    page.url.path().split('/').any(|part| Topic::Quickstart.is_named_by(part))
 }
 
 /// A page deep in the site is about one feature.
