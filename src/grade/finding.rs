@@ -99,6 +99,11 @@ impl Clause {
         Self { question: Some(question), ..self }
     }
 
+    /// Makes it count for the strict verdict only.
+    pub fn for_strict(self) -> Self {
+        Self { strict: true, ..self }
+    }
+
     pub fn is_met(&self) -> bool {
         self.state == ClauseState::Met
     }
@@ -121,6 +126,8 @@ pub(crate) struct Finding {
     pub panel: Option<Panel>,
     /// What it adds to its rule set's score, where the verdict alone does not tell.
     pub points: Option<usize>,
+    /// The page that it grades, if it grades the best one on a subject.
+    pub page: Option<Seq>,
     evidence: Vec<Seq>,
     lifted: bool,
 }
@@ -142,6 +149,7 @@ impl Finding {
             evidence,
             panel: None,
             points: None,
+            page: None,
             lifted: false,
         }
     }
@@ -200,7 +208,7 @@ impl Finding {
 
     /// Adds a clause that only the strict verdict asks for.
     pub fn strict(self, clause: Clause) -> Self {
-        self.with([Clause { strict: true, ..clause }])
+        self.with([clause.for_strict()])
     }
 
     /// Adds a strict clause that, when met, makes the strict verdict a pass.
@@ -228,6 +236,10 @@ impl Finding {
     /// Adds the panel's answers. If they `decide` a verdict, that is its basis.
     pub fn heard(self, panel: Panel, decide: bool) -> Self {
         Self { panel: Some(panel), basis: if decide { Basis::Model } else { self.basis }, ..self }
+    }
+
+    pub fn of_page(self, page: Seq) -> Self {
+        Self { page: Some(page), ..self }
     }
 
     pub fn worth(self, points: usize) -> Self {

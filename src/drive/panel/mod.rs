@@ -2,7 +2,9 @@
 
 mod claims;
 mod opinions;
+mod page_choice;
 mod reading;
+mod subjects;
 mod tool_choice;
 
 use futures::future::join_all;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Form, Page, Statement};
-use crate::formats::text::prose::{LONGEST_QUOTE, excerpt, shorten, word_count};
+use crate::formats::text::prose::{LONGEST_EXCERPT, excerpt, shorten, word_count};
 
 impl Page {
     /// The statement itself. A title or a lead-in comes with what it introduces.
@@ -46,7 +46,7 @@ impl Page {
         let (quotation, line) = (self.quotation(statement), self.line_of(statement));
         let stands_alone = statement.form == Form::Prose && quotation == statement.text;
         match line.find(statement.text).filter(|_| stands_alone) {
-            Some(_) if line.len() <= LONGEST_QUOTE => shorten(line),
+            Some(_) if line.len() <= LONGEST_EXCERPT => excerpt(line, 0),
             Some(start) => excerpt(&line[start..], at),
             None => excerpt(&quotation, at),
         }
@@ -100,7 +100,7 @@ mod tests {
 
     #[test]
     fn a_passage_has_its_heading_its_paragraph_and_its_tables_head() {
-        let long = "Shelves are sturdy. ".repeat(12);
+        let long = "Shelves are sturdy. ".repeat(24);
         let page = page(&format!(
             "## Keys\nMake one. It lasts a day.\n\n{long}Keep it safe.\n## Plans\n| Plan | Loans |\n|-|-|\n| Pro | 9 |\n| Free | 3 |"
         ));

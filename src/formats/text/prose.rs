@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use crate::formats::text::pattern::{Pattern, pattern};
 
-pub(crate) const LONGEST_QUOTE: usize = 200;
+const LONGEST_QUOTE: usize = 200;
+/// A passage that a verdict rests on must be judged away from its page, so it gets more room.
+pub(crate) const LONGEST_EXCERPT: usize = 400;
 
 /// The sentences of `text`. A line break ends one too, as each block of a page is one line.
 pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
@@ -41,14 +43,18 @@ pub(crate) fn shorten(text: &str) -> String {
     if chars.next().is_some() { kept + "…" } else { kept }
 }
 
-/// The part of `text` around the byte `at`, at a length fit for a report.
+/// The whole words of `text` around the byte `at`, at a length fit for a report.
 pub(crate) fn excerpt(text: &str, at: usize) -> String {
-    let latest = text.len().saturating_sub(LONGEST_QUOTE);
-    let start = text.floor_char_boundary(at.saturating_sub(LONGEST_QUOTE / 2).min(latest));
-    match text[start..].split_once(' ') {
-        Some((_, rest)) if start > 0 => format!("…{}", shorten(rest)),
-        _ => shorten(&text[start..]),
-    }
+    let latest = text.len().saturating_sub(LONGEST_EXCERPT);
+    let start = text.floor_char_boundary(at.saturating_sub(LONGEST_EXCERPT / 2).min(latest));
+    let (before, rest) = match text[start..].split_once(' ') {
+        Some((_, rest)) if start > 0 => ("…", one_line(rest)),
+        _ => ("", one_line(&text[start..])),
+    };
+    let Some((end, _)) = rest.char_indices().nth(LONGEST_EXCERPT) else { return format!("{before}{rest}") };
+    // Text without spaces is cut where the room ends.
+    let end = rest[..end].rfind(' ').filter(|space| *space > end / 2).unwrap_or(end);
+    format!("{before}{}…", &rest[..end])
 }
 
 /// Whether `text` is English sentences with their spaces in place. What is taken from a PDF may not be.
@@ -114,6 +120,16 @@ mod tests {
         assert_eq!(quote(text, pattern!(r"\bexpire")).unwrap(), "They EXPIRE after 30 days.");
         assert_eq!(quote(text, pattern!(r"\bpire")), None);
         assert_eq!(shorten(&"é".repeat(300)).chars().count(), LONGEST_QUOTE + 1);
+    }
+
+    #[test]
+    fn an_excerpt_cuts_no_word() {
+        let text = "shelves ".repeat(200);
+        for at in [0, 700, text.len()] {
+            let words = excerpt(&text, at);
+            assert!(words.contains('…') && tokens(&words).all(|word| word == "shelves"), "{words}");
+        }
+        assert_eq!(excerpt(&"é".repeat(900), 0).chars().count(), LONGEST_EXCERPT + 1);
     }
 
     #[test]

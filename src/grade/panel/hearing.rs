@@ -1,7 +1,9 @@
 //! The panel's opinions on some questions. One counts only if its quote is in the page.
 
+use std::collections::BTreeSet;
+
 use super::Panel;
-use crate::formats::text::prose::{shorten, tokens};
+use crate::formats::text::prose::{excerpt, shorten, tokens};
 use crate::grade::Views;
 use crate::trace::{Opinion, Question, Quote, Seq, events_of};
 
@@ -70,10 +72,22 @@ impl<'t> Hearing<'t> {
         self.opinions.iter().find_map(|(_, first, said)| match said {
             Said::Yes(quote) if first.question == question && counts(first.page) => {
                 let evidence = self.most(first, |said| matches!(said, Said::Yes(_)))?;
-                Some(Yes { page: first.page, quote: shorten(quote), evidence })
+                Some(Yes { page: first.page, quote: excerpt(quote, 0), evidence })
             }
             _ => None,
         })
+    }
+
+    /// The pages that were read, in the order of the trace.
+    pub fn pages(&self) -> BTreeSet<Seq> {
+        self.opinions.iter().map(|(_, opinion, _)| opinion.page).collect()
+    }
+
+    /// The evidence that most of the panel said no on `page`, each with words of it.
+    pub fn no(&self, question: Question, page: Seq) -> Option<Vec<Seq>> {
+        let (_, first, _) =
+            self.opinions.iter().find(|(_, it, _)| it.question == question && it.page == page)?;
+        self.most(first, |said| matches!(said, Said::Struck(_)))
     }
 
     /// Whether most of the panel struck the passage that it was shown first.

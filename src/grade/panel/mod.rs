@@ -1,5 +1,6 @@
 //! What the models of a panel said, as far as the recorded pages bear it out.
 
+mod best_page;
 mod hearing;
 mod reading;
 mod second_opinion;
@@ -8,6 +9,7 @@ mod tool_choice;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::best_page::best_page;
 pub(super) use self::reading::{READING_POINTS, reading_test};
 pub(super) use self::second_opinion::{Ruling, ruling_on, second_opinion};
 pub(super) use self::tool_choice::with_tool_choice;

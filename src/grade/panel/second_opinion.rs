@@ -14,15 +14,12 @@ const ON_TERMS: [(Question, &str, Verdict); 2] = [
     (Question::BansAutomatedUse, "automated use", Verdict::Partly),
 ];
 
-/// What is asked about the pages that a rule grades.
+/// What is asked about the pages that a rule grades. A rule that grades one best page hears the panel itself.
 fn questions_of(id: &str) -> &'static [Question] {
     use Question::*;
     match id {
         "IN-10" => &[BansAgentAccounts, BansAutomatedUse],
-        "DOCS-01" => &[GivesCredentialStep, GivesWholeRequest, GivesExpectedAnswer],
-        "DOCS-03" => &[GivesErrorMeanings, GivesErrorFixes],
         "DOCS-09" => &[DatesItsChanges, ShowsApiVersion, DatesItsDeprecations],
-        "DOCS-10" => &[TellsAgentsWayIn, TellsAgentsSurface, TellsAgentsLimits],
         "FIND-05" => &[DescribesMcpServer],
         _ => &[],
     }
@@ -39,10 +36,9 @@ pub(in crate::grade) fn second_opinion(id: &str, finding: Finding, views: &Views
     }
     let revised = match id {
         "IN-10" => of_terms(&hearing, &finding),
-        _ if !finding.clauses.is_empty() => Some(of_clauses(&hearing, &finding)),
-        // That there is no MCP server was seen, and not read.
-        "FIND-05" => None,
-        _ => of_missed_page(&hearing, questions, &finding),
+        // That there are no docs or no MCP server was seen, and not read.
+        _ if finding.clauses.is_empty() => None,
+        _ => Some(of_clauses(&hearing, &finding)),
     };
     match revised {
         Some(revised) if revised.verdict != finding.verdict => revised
@@ -72,17 +68,6 @@ fn of_terms(hearing: &Hearing<'_>, finding: &Finding) -> Option<Finding> {
         }
     }
     None
-}
-
-/// The rules found no page to grade, so what only they can check stays open.
-fn of_missed_page(hearing: &Hearing<'_>, questions: &[Question], finding: &Finding) -> Option<Finding> {
-    if finding.verdict != Verdict::Fail {
-        return None;
-    }
-    let Yes { quote, evidence, .. } =
-        questions.iter().find_map(|question| hearing.yes(*question, |_| true))?;
-    let models = listed(&hearing.panel.models);
-    Some(Finding::partly(format!("{models} found what the rules missed: \"{quote}\""), evidence))
 }
 
 fn of_clauses(hearing: &Hearing<'_>, finding: &Finding) -> Finding {

@@ -129,6 +129,7 @@ pub(crate) enum Question {
     GivesCredentialStep,
     GivesWholeRequest,
     GivesExpectedAnswer,
+    ListsErrorCodes,
     GivesErrorMeanings,
     GivesErrorFixes,
     DatesItsChanges,

@@ -1,10 +1,11 @@
 //! Whether words that a model quotes stand in a recorded page.
 
 use super::Site;
+use crate::formats::page::Heading;
 use crate::formats::text::prose::{tokens, word_count};
 use crate::trace::Quote;
 
-/// Fewer words than this stand in almost any page.
+/// Fewer words than this stand in almost any page, so they count only as a whole heading.
 const FEWEST_WORDS: usize = 4;
 
 impl Site {
@@ -16,9 +17,12 @@ impl Site {
         else {
             return false;
         };
-        let texts =
-            self.text_of(document).map_or(vec![document.text()], |page| vec![&page.text, &page.full_text]);
-        word_count(&quote.text) >= FEWEST_WORDS
-            && texts.into_iter().any(|text| spaced(text).contains(&spaced(&quote.text)))
+        let (page, words) = (self.text_of(document), spaced(&quote.text));
+        if word_count(&quote.text) < FEWEST_WORDS {
+            let is_it = |heading: &Heading| word_count(&heading.text) > 0 && spaced(&heading.text) == words;
+            return page.is_some_and(|page| page.headings.iter().any(is_it));
+        }
+        let texts = page.map_or(vec![document.text()], |page| vec![&page.text, &page.full_text]);
+        texts.into_iter().any(|text| spaced(text).contains(&words))
     }
 }

@@ -3,6 +3,7 @@
 use crate::formats::page::{Heading, Page};
 use crate::formats::text::pattern::{Pattern, pattern};
 use crate::formats::text::prose::{quote, shorten};
+use crate::grade::panel::best_page;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::topic::{Topic, addresses_agents, is_changelog, is_reference, page_key};
@@ -17,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
         Fail: there is no such page. Strict: the text under the headings gives the three answers too.",
     advice: "Add a page for agents with a heading each for signing in, the API or MCP server to use, and rate limits.",
     grade: |views: &Views<'_>| {
-        views.with_docs(|docs| docs.unless_unread(&[Topic::Agents, Topic::Mcp], grade(docs)))
+        views.with_docs(|docs| docs.unless_unread(&[Topic::Agents, Topic::Mcp], grade(views, docs)))
     },
 };
 
@@ -39,6 +40,22 @@ impl Guide<'_> {
         let heading = having.min_by_key(|line| !is_plain.is_match(line))?;
         let title = self.outline.lines().next()?;
         Some(shorten(&if heading == title { title.to_owned() } else { format!("{title} … {heading}") }))
+    }
+
+    /// The strict clauses: what the text under the headings answers.
+    fn answers(&self) -> Vec<Clause> {
+        let is_text = |line: &&str| !self.outline.lines().any(|heading| heading == *line);
+        let body = self.text.lines().filter(is_text).collect::<Vec<_>>().join("\n");
+        let clause =
+            |(name, _, answers)| self.clause(&format!("The text gives {name}"), quote(&body, answers));
+        questions().map(clause).map(Clause::for_strict).into()
+    }
+
+    fn clause(&self, text: &str, words: Option<String>) -> Clause {
+        match words {
+            Some(words) => Passage::on_page(self.document, self.page, words).clause(text),
+            None => Clause::new(text, false, [self.document.seq()]),
+        }
     }
 }
 
@@ -73,7 +90,21 @@ fn questions() -> [(&'static str, &'static Pattern, &'static Pattern); 3] {
     ]
 }
 
-fn grade(docs: &Docs<'_>) -> Finding {
+const CLAUSES: [(Question, &str); 3] = [
+    (Question::TellsAgentsWayIn, "A heading names how an agent gets in"),
+    (Question::TellsAgentsSurface, "A heading names which surface to use"),
+    (Question::TellsAgentsLimits, "A heading names its limits"),
+];
+
+fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
+    let rest = |document: &Document, page: &Page| {
+        let outline = outline(page.heading(), &page.headings);
+        Guide { document, page, outline, text: &page.text }.answers()
+    };
+    best_page(by_rules(docs), &CLAUSES, rest, docs, views)
+}
+
+fn by_rules(docs: &Docs<'_>) -> Finding {
     let named = |guide: &Guide<'_>| questions().map(|(_, names, _)| guide.heading_that(names));
     let best = guides(docs).into_iter().rev().max_by_key(|guide| named(guide).iter().flatten().count());
     let found = best.as_ref().map(named).unwrap_or_default();
@@ -99,32 +130,20 @@ fn grade(docs: &Docs<'_>) -> Finding {
     } else {
         format!("The headings of {path} do not name {}.", listed(&lacking))
     };
-    let clause = |text: String, words: Option<String>| match words {
-        Some(words) => Passage::on_page(guide.document, guide.page, words).clause(&text),
-        None => Clause::new(text, false, [seq]),
-    };
-    let headed = questions()
+    let headed = CLAUSES
         .into_iter()
         .zip(found)
-        .map(|((name, ..), words)| clause(format!("A heading names {name}"), words));
-    let asked = [Question::TellsAgentsWayIn, Question::TellsAgentsSurface, Question::TellsAgentsLimits];
-    let headed = headed.zip(asked).map(|(clause, question)| clause.asking(question));
-    let body: Vec<&str> =
-        guide.text.lines().filter(|line| !guide.outline.lines().any(|heading| heading == *line)).collect();
-    let answered = questions()
-        .map(|(name, _, answers)| clause(format!("The text gives {name}"), quote(&body.join("\n"), answers)));
-    answered.into_iter().fold(Finding::of_clauses(summary, headed).declared(), Finding::strict)
+        .map(|((question, text), words)| guide.clause(text, words).asking(question));
+    Finding::of_clauses(summary, headed).declared().of_page(seq).with(guide.answers())
+}
+
+fn outline(title: &str, headings: &[Heading]) -> String {
+    let headings = headings.iter().map(|heading| heading.text.as_str());
+    [title].into_iter().chain(headings).collect::<Vec<_>>().join("\n")
 }
 
 fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
     const MANY_PAGES: usize = 5;
-    let outline = |title: &str, headings: &[Heading]| {
-        [title]
-            .into_iter()
-            .chain(headings.iter().map(|heading| heading.text.as_str()))
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
     // Where agents are what the product builds, a title that is only that word is about those.
     let on_agents = docs.texts.iter().filter(|(_, page)| pattern!(r"\bagents?\b").is_match(page.heading()));
     let builds_agents = on_agents.filter(|(_, page)| !addresses_agents(page.heading())).count() >= MANY_PAGES;

@@ -7,6 +7,7 @@ use crate::formats::text::path::last_segment;
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::{shorten, tokens};
 use crate::formats::text::words::Words;
+use crate::grade::Finding;
 use crate::grade::views::Docs;
 use crate::lexicon::error_list::{Entry, entries, is_code, names_fix};
 use crate::lexicon::topic::{Topic, names_all_errors, names_error_list, page_key};
@@ -154,22 +155,20 @@ fn untitled_list<'v>(docs: &Docs<'v>) -> Option<List<'v>> {
     lists.all(|other| other.page.heading() == first.page.heading()).then_some(first)
 }
 
-/// Why a person must judge a page on errors in which the rules find no codes.
-pub(super) fn uncoded_list(docs: &Docs<'_>) -> Option<Stop> {
+/// Leaves a page on errors in which the rules find no codes to a person.
+pub(super) fn uncoded_list(docs: &Docs<'_>) -> Option<Finding> {
     const MANY_LINES: usize = 12;
     let may_list = |page: &Page| {
         page.text.lines().filter(|line| names_fix(line)).count() >= 2
             || page.prose().lines().count() >= MANY_LINES
     };
-    let (_, page) = docs.texts.iter().find(|(_, page)| {
+    let (document, page) = docs.texts.iter().find(|(_, page)| {
         pattern!(r"\b(errors|codes)\b").is_match(page.heading())
             && names_error_list(page.heading())
             && may_list(page)
     })?;
-    Some(Stop::unclear_page(format!(
-        "{} is about errors, but the rules find no codes on it.",
-        page.url.path()
-    )))
+    let reason = format!("{} is about errors, but the rules find no codes on it.", page.url.path());
+    Some(Finding::not_measured(Stop::unclear_page(reason)).of_page(document.seq()))
 }
 
 /// An entry for each page that stands below one on errors and is named after a code, with the first of them.

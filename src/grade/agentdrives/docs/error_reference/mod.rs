@@ -5,12 +5,14 @@ mod lists;
 use std::collections::BTreeMap;
 
 use self::lists::{LONG_LIST, List, Standing, lists, uncoded_list};
+use crate::formats::page::Page;
 use crate::formats::text::prose::word_count;
+use crate::grade::panel::best_page;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, counted, listed};
 use crate::lexicon::error_list::{Entry, advice_apart};
 use crate::lexicon::topic::Topic;
-use crate::trace::{Question, Seq, Sought, Stop};
+use crate::trace::{Document, Question, Seq, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
     id: "DOCS-03",
@@ -24,7 +26,18 @@ pub(super) const RULE: Rule = Rule {
     grade: |views| views.with_docs(|docs| docs.unless_unread(&[Topic::Errors], grade(views, docs))),
 };
 
+const CLAUSES: [(Question, &str); 3] = [
+    (Question::ListsErrorCodes, "The docs list error codes"),
+    (Question::GivesErrorMeanings, "The entries give a meaning"),
+    (Question::GivesErrorFixes, "The entries give a fix"),
+];
+
 fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
+    let rest = |_: &Document, _: &Page| holds_codes_met(views, docs).into_iter().collect();
+    best_page(by_rules(views, docs), &CLAUSES, rest, docs, views)
+}
+
+fn by_rules(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     const TELLING_WORDS: usize = 6;
     let all = lists(docs);
     let gives_fixes = |list: &List<'_>| list.most(|entry| entry.fix().is_some());
@@ -41,8 +54,7 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         )
     });
     let Some(best @ &List { document, page, .. }) = best else {
-        return uncoded_list(docs)
-            .map_or_else(|| docs.missing("No page or section lists the errors."), Finding::not_measured);
+        return uncoded_list(docs).unwrap_or_else(|| docs.missing("No page or section lists the errors."));
     };
     let path = Passage::on_page(document, page, String::new()).path;
     // So many HTTP statuses are the API's. Without fixes they fall short, whether or not they are the whole list.
@@ -51,38 +63,39 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         let reason = format!(
             "{path} helps with some failures, but the rules cannot tell whether those are the API's errors."
         );
-        return Finding::not_measured(Stop::unclear_page(reason));
+        return Finding::not_measured(Stop::unclear_page(reason)).of_page(document.seq());
     }
     let entries = without_bare_statuses(best.entries.iter().collect());
-    let most_have = |text: &str, part: fn(&Entry) -> Option<String>, doubt: Option<Stop>| {
-        let having: Vec<_> = entries.iter().filter_map(|&entry| Some((entry, part(entry)?))).collect();
-        let count = having.len();
-        // An entry with a status is surely an error, and a short cell may only be its name.
-        let merit =
-            |(entry, words): &(&Entry, String)| (!entry.has_status(), word_count(words) < TELLING_WORDS);
-        let quote = having
-            .into_iter()
-            .min_by_key(merit)
-            .map(|(_, words)| words)
-            .filter(|_| count * 2 > entries.len());
-        match (quote, docs.illegible().or(doubt)) {
-            (Some(words), _) => Passage::on_page(document, page, words).clause(text),
-            (None, Some(stop)) => Clause::unchecked(text, stop),
-            (None, None) => {
-                Clause::new(text, false, [document.seq()]).detail(format!("{count} of {} do.", entries.len()))
-            }
-        }
-    };
-    let lists = Clause::new("The docs list error codes", true, [document.seq()]);
-    let meanings =
-        most_have("The entries give a meaning", Entry::meaning, None).asking(Question::GivesErrorMeanings);
+    let most_have =
+        |(question, text): (Question, &str), part: fn(&Entry) -> Option<String>, doubt: Option<Stop>| {
+            let having: Vec<_> = entries.iter().filter_map(|&entry| Some((entry, part(entry)?))).collect();
+            let count = having.len();
+            // An entry with a status is surely an error, and a short cell may only be its name.
+            let merit =
+                |(entry, words): &(&Entry, String)| (!entry.has_status(), word_count(words) < TELLING_WORDS);
+            let quote = having
+                .into_iter()
+                .min_by_key(merit)
+                .map(|(_, words)| words)
+                .filter(|_| count * 2 > entries.len());
+            let clause = match (quote, docs.illegible().or(doubt)) {
+                (Some(words), _) => Passage::on_page(document, page, words).clause(text),
+                (None, Some(stop)) => Clause::unchecked(text, stop),
+                (None, None) => Clause::new(text, false, [document.seq()])
+                    .detail(format!("{count} of {} do.", entries.len())),
+            };
+            clause.asking(question)
+        };
+    let [(question, text), meanings, fixes] = CLAUSES;
+    let lists = Clause::new(text, true, [document.seq()]).asking(question);
+    let meanings = most_have(meanings, Entry::meaning, None);
     let elsewhere =
         || Some(format!("the page \"{}\"", all.iter().find(|it| it.may_complete(best))?.page.heading()));
     let apart =
         advice_apart(page).map(|title| format!("\"{title}\" on {path}")).or_else(elsewhere).map(|place| {
             Stop::undecided(format!("The rules cannot tell whether {place} gives a fix for most errors."))
         });
-    let fixes = most_have("The entries give a fix", Entry::fix, apart).asking(Question::GivesErrorFixes);
+    let fixes = most_have(fixes, Entry::fix, apart);
     let met = holds_codes_met(views, docs);
 
     let mut lacks: Vec<String> = [(&meanings, "meanings"), (&fixes, "fixes")]
@@ -97,7 +110,9 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         format!("but lacks {}", listed(&lacks))
     };
     let summary = format!("{path} lists {}, {ending}.", counted(entries.len(), "error"));
-    Finding::of_clauses(summary, [lists, meanings, fixes].into_iter().chain(met)).declared()
+    Finding::of_clauses(summary, [lists, meanings, fixes].into_iter().chain(met))
+        .declared()
+        .of_page(document.seq())
 }
 
 /// Beside the product's own codes, a table of statuses that gives few fixes only says how HTTP works.

@@ -9,6 +9,7 @@ use self::pages::{current, depth, is_called_one};
 use crate::formats::page::{CodeBlock, Form, Page};
 use crate::formats::text::pattern::pattern;
 use crate::formats::text::prose::shorten;
+use crate::grade::panel::best_page;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::claims::{Setting, may_tell_how_to_get_one, posts_for_one, tells_how_to_get_one};
@@ -27,13 +28,19 @@ pub(super) const RULE: Rule = Rule {
     grade: |views| views.with_docs(|docs| docs.unless_unread(&[Topic::Quickstart], grade(views, docs))),
 };
 
-const PARTS: [(&str, &str); 3] = [
-    ("It says how to get a credential", "how to get a credential"),
-    ("It shows a complete request", "a complete request"),
-    ("It shows the expected answer", "the expected answer"),
+const CLAUSES: [(Question, &str); 3] = [
+    (Question::GivesCredentialStep, "It says how to get a credential"),
+    (Question::GivesWholeRequest, "It shows a complete request"),
+    (Question::GivesExpectedAnswer, "It shows the expected answer"),
 ];
+const PARTS: [&str; 3] = ["how to get a credential", "a complete request", "the expected answer"];
 
 fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
+    let rest = |document: &Document, _: &Page| vec![request_works(views, document).for_strict()];
+    best_page(by_rules(views, docs), &CLAUSES, rest, docs, views)
+}
+
+fn by_rules(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let (is_keyless, names) = (views.is_keyless(), docs.site.names());
     let read = |(document, page)| {
         let parts = parts(page, &names, is_keyless);
@@ -55,26 +62,27 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     if parts[0].is_none() && doubts[0].is_none() && parts[1].is_some() && !is_called_one(page) {
         let reason =
             format!("{path} shows a request, but the rules cannot tell whether it is meant as a quickstart.");
-        return Finding::not_measured(Stop::unclear_page(reason));
+        return Finding::not_measured(Stop::unclear_page(reason)).of_page(document.seq());
     }
     let lacking: Vec<&str> =
-        PARTS.iter().zip(&parts).filter(|(_, found)| found.is_none()).map(|((_, name), _)| *name).collect();
+        PARTS.iter().zip(&parts).filter(|(_, found)| found.is_none()).map(|(name, _)| *name).collect();
     let summary = if lacking.is_empty() {
         format!("{path} leads from a credential to a request and its answer.")
     } else {
         format!("{path} lacks {}.", listed(&lacking))
     };
-    let clauses = PARTS.iter().zip(parts).zip(doubts).map(|(((text, _), found), doubt)| {
-        match (found, docs.illegible_page(document, page).or(doubt)) {
+    let clauses = CLAUSES.into_iter().zip(parts).zip(doubts).map(|(((question, text), found), doubt)| {
+        let clause = match (found, docs.illegible_page(document, page).or(doubt)) {
             (Some(words), _) => Passage::on_page(document, page, words).clause(text),
-            (None, Some(stop)) => Clause::unchecked(*text, stop),
-            (None, None) => Clause::new(*text, false, [document.seq()]),
-        }
+            (None, Some(stop)) => Clause::unchecked(text, stop),
+            (None, None) => Clause::new(text, false, [document.seq()]),
+        };
+        clause.asking(question)
     });
-    let questions =
-        [Question::GivesCredentialStep, Question::GivesWholeRequest, Question::GivesExpectedAnswer];
-    let clauses = clauses.zip(questions).map(|(clause, question)| clause.asking(question));
-    Finding::of_clauses(summary, clauses).declared().strict(request_works(views, document))
+    Finding::of_clauses(summary, clauses)
+        .declared()
+        .of_page(document.seq())
+        .strict(request_works(views, document))
 }
 
 fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3] {
@@ -116,7 +124,7 @@ fn doubts(page: &Page, names: &[String], found: &[Option<String>; 3]) -> [Option
         if found[part].is_some() {
             return None;
         }
-        let (path, name, words) = (page.url.path(), PARTS[part].1, shorten(&searches[part]()?));
+        let (path, name, words) = (page.url.path(), PARTS[part], shorten(&searches[part]()?));
         Some(Stop::undecided(format!("The rules cannot tell whether {path} gives {name}: \"{words}\"")))
     })
 }
