@@ -27,6 +27,15 @@ pub(crate) fn closes_page(statement: &Statement<'_>) -> bool {
     title.is_match(statement.heading) || title.is_match(statement.text)
 }
 
+/// Whether the words say where or by what means something is done: a screen, a control, an address, a call or a person.
+pub(crate) fn names_means(text: &str) -> bool {
+    pattern!(
+        r"(?x) \b(dashboard|settings|console|portal|page|screen|tab|menu|button|icon|click\w*|press|select|navigate|go\sto|visit|contact\w*|cli|command|run|curl|endpoint|(?-i:DELETE|POST))\b
+          | [→>›] | :// | \w@\w | \w\.(com|io|ai|dev|co|app)\b | \b(from|in|on|at|under|via|through|by|using)\s((the|your|our)\s\w|(?-i:[A-Z])|\w+ing\b)"
+    )
+    .is_match(text)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -43,6 +52,12 @@ mod tests {
             is_check,
             &["If it fails, check that the key is live."],
             &["Check your usage with GET /desk."],
+        );
+        sort(
+            "names_means",
+            names_means,
+            &["Get a key from the front desk.", "Shelves → Keys", "Ask keys@acme.example for one."],
+            &["Get your API key and start in minutes.", "Keys can be revoked at any time."],
         );
         let stands_under =
             |heading: &str| closes_page(&Statement { text: plain[0], form: Form::Prose, heading, offset: 0 });

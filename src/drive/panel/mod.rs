@@ -39,6 +39,16 @@ fn text_at<'v>(answer: &'v Value, key: &str) -> Option<&'v str> {
     answer[key].as_str().map(str::trim).filter(|text| !text.is_empty())
 }
 
+/// At most so many characters of `text`. A model is told of a cut, so that it calls nothing absent that it did not see.
+fn start_of(session: &Session, text: &str, characters: usize) -> String {
+    // A secret that is cut in two would no longer be known for one.
+    let text = session.gate.secrets().scrub(text);
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}\n[The rest is left out.]", &text[..end]),
+        None => text.to_string(),
+    }
+}
+
 fn unreadable(model: &Model) -> Stop {
     Stop::no_panel(format!("{} did not answer in the form that was asked for.", model.name()))
         .with_remedy("Try a more capable model.")

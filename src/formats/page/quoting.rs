@@ -32,7 +32,10 @@ impl Page {
             if self.headings.binary_search_by_key(&offset, |heading| heading.offset).is_ok() {
                 break;
             }
-            quotation.extend([" … ", line.trim()]);
+            // In llms-full.txt, a page's address follows its title.
+            if !line.starts_with("Source: ") {
+                quotation.extend([" … ", line.trim()]);
+            }
             offset += line.len();
             if word_count(&quotation) >= ENOUGH_WORDS {
                 break;
@@ -67,7 +70,7 @@ impl Page {
     }
 
     /// The first row of the table in which the statement is a later one.
-    fn table_head(&self, statement: &Statement<'_>) -> Option<&str> {
+    pub fn table_head(&self, statement: &Statement<'_>) -> Option<&str> {
         const MOST_BYTES_ABOVE: usize = 8_000;
         if statement.form != Form::Prose || !self.line_of(statement).contains(" | ") {
             return None;

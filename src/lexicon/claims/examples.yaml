@@ -45,6 +45,8 @@ credential_scopes:
     - "# Authentication\nThe scopes are `read` and `write`."
     - "# Tokens\nA token has full access unless you make it read-only."
   Doubtful:
+    - "# API keys\nA secret key can access every desk."
+    - "# API keys\n| Key | Reach |\n|-|-|\n| Public | Read-only access to shelves |"
     - "# Desks\nAn API key gives you access to every desk."
     - "# API keys\nGive each key the least permissions that it can do with."
     - "# Authentication\nWe check that the API key has the required permissions."
@@ -82,6 +84,7 @@ credential_lifetime:
     - "# Start\nCopy your API key. The key lasts 30 days."
     - "/docs/guides/apps\n# Build an app\nAcme access tokens are short-lived: one hour."
   Doubtful:
+    - "# Authentication\nAsk for the `openid` scope. The access token expires after an hour."
     - "# Changelog\nAPI keys now expire after 90 days."
     - "# Calling\n## API keys\n- No expiration"
     - "# Authentication\nAsk for new access tokens when they expire."
@@ -147,6 +150,7 @@ data_export:
     - Export the loans as CSV.
     - "# Export loan data\nPress the arrow above the list."
   Doubtful:
+    - "# Loans\n## Export data\n```\nGET /v1/loans/{id}/export\n```"
     - "/docs/changelog/may\n# May\nYou can now export loans to CSV."
     - "# Chats\n## Export a chat\nExport it as JSON."
     - "# Backup\nWe copy all files to a second store as a backup."
@@ -198,7 +202,7 @@ exit_through_support:
   Unrelated: [Contact support to delete a shelf., Close your account by contacting us or in your settings., You can delete your account yourself.]
 free_start:
   Shown: ["Sign up for free.", "# Limits\n| Plan | Calls |\n|-|-|\n| Free | 60 |", "Creating an Acme account is free.", "## Free: $0 a month", "## Free\n$0", "Try it for a week, with no credit card.", You don't need a credit card., The free tier has 3 shelves., New accounts start with $5 free credit.]
-  Doubtful: ["# Loans\nOn the free plan, this call answers 403.", "# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
+  Doubtful: ["Open a free Bookbase account first.", "# Bookbase integration\nNo credit card required.", "# Loans\nOn the free plan, this call answers 403.", "# Banners\nShow a banner to people on a free plan.", "# Shelves\n| Plan | Shelves |\n|-|-|\n| Free | 0 |"]
   Unrelated:
     - "It suits billing customers from a wallet, no card required."
     - "Suppose that reader 12 leaves a free plan."
@@ -226,7 +230,7 @@ spending_by_api:
   Unrelated: [Your usage is in the dashboard., "`POST /v1/usage` reports a reading."]
 spend_cap:
   Shown: [You can set a monthly spending limit., "To keep costs down, set a usage cap for your team.", "# Billing\nSet a hard limit, and calls stop there."]
-  Doubtful: ["# Billing\nYour max monthly spend is under Settings.", "# Billing\nEach account has a spending limit of $50.", "# Usage of a route\nSet a daily budget for it."]
+  Doubtful: ["# Readers\nSet a spending limit on each library card.", "# Billing\nYour max monthly spend is under Settings.", "# Billing\nEach account has a spending limit of $50.", "# Usage of a route\nSet a daily budget for it."]
   Unrelated: ["# Billing\nSet a budget alert.", "# Trips\nSet a budget for each trip.", Set a limit on the page size.]
 test_mode:
   Shown: ["# Live and test mode\nPass a flag with each loan, and no book leaves the shelf.", "Sandbox loans are simulated.", "Keys that start with `ak_test_` charge nobody.", Calls with a test key send nothing., Add `dry_run` to a request to see what it would do.]

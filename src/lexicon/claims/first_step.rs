@@ -6,8 +6,8 @@ use super::owner::owner_in;
 use super::subject::Owner;
 use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::{Pattern, pattern};
-use crate::formats::text::prose::word_count;
-use crate::lexicon::framing::{announces, closes_page, is_check};
+use crate::formats::text::prose::{excerpt, word_count};
+use crate::lexicon::framing::{announces, closes_page, is_check, names_means};
 
 /// Whether a step of a quickstart says where the reader's credential comes from, or that none is needed.
 pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
@@ -18,8 +18,7 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
         r"(?x) \b(key|token)\b.{0,30}\b((get|create|generate|make|obtain)\sone|(obtain|get)\s(it\s)?(from|at)|shows?n?\s(it\s)?(only\s)?once\swhen)\b
           | \brequest\s(an?|your)\s(\w+\s){0,2}(key|token)\b | ^an?\s(\w+\s){0,2}(key|token)\sfrom\b
           | \b(keys?|tokens?|credentials?)\s(\w+\s)?(from|is|are|can\sbe|lives?)\b.{0,60}\b(dashboard|settings|console|portal)\b
-          | \b(keys?|tokens?)\s(is|are)\s(issued|created|generated|sent|provided)\s(from|in|by|via|through|at)\b
-          | \bno\s(api\s)?(keys?|auth\w*|account|credentials?)(\s(is|are|required|needed|necessary|or|and|to)\b|\W*$|[,;.:)]) | \b(without|(\w+n['’]t|not)\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
+          | \b(keys?|tokens?)\s(is|are)\s(issued|created|generated|sent|provided)\s(from|in|by|via|through|at)\b"
     );
     // An account alone leads to a dashboard, and not yet to a call.
     let names_one = || {
@@ -28,6 +27,7 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     };
     let obtains = |text: &str| {
         in_set_words.is_match(text)
+            || needs_none().is_match(text)
             || has_one_as_object(text)
             || (opens_account(text) && names_one())
             || (pattern!(r"\b(with|by|via|uses?) oauth\b").is_match(text) && !setting.page.code.is_empty())
@@ -86,13 +86,43 @@ pub(crate) fn tells_how_to_get_one(statement: &Statement<'_>, setting: &Setting<
     }
 }
 
+/// The passage of the step at `at`, with the place or the means that it gives for the credential. That may stand in the
+/// step before or after it. A bare "Get your API key" has none.
+pub(crate) fn with_source(statements: &[Statement<'_>], at: usize, setting: &Setting<'_>) -> Option<String> {
+    const NEAR: usize = 2;
+    let (page, step) = (setting.page, &statements[at]);
+    let passage = page.passage(step, 0);
+    // A title is quoted with what follows it, and may itself be any words in capitals.
+    let own = passage.strip_prefix(step.heading).unwrap_or(&passage);
+    let is_answered = step.form == Form::Code || needs_none().is_match(step.text) || opens_account(step.text);
+    if is_answered || names_means(own) || setting.has_link_in(own) {
+        return Some(passage);
+    }
+    let near = (1..=NEAR).flat_map(|steps| [at.checked_sub(steps), Some(at + steps)]).flatten();
+    let mut beside = near.filter_map(|at| statements.get(at)).filter(|it| it.heading == step.heading);
+    let source = beside.find(|it| it.form == Form::Prose && names_means(it.text))?;
+    let words = excerpt(source.text, 0);
+    Some(if source.offset < step.offset {
+        format!("{words} … {}", page.quotation(step))
+    } else {
+        format!("{passage} … {words}")
+    })
+}
+
+fn needs_none() -> &'static Pattern {
+    pattern!(
+        r"(?x) \bno\s(api\s)?(keys?|auth\w*|account|credentials?)(\s(is|are|required|needed|necessary|or|and|to)\b|\W*$|[,;.:)])
+          | \b(without|(\w+n['’]t|not)\s(need|require))\s(an?\s)?(api\s)?(key|auth)"
+    )
+}
+
 /// Whether the reader's credential stands near a place or an act that may give one.
 pub(crate) fn may_tell_how_to_get_one(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
     let near = pattern!(
         r"\b(obtain|get|from|dashboard|console|portal|settings|contact|sign(ing)?.?up|issued|provided|generated?|received?)\b"
     );
     let may_be_step = || match statement.form {
-        Form::Prose => near.is_match(statement.text) || setting.has_link_in(statement),
+        Form::Prose => near.is_match(statement.text) || setting.has_link_in(statement.text),
         Form::Heading => near.is_match(setting.page.text_under(statement)),
         Form::Code => false,
     };

@@ -9,7 +9,8 @@ use crate::lexicon::topic::Topic;
 pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let text = statement.text;
     if statement.form == Form::Heading {
-        return export_by_title(text, setting);
+        let is_of_one_thing = exports_by_id(setting.page.text_under(statement));
+        return export_by_title(text, setting).min(Support::sure_if(!is_of_one_thing));
     }
     let takes_data = pattern!(
         r"(?x) \b(export|download|dump)(s|ing)?\s(a\scopy\sof\s)?(all|every|everything|your|the\s(entire|whole|full|account|workspace))\b[^.]{0,40}\b(data|records|content|history|database|csv|json)\b
@@ -27,7 +28,8 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     let is_in_place = is_the_page || Topic::Export.is_named_by(statement.heading);
     let is_of_one_thing = [statement.heading, text]
         .iter()
-        .any(|it| pattern!(r"^export(ing)? (an? |the \w+[^sa]$)").is_match(it));
+        .any(|it| pattern!(r"^export(ing)? (an? |the \w+[^sa]$)").is_match(it))
+        || exports_by_id(setting.page.text_under(statement));
     let source = pattern!(r"\b(?:export|download)\w* .{0,40}\bfrom ((?-i:[A-Z])\w+)\b( \w+)?").captures(text);
     let is_anothers = source.is_some_and(|found| {
         !setting.is_named_in(&found[1])
@@ -56,6 +58,12 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     } else {
         Support::Unrelated
     }
+}
+
+/// Whether the text has a call that exports one thing, which is named by its id and is no account.
+fn exports_by_id(text: &str) -> bool {
+    let call = pattern!(r"/([\w-]+)/[{:<]\w+[}>]?/export").captures(text);
+    call.is_some_and(|call| !pattern!(r"^(account|org|team|workspace|project|user)").is_match(&call[1]))
 }
 
 /// The steps of a how-to guide need not say again what its title does.

@@ -14,8 +14,9 @@ mod subject;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::first_step::{may_tell_how_to_get_one, tells_how_to_get_one};
+pub(crate) use self::first_step::{may_tell_how_to_get_one, tells_how_to_get_one, with_source};
 pub(crate) use self::obtaining::posts_for_one;
+pub(crate) use self::paying::cap_sent_in;
 pub(crate) use self::subject::{Setting, sells_keys};
 use super::topic::{Topic, names_error_list};
 use crate::formats::page::{Form, Statement};
@@ -62,7 +63,7 @@ impl Claim {
                 pattern!(r"key|token|credential|sign-?up|regist|device (code|flow|auth)|browser|\bpost\b")
             }
             Self::CredentialScopes => pattern!(
-                r"\b(scop(e|es|ed)|permissions?|read[- ]only|(full|write|read|you|of) (account )?access|restrict\w*|privileges)\b"
+                r"\b(scop(e|es|ed)|permissions?|read[- ]only|(full|write|read|you|of|can|to) (account |only )?access|restrict\w*|privileges)\b"
             ),
             Self::CredentialLifetime => pattern!(
                 r"\b(expir|life(time|span)|valid\b|ttl\b|lasts?\b|good for|(long|short)-lived|work(s|ing)? (for|after|until))"
@@ -74,7 +75,7 @@ impl Claim {
             Self::SelfServeExit | Self::ExitThroughSupport => {
                 pattern!(r"\b(delet|clos|cancel|terminat|deactivat|end\b|downgrad)")
             }
-            Self::FreeStart => pattern!(r"\b(free|card|credits|0)\b"),
+            Self::FreeStart => pattern!(r"\b(free|card|credits?|0)\b"),
             Self::CardToStart => pattern!(r"\b(card|payment method)\b"),
             Self::PaidPlans => pattern!(r"\b(plan|tier|subscription|upgrade)"),
             Self::Charges => pattern!(

@@ -22,7 +22,9 @@ pub(super) fn in_other_words(subject: &Pattern, statement: &Statement<'_>, setti
             return true;
         }
         if is_credentials_page(setting) {
-            return owner_in(setting.page.line_of(statement), setting).is_some();
+            // The rows of a table of credentials need not say again what they are.
+            let around = [Some(setting.page.line_of(statement)), setting.page.table_head(statement)];
+            return around.into_iter().flatten().any(|text| owner_in(text, setting).is_some());
         }
         owner_in(text, setting).is_some()
             && usual_owner(setting) == Owner::Reader
@@ -86,6 +88,7 @@ pub(super) fn for_reader(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
         || is_vendors_by_name
         || is_in_introduction
         || (is_plain && owner == Owner::Reader && !setting.is_guide() && !is_row);
+    let may_be_a_users = setting.signs_users_in() && !pattern!(r"\bapi.(key|token)").is_match(statement.text);
     match owner {
         Owner::Other => Support::Unrelated,
         _ if !is_vendors_by_name
@@ -95,7 +98,7 @@ pub(super) fn for_reader(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
         {
             Support::Unrelated
         }
-        _ if is_sure && !may_be_the_products(statement, setting) => Support::Shown,
+        _ if is_sure && !may_be_a_users && !may_be_the_products(statement, setting) => Support::Shown,
         _ if may_be_one => Support::Doubtful,
         _ => Support::Unrelated,
     }

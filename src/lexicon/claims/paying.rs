@@ -4,6 +4,7 @@ use super::subject::speaks_of_customers;
 use super::{Setting, Support, denies};
 use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::{Pattern, pattern};
+use crate::formats::text::words::Words;
 use crate::lexicon::topic::Topic;
 
 fn needs_no_card() -> &'static Pattern {
@@ -43,10 +44,13 @@ pub(super) fn free_start(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
     );
     let is_anothers =
         || !is_in_place && !setting.is_named_in(statement.text) && setting.is_beside_foreign_link(statement);
+    let account = pattern!(r"\bfree ((?-i:[A-Z][a-z])\w+) account").captures(statement.text);
+    let may_be_anothers = account.is_some_and(|found| setting.is_another_vendor(&found[1]))
+        || (!is_in_place && setting.is_on_connecting() && !setting.is_named_in(statement.text));
     if !is_hosted || !(is_an_offer || is_told(free_plan)) || is_anothers() {
         Support::Unrelated
     } else if is_an_offer || is_in_place || presents_plan.is_match(statement.text) {
-        Support::Shown
+        Support::sure_if(!may_be_anothers)
     } else {
         Support::Doubtful
     }
@@ -150,12 +154,27 @@ pub(super) fn spend_cap(statement: &Statement<'_>, setting: &Setting<'_>) -> Sup
     if only_warns || denies(text) {
         Support::Unrelated
     } else if sets.is_match(text) && (is_money || (is_usage && is_billed)) {
-        Support::Shown
+        // Far from the bill, it may be a limit on money that the product moves or holds for others.
+        let is_readers =
+            pattern!(r"\b(month(ly)?|your (account|org\w*|team|workspace|costs?|spend\w*))\b").is_match(text);
+        Support::sure_if(is_readers || is_in_place || is_billed || setting.is_on(Topic::Billing))
     } else if (is_money && (is_in_place || is_billed)) || (sets.is_match(text) && is_usage && is_in_place) {
         Support::Doubtful
     } else {
         Support::Unrelated
     }
+}
+
+/// The field of a call's body whose name joins a limit with money.
+pub(crate) fn cap_sent_in(code: &str) -> Option<&str> {
+    let body = &code[pattern!(r"\s(-d|--data\S*|--json)\s|\b(?-i:POST|PUT|PATCH)\b").find(code)?.end()..];
+    let mut fields =
+        pattern!(r#""(\w+)"\s*:\s*\d"#).captures_iter(body).filter_map(|it| Some(it.get(1)?.as_str()));
+    fields.find(|field| {
+        let words = Words::of(field);
+        words.has_any(&["limit", "cap"])
+            && words.has_any(&["spend", "spending", "usd", "cent", "credit", "cost"])
+    })
 }
 
 pub(super) fn test_mode(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {

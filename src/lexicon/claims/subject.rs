@@ -25,6 +25,7 @@ pub(crate) struct Setting<'p> {
     is_about_customers: OnceCell<bool>,
     is_history_or_contract: OnceCell<bool>,
     is_on_anothers_keys: OnceCell<bool>,
+    signs_users_in: OnceCell<bool>,
     /// What a bare "key" or "token" means on this page.
     pub(super) usual_owner: OnceCell<Owner>,
     /// Whether the page's code has a credential in it.
@@ -52,6 +53,7 @@ impl<'p> Setting<'p> {
             is_about_customers: OnceCell::new(),
             is_history_or_contract: OnceCell::new(),
             is_on_anothers_keys: OnceCell::new(),
+            signs_users_in: OnceCell::new(),
             usual_owner: OnceCell::new(),
             sends_credential: OnceCell::new(),
             asks_staff: OnceCell::new(),
@@ -86,6 +88,11 @@ impl<'p> Setting<'p> {
 
     pub(super) fn is_integration(&self) -> bool {
         pattern!(r"/(integrations?|connectors?)/.").is_match(self.page.url.path())
+    }
+
+    /// Whether the page joins the product to something else, by its folder or by its title.
+    pub(super) fn is_on_connecting(&self) -> bool {
+        self.is_integration() || pattern!(r"\w integration$").is_match(self.page.heading())
     }
 
     /// Whether the statement is no word of the vendor's on its own product: a question, a prompt, or on a rival.
@@ -179,6 +186,12 @@ impl<'p> Setting<'p> {
             .get_or_init(|| speaks_of_customers(self.page.heading()) || count() == FEWEST_MENTIONS)
     }
 
+    /// Whether the page is on OpenID Connect, whose tokens tell the reader's app who its user is.
+    pub(super) fn signs_users_in(&self) -> bool {
+        let terms = pattern!(r"\b((?-i:openid)[^-]|id_token|userinfo)");
+        *self.signs_users_in.get_or_init(|| terms.is_match(&self.page.text))
+    }
+
     pub(super) fn is_named_in(&self, text: &str) -> bool {
         tokens(text).any(|word| self.names.contains(&word))
     }
@@ -199,12 +212,8 @@ impl<'p> Setting<'p> {
             .any(|link| word_count(&link.text) > 0 && line.contains(&link.text))
     }
 
-    pub(super) fn has_link_in(&self, statement: &Statement<'_>) -> bool {
-        self.page
-            .links
-            .iter()
-            .take(MOST_LINKS)
-            .any(|link| link.text.len() > 2 && statement.text.contains(&link.text))
+    pub(super) fn has_link_in(&self, text: &str) -> bool {
+        self.page.links.iter().take(MOST_LINKS).any(|link| link.text.len() > 2 && text.contains(&link.text))
     }
 
     /// Whether a word in capitals is neither the product's name nor a place in it.

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use self::fix::{advice, heads_fixes, is_imperative, is_label_of_fix};
 pub(crate) use self::fix::{advice_apart, names_fix};
 use crate::formats::text::pattern::pattern;
-use crate::formats::text::prose::{sentences, shorten, word_count};
+use crate::formats::text::prose::{excerpt, sentences, word_count};
 
 /// So many lines after a code tell its meaning.
 const LINES_OF_MEANING: usize = 5;
@@ -23,7 +23,16 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn meaning(&self) -> Option<String> {
-        (word_count(&self.text) >= 3).then(|| shorten(&self.text))
+        (word_count(&self.text) >= 3).then(|| excerpt(&self.text, 0))
+    }
+
+    /// How many words it has besides its fix and the name that HTTP gives its status.
+    pub fn words_of_meaning(&self) -> usize {
+        let status = http::StatusCode::from_bytes(self.status().as_bytes()).ok();
+        let name =
+            status.and_then(|status| status.canonical_reason()).filter(|name| self.text.contains(name));
+        let others = [name, self.words_of_fix().filter(|fix| self.text.contains(fix))];
+        word_count(&self.text).saturating_sub(others.into_iter().flatten().map(word_count).sum())
     }
 
     /// The code and its fix, without what stands between them.
@@ -31,7 +40,7 @@ impl Entry {
         // A name may be several plain words.
         let name =
             if is_code(self.code()) { self.code() } else { self.text.split(['.', '|']).next()?.trim() };
-        Some(shorten(&format!("{name} … {}", self.words_of_fix()?)))
+        Some(excerpt(&format!("{name} … {}", self.words_of_fix()?), 0))
     }
 
     fn words_of_fix(&self) -> Option<&str> {
@@ -120,7 +129,14 @@ pub(crate) fn entries(text: &str) -> Vec<Entry> {
             let is_its_own =
                 |at: &usize| !is_row(lines[*at]) && code_starting(lines[*at], Some(lines[at - 1])).is_none();
             let end = || at + 1 + (at + 1..lines.len()).take_while(is_its_own).count();
-            found.extend(code.map(|code| Entry::headed(&code, &lines[at + 1..end()])));
+            if let Some(code) = code {
+                // In a list of one code a line, what follows the last is no part of it.
+                let is_one_a_line = found
+                    .last_chunk()
+                    .is_some_and(|[first, second]| lines[..at].ends_with(&[&first.text, &second.text]));
+                let end = if is_one_a_line { at + 1 } else { end() };
+                found.push(Entry::headed(&code, &lines[at + 1..end]));
+            }
             continue;
         }
         let cells: Vec<&str> = line.split(" | ").collect();
@@ -266,6 +282,12 @@ mod tests {
         assert_eq!(read.iter().map(Entry::code).collect::<Vec<_>>(), ["XY-AB1-7", "403"]);
         let read = entries("Case | HTTP code\nNo key sent | 401\nA stale key | 401\nNot there | 404");
         assert!(read.len() == 2 && read.iter().all(Entry::is_status));
+    }
+
+    #[test]
+    fn the_last_of_a_bare_list_takes_no_meaning_from_what_follows() {
+        let read = entries("400 Bad Request\n404 Not Found\n410 Gone\nEach answer has a body.");
+        assert_eq!(read[2].meaning(), None);
     }
 
     #[test]

@@ -4,7 +4,9 @@ mod answer;
 mod request;
 
 pub(crate) use self::answer::{answer, mention_of_answer};
-pub(crate) use self::request::{requests, use_of_product, whole_call};
+pub(crate) use self::request::{
+    calls_named_host, is_template, may_miss_the_api, requests, sets_up_client, use_of_product, whole_call,
+};
 
 #[cfg(test)]
 fn page(markdown: &str) -> crate::formats::page::Page {

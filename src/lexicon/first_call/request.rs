@@ -11,7 +11,7 @@ fn by_hand() -> &'static Pattern {
 
 fn by_program() -> &'static Pattern {
     pattern!(
-        r"(?x) \b(fetch|requests|httpx|urlopen|client|api|sdk)(\.\w+)*\( | \b(axios|https?)(\.(get|post|put|patch|delete|(new)?request))?\(
+        r"(?x) \b(fetch|requests|httpx|urlopen)(\.\w+)*\( | \b(client|api|sdk)(\.\w+)+\( | \b(axios|https?)(\.(get|post|put|patch|delete|(new)?request))?\(
           | \w\.(?-i:[A-Z]?[a-z])\w*\.(create|list|get|retrieve|send|search|query)\w*\(
           | \bmcp\sadd\b | mcpServers | tools/call | \bInvoke-RestMethod\b | (?m)^(\$\s)?https?\s+(GET|POST|\S*[:/.])"
     )
@@ -49,12 +49,43 @@ fn gets_a_file(code: &str) -> bool {
             && !pattern!(r"\s-[hdu-]\w*\s|key|token").is_match(code))
 }
 
-/// Reading a request that came in is no call, and nor is a wrapper that passes on whatever address it is given.
+/// Reading a request that came in is no call, and nor is setting a client up, or a wrapper that passes on whatever
+/// address it is given.
 fn calls_out(code: &str) -> bool {
-    let reads = pattern!(r"\.(headers?|env|environ|\w*params|query|args|body|cookies)\.get\w*\(");
+    let reads =
+        pattern!(r"\.(headers?|env|environ|\w*params|query|args|body|cookies)\.get\w*\(|\.(new|on|set\w+)\(");
     let is_wrapper =
         pattern!(r"\bfetch\(\w+[,)]").is_match(code) && !pattern!(r#"://|["'`}]/\w"#).is_match(code);
     by_program().is_match(&reads.replace_all(code, "")) && !is_wrapper
+}
+
+/// Whether the block is addressed to a host that bears the product's name.
+pub(crate) fn calls_named_host(block: &CodeBlock, names: &[String]) -> bool {
+    host_called(&block.text).is_some_and(|host| names.iter().any(|name| host.contains(name.as_str())))
+}
+
+/// Whether the block may be something else than a call to the product's API: a call to another's host or to the
+/// reader's own server, or the set-up of an MCP client.
+pub(crate) fn may_miss_the_api(block: &CodeBlock, page: &Page, names: &[String]) -> bool {
+    let is_elsewhere = host_called(&block.text).is_some_and(|host| page.url.host_str() != Some(&host));
+    sets_up_client(&block.text) || (is_elsewhere && !calls_named_host(block, names))
+}
+
+pub(crate) fn sets_up_client(code: &str) -> bool {
+    pattern!(r"\bmcp add\b|mcpServers").is_match(code)
+}
+
+/// Whether its path is left for the reader to fill in, as where only a header is shown.
+pub(crate) fn is_template(block: &CodeBlock) -> bool {
+    pattern!(r#"://\S+/(\.\.\.|…|[<{]?(\w+[-_])?endpoint[>}]?)(["'\s]|$)"#).is_match(&block.text)
+}
+
+/// An address in a call's data is not where the call goes, and nor is any after a variable for the host.
+fn host_called(code: &str) -> Option<String> {
+    let call = pattern!(
+        r#"(?:\bcurl\b(?:[^{$]|\$\{?\w*(?:key|token))*?|\b(?:fetch|get|post)(?:\(["'`]| ))https?://([\w.{}<>-]+)"#
+    );
+    Some(call.captures(code)?[1].to_lowercase())
 }
 
 /// The words to quote for the plainest of `requests`: a curl command, or else a call to the vendor's host. One without
@@ -70,7 +101,7 @@ pub(crate) fn whole_call(page: &Page, requests: &[&CodeBlock], names: &[String])
         (!(is_vendors || with_curl), !with_curl, !names_it, host.is_none())
     })?;
     if let Some(call) = by_hand().find(&block.text) {
-        return Some(shorten(&block.text[call.start()..]));
+        return Some(excerpt(&block.text[call.start()..], 0));
     }
     let on_client = || pattern!(r"(=|await) \w+(\.\w+)+\(").find_iter(&block.text).last();
     let call = by_program().find(&block.text).or_else(on_client).map_or(0, |call| call.end());
@@ -137,6 +168,8 @@ mod tests {
                 "curl -o books.csv https://files.example/books.csv",
                 "curl https://id.acme.example/token -d grant_type=client_credentials",
                 "pip install acme",
+                "desk = Client()",
+                "api.setTimeout(5)",
                 "seal = request.headers.get('X-Seal')",
                 "function ask(url) { return fetch(url, {headers}) }",
             ],
@@ -146,6 +179,31 @@ mod tests {
             |it| use_of_product(&page(&format!("```\n{it}\n```")), &["acme".to_owned()]).is_some(),
             &["$ acme shelves add", "Acme.init(key)", "from acme import Desk\nDesk().open()"],
             &["pip install acme", "import acme", "os.getenv(name)"],
+        );
+    }
+
+    #[test]
+    fn a_call_to_the_api_is_told_from_one_that_goes_elsewhere_or_nowhere() {
+        let has = |is_it: fn(&Page) -> bool| move |code: &str| is_it(&page(&format!("```\n{code}\n```")));
+        sort(
+            "may_miss_the_api",
+            has(|page| may_miss_the_api(&page.code[0], page, &["acme".to_owned()])),
+            &[
+                "curl -X POST http://localhost:3000/loans",
+                "fetch('https://books.example/a')",
+                "editor mcp add acme",
+            ],
+            &[
+                "curl -H \"Pass: $ACME_KEY\" https://api-{region}.acme.example/v1/a",
+                "curl $BASE/covers -d url=https://books.example/a.png",
+                "desk.covers.create(url='https://books.example/a.png')",
+            ],
+        );
+        sort(
+            "is_template",
+            has(|page| is_template(&page.code[0])),
+            &["curl https://acme.example/v1/... -H 'Pass: 1'", "curl https://acme.example/any-endpoint"],
+            &["curl https://acme.example/v1/endpoints", "curl https://acme.example/v1/a -H 'Pass: ...'"],
         );
     }
 

@@ -18,7 +18,8 @@ impl Site {
             return false;
         };
         let (page, words) = (self.text_of(document), spaced(&quote.text));
-        if word_count(&quote.text) < FEWEST_WORDS {
+        // Code has few spaces between its words.
+        if word_count(&quote.text).max(tokens(&quote.text).count()) < FEWEST_WORDS {
             let is_it = |heading: &Heading| word_count(&heading.text) > 0 && spaced(&heading.text) == words;
             return page.is_some_and(|page| page.headings.iter().any(is_it));
         }

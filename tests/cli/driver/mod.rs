@@ -6,6 +6,7 @@ mod outside_agent;
 mod panel;
 mod providers;
 mod script;
+mod second_opinions;
 mod trust;
 
 use serde_json::Value;

@@ -53,3 +53,13 @@ fn a_page_on_agents_with_a_section_on_mcp_is_one_guide_unless_it_builds_an_agent
     graded("Agent safety").assert_verdict("DOCS-10", "pass");
     graded("Build a travel agent").assert_verdict("DOCS-10", "fail");
 }
+
+#[test]
+fn a_page_on_any_mcp_server_is_the_products_only_if_it_names_its_own() {
+    let graded = |own: &str| {
+        let page = format!("<h1>MCP</h1><p>Pick an MCP server. MCP servers have tools. {own}</p>");
+        docs(&[("mcp", &page)]).text("/llms.txt", "# Acme\n").drive(&["--only", "DOCS-10"])
+    };
+    graded("").assert_verdict("DOCS-10", "not_measured");
+    graded("The Acme MCP server has six.").assert_verdict("DOCS-10", "partly");
+}

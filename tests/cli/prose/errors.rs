@@ -80,3 +80,18 @@ fn a_list_of_errors_is_found_under_a_shared_title_and_suspected_under_a_bold_lab
     graded("<h1>Shelves</h1><p><b>Common errors</b></p>").assert_verdict("DOCS-03", "not_measured");
     graded("<h1>Shelves</h1>").assert_verdict("DOCS-03", "fail");
 }
+
+#[test]
+fn the_entry_that_is_quoted_for_a_meaning_has_more_than_a_name_and_a_fix() {
+    let page = "<h1>Errors</h1><p>400 Bad Request: Check the form of the request again.</p>\
+        <p>409 Conflict: Somebody else has the book.</p>";
+    let run = docs(&[("errors", page)]).drive(&["--only", "DOCS-03"]);
+    assert!(run.result("DOCS-03")["clauses"][1]["detail"].as_str().unwrap().contains("Somebody else"));
+}
+
+#[test]
+fn a_section_that_lists_errors_in_an_unknown_form_is_not_called_absent() {
+    let list: String = (1101..1105).map(|code| format!("<p>The shelf fell over: {code}</p>")).collect();
+    let page = format!("<h1>Answers</h1><h2>Error codes</h2>{list}");
+    docs(&[("answers", &page)]).drive(&["--only", "DOCS-03"]).assert_verdict("DOCS-03", "not_measured");
+}

@@ -102,3 +102,18 @@ fn orders_need_a_test_mode_only_if_an_answer_shows_that_they_are_the_products() 
     let unseen = graded(404, r#"{"error": "No such route."}"#);
     assert!(unseen.result("API-09")["summary"].as_str().unwrap().contains("no spec or answer shows"));
 }
+
+#[test]
+fn without_a_spec_a_field_that_may_cap_the_spending_is_left_to_a_person() {
+    let graded = |field: &str| {
+        let page = format!(
+            "<h1>Billing</h1><p>The Pro plan has more shelves.</p><pre>GET /v1/usage</pre>\
+            <pre>curl https://acme.example/v1/desks -d '{{\"{field}\": 20}}'</pre>"
+        );
+        docs(&[("billing", &page)])
+            .json("/v1/usage", serde_json::json!({"loans": 3}))
+            .drive(&["--only", "PAY-05"])
+    };
+    graded("loan_limit").assert_verdict("PAY-05", "partly");
+    graded("limit_usd").assert_verdict("PAY-05", "not_measured");
+}

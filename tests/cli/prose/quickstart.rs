@@ -69,3 +69,44 @@ fn a_request_alone_does_not_make_an_overview_a_quickstart() {
     graded("Overview").assert_verdict("DOCS-01", "not_measured");
     graded("Quickstart").assert_verdict("DOCS-01", "partly");
 }
+
+fn quickstart(body: &str) -> crate::support::Run {
+    docs(&[("quickstart", &format!("<h1>Quickstart</h1>{body}"))]).drive(&["--only", "DOCS-01"])
+}
+
+#[test]
+fn a_step_that_gets_a_key_must_say_where_though_the_step_before_may_do_that() {
+    let bare = format!("<p>Copy your API key.</p>{CALL}{ANSWER}");
+    quickstart(&bare).assert_verdict("DOCS-01", "not_measured");
+    let placed = quickstart(&format!("<p>Go to the front desk.</p>{bare}"));
+    placed.assert_verdict("DOCS-01", "pass");
+    let quote = placed.result("DOCS-01")["clauses"][0]["detail"].as_str().unwrap();
+    assert!(quote.contains("Go to the front desk. … Copy your API key."), "{quote}");
+}
+
+#[test]
+fn where_the_api_has_a_host_of_its_own_no_other_call_is_taken_for_the_first() {
+    let graded = |code: &str| {
+        let start = format!("<h1>Quickstart</h1>{KEY_STEP}<pre>{code}</pre>{ANSWER}");
+        let site = docs(&[("quickstart", &start), ("shelves", CALL)]).text("/llms.txt", "# Acme\n");
+        site.drive(&["--only", "DOCS-01"])
+    };
+    graded("curl https://api.acme.example/v1/loans").assert_verdict("DOCS-01", "pass");
+    for code in
+        ["curl https://books.example/v1/a", "editor mcp add acme", "curl https://api.acme.example/..."]
+    {
+        graded(code).assert_verdict("DOCS-01", "not_measured");
+    }
+}
+
+#[test]
+fn the_verdict_is_left_to_a_person_where_it_hangs_on_which_page_is_the_quickstart() {
+    let tour = "<h1>Quickstart</h1><p>Look around the library.</p>";
+    let graded = |other: &str| docs(&[("quickstart", tour), ("a/b/c", other)]).drive(&["--only", "DOCS-01"]);
+    graded("<h1>Loans</h1>").assert_verdict("DOCS-01", "fail");
+    graded("<h1>Loans</h1><h2>Quick start</h2><pre>lend Emma</pre>")
+        .assert_verdict("DOCS-01", "not_measured");
+    let whole = graded(&format!("<h1>API</h1><h2>Quick start</h2>{KEY_STEP}{CALL}{ANSWER}"));
+    whole.assert_verdict("DOCS-01", "not_measured");
+    assert!(whole.result("DOCS-01")["summary"].as_str().unwrap().contains("/docs/a/b/c leads to"));
+}

@@ -7,7 +7,7 @@ use crate::grade::panel::best_page;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
 use crate::lexicon::topic::{Topic, addresses_agents, is_changelog, is_reference, page_key};
-use crate::trace::{Document, Question, Sought};
+use crate::trace::{Document, Question, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
     id: "DOCS-10",
@@ -106,7 +106,16 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
 
 fn by_rules(docs: &Docs<'_>) -> Finding {
     let named = |guide: &Guide<'_>| questions().map(|(_, names, _)| guide.heading_that(names));
-    let best = guides(docs).into_iter().rev().max_by_key(|guide| named(guide).iter().flatten().count());
+    let names = docs.site.names();
+    let (unclear, own): (Vec<_>, Vec<_>) =
+        guides(docs).into_iter().partition(|it| may_be_on_other_servers(it.text, &names));
+    if let ([], [guide, ..]) = (&own[..], &unclear[..]) {
+        let path = guide.page.url.path();
+        let reason =
+            format!("{path} is on MCP servers, but the rules cannot tell whether one is the product's.");
+        return Finding::not_measured(Stop::unclear_page(reason)).of_page(guide.document.seq());
+    }
+    let best = own.into_iter().rev().max_by_key(|guide| named(guide).iter().flatten().count());
     let found = best.as_ref().map(named).unwrap_or_default();
     if let Some(stop) = docs.illegible()
         && found.iter().any(Option::is_none)
@@ -184,6 +193,17 @@ fn guides<'v>(docs: &Docs<'v>) -> Vec<Guide<'v>> {
         }
     }
     guides
+}
+
+/// Whether the text keeps speaking of any MCP server, and never of one with the product's name.
+fn may_be_on_other_servers(text: &str, names: &[String]) -> bool {
+    let any = pattern!(r"\bmcp servers\b|\b(your|an|any|each) (own |remote |custom )?mcp server");
+    let named = pattern!(r"(\S+ ){0,3}\S*mcp\S*( add .*|servers\W+\w+)?|\S+ model context");
+    let is_own = |words: &str| {
+        let words = words.to_lowercase();
+        pattern!(r"\bour\b").is_match(&words) || names.iter().any(|name| words.contains(name.as_str()))
+    };
+    any.find_iter(text).count() >= 2 && !named.find_iter(text).any(|found| is_own(found.as_str()))
 }
 
 /// Whether the page only helps with failures, lists changes, describes one call or the product's own agents, or tells

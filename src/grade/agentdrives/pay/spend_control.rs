@@ -4,7 +4,7 @@ use crate::formats::mcp::tool::Tool;
 use crate::formats::text::data;
 use crate::grade::{Class, Clause, Finding, Rule, Verdict, Views};
 use crate::lexicon::billing::Billing;
-use crate::lexicon::claims::Claim;
+use crate::lexicon::claims::{Claim, cap_sent_in};
 use crate::trace::{Exchange, Purpose, Seq, Sought, Stop, events_of};
 
 pub(super) const RULE: Rule = Rule {
@@ -36,6 +36,9 @@ fn grade(views: &Views<'_>) -> Finding {
             (Verdict::Pass, format!("{reader} shows the spending, and {setter} caps it."))
         }
         (Some((reader, _)), None, _) => {
+            if let Some(stop) = cap_in_a_field(views) {
+                return Finding::not_measured(stop);
+            }
             (Verdict::Partly, format!("{reader} shows the spending, but no call caps it."))
         }
         (None, Some((setter, _)), _) => {
@@ -67,6 +70,17 @@ fn grade(views: &Views<'_>) -> Finding {
         .with([clause("Usage, balance or spend can be read", &reader), clause("A cap can be set", &setter)])
         .strict(reads_back(views));
     if views.answers_for(Purpose::ReadSpending).any(Exchange::worked) { finding } else { finding.declared() }
+}
+
+/// Without a spec, the fields of a call are known only from its examples, and one of them may be the cap.
+fn cap_in_a_field(views: &Views<'_>) -> Option<Stop> {
+    if views.site().spec().is_some() {
+        return None;
+    }
+    let (path, field) = views.site().docs_text().find_map(|(_, page)| {
+        Some((page.url.path(), page.code.iter().find_map(|block| cap_sent_in(&block.text))?))
+    })?;
+    Some(Stop::unclear_page(format!("The rules cannot tell whether `{field}` on {path} caps the spending.")))
 }
 
 /// Where there is no spec, and no call that the drive tried.

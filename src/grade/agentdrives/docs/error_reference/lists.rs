@@ -155,19 +155,29 @@ fn untitled_list<'v>(docs: &Docs<'v>) -> Option<List<'v>> {
     lists.all(|other| other.page.heading() == first.page.heading()).then_some(first)
 }
 
-/// Leaves a page on errors in which the rules find no codes to a person.
+/// Leaves a page or section on errors in which the rules find no codes to a person.
 pub(super) fn uncoded_list(docs: &Docs<'_>) -> Option<Finding> {
     const MANY_LINES: usize = 12;
     let may_list = |page: &Page| {
         page.text.lines().filter(|line| names_fix(line)).count() >= 2
             || page.prose().lines().count() >= MANY_LINES
     };
-    let (document, page) = docs.texts.iter().find(|(_, page)| {
+    let is_on_errors = |page: &Page| {
         pattern!(r"\b(errors|codes)\b").is_match(page.heading())
             && names_error_list(page.heading())
             && may_list(page)
-    })?;
-    let reason = format!("{} is about errors, but the rules find no codes on it.", page.url.path());
+    };
+    let has_section = |page: &Page| {
+        let mut sections =
+            page.sections().filter(|it| pattern!(r"\berror(s| codes)$").is_match(&it.heading.text));
+        sections.any(|section| {
+            section.text.lines().filter(|line| pattern!(r"\b\d{3,4}\b| \| ").is_match(line)).count()
+                > SHORT_LIST
+        })
+    };
+    let with = |has: &dyn Fn(&Page) -> bool| docs.texts.iter().find(|(_, page)| has(page));
+    let (document, page) = with(&is_on_errors).or_else(|| with(&has_section))?;
+    let reason = format!("{} is about errors, but the rules find no list of codes on it.", page.url.path());
     Some(Finding::not_measured(Stop::unclear_page(reason)).of_page(document.seq()))
 }
 

@@ -38,6 +38,7 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
 }
 
 fn by_rules(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
+    const FEWEST_WORDS: usize = 4;
     const TELLING_WORDS: usize = 6;
     let all = lists(docs);
     let gives_fixes = |list: &List<'_>| list.most(|entry| entry.fix().is_some());
@@ -71,8 +72,14 @@ fn by_rules(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
             let having: Vec<_> = entries.iter().filter_map(|&entry| Some((entry, part(entry)?))).collect();
             let count = having.len();
             // An entry with a status is surely an error, and a short cell may only be its name.
-            let merit =
-                |(entry, words): &(&Entry, String)| (!entry.has_status(), word_count(words) < TELLING_WORDS);
+            let merit = |(entry, words): &(&Entry, String)| {
+                let told = if question == Question::GivesErrorMeanings {
+                    entry.words_of_meaning()
+                } else {
+                    word_count(words)
+                };
+                (told < FEWEST_WORDS, !entry.has_status(), told < TELLING_WORDS)
+            };
             let quote = having
                 .into_iter()
                 .min_by_key(merit)

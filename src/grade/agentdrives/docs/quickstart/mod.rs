@@ -1,20 +1,18 @@
 //! DOCS-01: one page leads from nothing to a first working call.
 
 mod pages;
+mod parts;
 
 use std::cmp::Reverse;
 
 pub(super) use self::pages::candidates;
-use self::pages::{current, depth, is_called_one};
-use crate::formats::page::{CodeBlock, Form, Page};
-use crate::formats::text::pattern::pattern;
-use crate::formats::text::prose::shorten;
+use self::pages::{current, depth, has_section_with_code, is_called_one, is_named_one};
+use self::parts::{PARTS, Product};
+use crate::formats::page::Page;
 use crate::grade::panel::best_page;
 use crate::grade::views::{Docs, Passage};
 use crate::grade::{Class, Clause, Finding, Rule, Views, listed};
-use crate::lexicon::claims::{Setting, may_tell_how_to_get_one, posts_for_one, tells_how_to_get_one};
-use crate::lexicon::first_call::{answer, mention_of_answer, requests, use_of_product, whole_call};
-use crate::lexicon::topic::Topic;
+use crate::lexicon::topic::{Topic, is_superseded};
 use crate::trace::{Cause, Document, Question, Sought, Stop};
 
 pub(super) const RULE: Rule = Rule {
@@ -33,7 +31,6 @@ const CLAUSES: [(Question, &str); 3] = [
     (Question::GivesWholeRequest, "It shows a complete request"),
     (Question::GivesExpectedAnswer, "It shows the expected answer"),
 ];
-const PARTS: [&str; 3] = ["how to get a credential", "a complete request", "the expected answer"];
 
 fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
     let rest = |document: &Document, _: &Page| vec![request_works(views, document).for_strict()];
@@ -41,10 +38,10 @@ fn grade(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
 }
 
 fn by_rules(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
-    let (is_keyless, names) = (views.is_keyless(), docs.site.names());
+    let product = Product::of(docs, views.is_keyless());
     let read = |(document, page)| {
-        let parts = parts(page, &names, is_keyless);
-        let doubts = doubts(page, &names, &parts);
+        let parts = product.parts(page);
+        let doubts = product.doubts(page, &parts);
         (document, page, parts, doubts)
     };
     let best =
@@ -59,9 +56,7 @@ fn by_rules(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         return docs.missing("No page is a quickstart, by its title, address or headings.");
     };
     let path = page.url.path();
-    if parts[0].is_none() && doubts[0].is_none() && parts[1].is_some() && !is_called_one(page) {
-        let reason =
-            format!("{path} shows a request, but the rules cannot tell whether it is meant as a quickstart.");
+    if let Some(reason) = may_be_the_wrong_page(page, &parts, &doubts, docs) {
         return Finding::not_measured(Stop::unclear_page(reason)).of_page(document.seq());
     }
     let lacking: Vec<&str> =
@@ -85,47 +80,28 @@ fn by_rules(views: &Views<'_>, docs: &Docs<'_>) -> Finding {
         .strict(request_works(views, document))
 }
 
-fn parts(page: &Page, names: &[String], is_keyless: bool) -> [Option<String>; 3] {
-    let setting = Setting::new(page, names);
-    let steps = page.statements().into_iter().filter(|statement| tells_how_to_get_one(statement, &setting));
-    let says_where =
-        pattern!(r"\b(dashboard|settings|console|portal|(keys?|tokens?) page|click|cli)\b|[→>›]");
-    let step = steps.min_by_key(|step| {
-        let is_vague = (step.form == Form::Code, !says_where.is_match(&page.quotation(step)));
-        (is_vague, page.is_summed_up_by(step), step.form != Form::Heading, !step.is_whole())
-    });
-    let mut requests = requests(page);
-    // A call that signs up is how one gets a credential, and counts as the first call only where there is no other.
-    let gets_in =
-        |block: &&CodeBlock| posts_for_one(&block.text) || pattern!(r"/auth/").is_match(&block.text);
-    if !requests.iter().all(gets_in) {
-        requests.retain(|block| !gets_in(block));
+/// Why the verdict hangs on which page a newcomer would take for the quickstart.
+fn may_be_the_wrong_page(
+    page: &Page,
+    parts: &[Option<String>; 3],
+    doubts: &[Option<Stop>; 3],
+    docs: &Docs<'_>,
+) -> Option<String> {
+    let path = page.url.path();
+    if parts.iter().all(Option::is_some) && !is_named_one(page) {
+        let (_, named) = docs.on(Topic::Quickstart).find(|(_, named)| !is_superseded(&named.url))?;
+        let named = named.url.path();
+        return Some(format!(
+            "{path} leads to a first call and its answer, but the quickstart is {named}, which may not."
+        ));
     }
-    let credential =
-        step.map(|step| page.passage(&step, 0)).or(is_keyless.then(|| "The product needs none.".to_owned()));
-    [credential, whole_call(page, &requests, names), answer(page, &requests)]
-}
-
-/// For each part that was not `found`, the words that may give it though no rule knows them.
-fn doubts(page: &Page, names: &[String], found: &[Option<String>; 3]) -> [Option<Stop>; 3] {
-    let setting = Setting::new(page, names);
-    let step = || {
-        let step =
-            page.statements().into_iter().find(|statement| may_tell_how_to_get_one(statement, &setting))?;
-        Some(page.quotation(&step))
-    };
-    let call = || Some(use_of_product(page, names)?.text.clone());
-    let answer = || {
-        let call = requests(page).first().copied().or_else(|| use_of_product(page, names))?;
-        Some(page.quotation(&mention_of_answer(page, call)?))
-    };
-    let searches: [&dyn Fn() -> Option<String>; 3] = [&step, &call, &answer];
-    std::array::from_fn(|part| {
-        if found[part].is_some() {
-            return None;
-        }
-        let (path, name, words) = (page.url.path(), PARTS[part], shorten(&searches[part]()?));
-        Some(Stop::undecided(format!("The rules cannot tell whether {path} gives {name}: \"{words}\"")))
+    if parts.iter().all(Option::is_none) && doubts.iter().all(Option::is_none) {
+        let is_other = |other: &Page| other.heading() != page.heading() && has_section_with_code(other);
+        let other = docs.pages.iter().find(|(_, other)| is_other(other))?.1.url.path();
+        return Some(format!("{path} leads to no call, but a section of {other} may be the quickstart."));
+    }
+    (parts[0].is_none() && doubts[0].is_none() && parts[1].is_some() && !is_called_one(page)).then(|| {
+        format!("{path} shows a request, but the rules cannot tell whether it is meant as a quickstart.")
     })
 }
 

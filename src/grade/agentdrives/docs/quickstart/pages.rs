@@ -3,7 +3,7 @@
 use crate::formats::page::{CodeBlock, Page};
 use crate::formats::text::pattern::pattern;
 use crate::grade::views::Docs;
-use crate::lexicon::first_call::{requests, use_of_product};
+use crate::lexicon::first_call::{requests, sets_up_client, use_of_product};
 use crate::lexicon::topic::{Topic, is_reference, is_superseded, page_key};
 use crate::trace::Document;
 
@@ -21,8 +21,7 @@ pub(crate) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
     let is_side_guide = |page: &Page, first_request: &CodeBlock| {
         let is_at_top = docs.pages.first().is_some_and(|(_, first)| depth(page) <= depth(first) + 1);
         let is_on_api = is_at_top || is_reference(page.heading(), &page.url);
-        let is_on_mcp = Topic::Mcp.fits(page.heading(), &page.url)
-            || pattern!(r"\bmcp add\b|mcpServers").is_match(&first_request.text);
+        let is_on_mcp = Topic::Mcp.fits(page.heading(), &page.url) || sets_up_client(&first_request.text);
         is_on_mcp || !is_on_api
     };
     // Where the quickstart itself makes a call, no other page stands in for it.
@@ -54,7 +53,20 @@ pub(crate) fn candidates<'v>(docs: &Docs<'v>) -> Vec<(&'v Document, &'v Page)> {
 
 /// Whether its title, a part of its address or one of its headings says that it is a quickstart.
 pub(super) fn is_called_one(page: &Page) -> bool {
-    Topic::Quickstart.is_named_by(page.heading()) || has_section(page) || is_in_folder(page)
+    is_named_one(page) || has_section(page)
+}
+
+/// Whether the whole page is called one.
+pub(super) fn is_named_one(page: &Page) -> bool {
+    Topic::Quickstart.fits(page.heading(), &page.url) || is_in_folder(page)
+}
+
+pub(super) fn has_section_with_code(page: &Page) -> bool {
+    let mut sections = page.sections().filter(|it| Topic::Quickstart.is_named_by(&it.heading.text));
+    sections.any(|section| {
+        let first = page.code.partition_point(|block| block.offset < section.heading.offset);
+        page.code.get(first).is_some_and(|block| block.offset < section.heading.offset + section.text.len())
+    })
 }
 
 fn has_section(page: &Page) -> bool {
