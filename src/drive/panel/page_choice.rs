@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::json;
 
+use super::start_of;
 use super::subjects::{SUBJECTS, Subject};
 use crate::drive::Session;
 use crate::formats::page::Page;
@@ -33,7 +34,7 @@ pub(super) async fn choose<'s>(
         return Vec::new();
     }
     let wanted: String = SUBJECTS.iter().map(|it| format!("{}: {}\n", it.name, it.wanted)).collect();
-    let question = format!("Subjects:\n{wanted}\nThe outline:\n{}", outline(&pages));
+    let question = format!("Subjects:\n{wanted}\nThe outline:\n{}", outline(session, &pages));
     let schema = closed_object(SUBJECTS.iter().map(|it| (it.name, json!({"type": "string"}))));
     // If this model fails, the rest of the panel can still read the pages that are well named.
     let answer = model.answer(&session.gate, BRIEF, &question, schema).await.unwrap_or_default();
@@ -48,11 +49,11 @@ pub(super) async fn choose<'s>(
     chosen
 }
 
-fn outline(pages: &[Numbered<'_>]) -> String {
+fn outline(session: &Session, pages: &[Numbered<'_>]) -> String {
     let line = |(number, (_, page)): (usize, &Numbered<'_>)| {
         let headings: Vec<_> = page.headings.iter().map(|heading| heading.text.as_str()).collect();
         let line = format!("{number} {}: {}", page.url.path(), headings.join("; "));
-        line.chars().take(LONGEST_LINE).chain(['\n']).collect::<String>()
+        start_of(session, &line, LONGEST_LINE) + "\n"
     };
     pages.iter().enumerate().map(line).collect()
 }

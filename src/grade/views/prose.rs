@@ -21,6 +21,11 @@ impl Views<'_> {
     pub fn evidence(&self, claim: Claim) -> Evidence {
         match ruling_on(claim, self) {
             Some(Ruling::Shown(passage)) => Evidence::Shown(passage),
+            // Docs seldom say that a product is free, so the few passages that a panel struck do not show that it is.
+            Some(Ruling::Struck) if claim == Claim::Charges => match self.evidence_by_rules(claim) {
+                Evidence::Shown(passage) | Evidence::Doubtful(passage) => Evidence::Doubtful(passage),
+                Evidence::None => Evidence::None,
+            },
             Some(Ruling::Struck) => Evidence::None,
             None => self.evidence_by_rules(claim),
         }

@@ -9,7 +9,7 @@ use crate::lexicon::topic::Topic;
 pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let text = statement.text;
     if statement.form == Form::Heading {
-        let is_of_one_thing = exports_by_id(setting.page.text_under(statement));
+        let is_of_one_thing = exports_by_id(statement, setting);
         return export_by_title(text, setting).min(Support::sure_if(!is_of_one_thing));
     }
     let takes_data = pattern!(
@@ -29,7 +29,7 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     let is_of_one_thing = [statement.heading, text]
         .iter()
         .any(|it| pattern!(r"^export(ing)? (an? |the \w+[^sa]$)").is_match(it))
-        || exports_by_id(setting.page.text_under(statement));
+        || exports_by_id(statement, setting);
     let source = pattern!(r"\b(?:export|download)\w* .{0,40}\bfrom ((?-i:[A-Z])\w+)\b( \w+)?").captures(text);
     let is_anothers = source.is_some_and(|found| {
         !setting.is_named_in(&found[1])
@@ -60,8 +60,11 @@ pub(super) fn export(statement: &Statement<'_>, setting: &Setting<'_>) -> Suppor
     }
 }
 
-/// Whether the text has a call that exports one thing, which is named by its id and is no account.
-fn exports_by_id(text: &str) -> bool {
+/// Whether a call follows that exports one thing, which is named by its id and is no account.
+fn exports_by_id(statement: &Statement<'_>, setting: &Setting<'_>) -> bool {
+    const MOST_BYTES: usize = 1_000;
+    let under = setting.page.text_under(statement);
+    let text = &under[..under.floor_char_boundary(MOST_BYTES)];
     let call = pattern!(r"/([\w-]+)/[{:<]\w+[}>]?/export").captures(text);
     call.is_some_and(|call| !pattern!(r"^(account|org|team|workspace|project|user)").is_match(&call[1]))
 }

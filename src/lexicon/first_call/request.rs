@@ -75,9 +75,10 @@ pub(crate) fn sets_up_client(code: &str) -> bool {
     pattern!(r"\bmcp add\b|mcpServers").is_match(code)
 }
 
-/// Whether its path is left for the reader to fill in, as where only a header is shown.
+/// Whether its path or its data is left for the reader to fill in, as where only a header is shown.
 pub(crate) fn is_template(block: &CodeBlock) -> bool {
-    pattern!(r#"://\S+/(\.\.\.|…|[<{]?(\w+[-_])?endpoint[>}]?)(["'\s]|$)"#).is_match(&block.text)
+    pattern!(r#"://\S+/(\.\.\.|…|[<{]?(\w+[-_])?endpoint[>}]?)(["'\s]|$)|[{\[]\s*/\*[^*]*\*/\s*[}\]]"#)
+        .is_match(&block.text)
 }
 
 /// An address in a call's data is not where the call goes, and nor is any after a variable for the host.
@@ -202,7 +203,11 @@ mod tests {
         sort(
             "is_template",
             has(|page| is_template(&page.code[0])),
-            &["curl https://acme.example/v1/... -H 'Pass: 1'", "curl https://acme.example/any-endpoint"],
+            &[
+                "curl https://acme.example/v1/... -H 'Pass: 1'",
+                "curl https://acme.example/any-endpoint",
+                "desk.lend({ /* a loan */ })",
+            ],
             &["curl https://acme.example/v1/endpoints", "curl https://acme.example/v1/a -H 'Pass: ...'"],
         );
     }

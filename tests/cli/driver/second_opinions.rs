@@ -183,3 +183,10 @@ fn a_claim_in_words_that_retrieve_nothing_is_found_on_a_page_that_the_model_pick
     read_by_model(page, "none", answers, "DOCS-02").assert_verdict("DOCS-02", "fail");
     read_by_model(page, "credentials", answers, "DOCS-02").assert_verdict("DOCS-02", "partly");
 }
+
+#[test]
+fn a_struck_word_of_money_does_not_make_a_product_free() {
+    let page = "<h1>Hats</h1><p>Each hat has its fee on the label.</p>";
+    let answers = &[("charges_struck", "Each hat has its fee on the label")];
+    read_by_model(page, "none", answers, "PAY-05").assert_verdict("PAY-05", "not_measured");
+}

@@ -33,9 +33,10 @@ impl Product {
     /// The words that show each part.
     pub fn parts(&self, page: &Page) -> [Option<String>; 3] {
         let mut requests = requests(page);
-        requests.retain(|it| {
-            !is_template(it) && !(self.has_named_host && may_miss_the_api(it, page, &self.names))
-        });
+        requests.retain(|block| !is_template(block));
+        if self.has_named_host {
+            requests.retain(|block| !may_miss_the_api(block, page, &self.names));
+        }
         // A call that signs up is how one gets a credential, and counts as the first call only where there is no other.
         let gets_in =
             |block: &&CodeBlock| posts_for_one(&block.text) || pattern!(r"/auth/").is_match(&block.text);
