@@ -38,7 +38,7 @@ pub(in crate::grade) fn best_page(
     let agrees =
         is_the_rules(document) && clauses.iter().map(|it| it.state).eq(own.iter().map(|it| it.state));
     let summary = if agrees {
-        by_rules.summary
+        by_rules.summary.clone()
     } else {
         let (models, path, (met, _)) = (listed(&hearing.panel.models), page.url.path(), merit(&clauses));
         format!(
@@ -49,7 +49,13 @@ pub(in crate::grade) fn best_page(
     let finding = if clauses.iter().all(Clause::is_unmet) && !agrees {
         docs.missing(summary).with(clauses)
     } else {
-        let (strict, plain): (Vec<_>, Vec<_>) = rest(document, page).into_iter().partition(|it| it.strict);
+        // The rules may have graded one section of the page, and their other clauses hold for that.
+        let others = if is_the_rules(document) && !own.is_empty() {
+            by_rules.clauses.iter().filter(|clause| clause.question.is_none()).cloned().collect()
+        } else {
+            rest(document, page)
+        };
+        let (strict, plain): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.strict);
         Finding::of_clauses(summary, clauses.into_iter().chain(plain)).with(strict)
     };
     let decides = !agrees && finding.verdict != Verdict::NotMeasured;

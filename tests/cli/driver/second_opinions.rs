@@ -190,3 +190,10 @@ fn a_struck_word_of_money_does_not_make_a_product_free() {
     let answers = &[("charges_struck", "Each hat has its fee on the label")];
     read_by_model(page, "none", answers, "PAY-05").assert_verdict("PAY-05", "not_measured");
 }
+
+#[test]
+fn a_panel_that_says_nothing_leaves_the_strict_verdict_on_a_section_as_it_was() {
+    let page = "<h1>Hats</h1><p>Send an API key to the REST API, at most 5 times per second.</p>\
+        <h2>For agents</h2><h3>API keys</h3><h3>The REST API</h3><h3>Rate limits</h3><p>Ask us.</p>";
+    read_by_model(page, "agent_guide", &[], "DOCS-10").assert_verdict("DOCS-10", "pass/partly");
+}
