@@ -7,7 +7,6 @@ use super::owner::{
 use super::{Claim, Setting, Support, denies};
 use crate::formats::page::{Form, Statement};
 use crate::formats::text::pattern::pattern;
-use crate::lexicon::framing::names_means;
 
 pub(super) fn scopes(statement: &Statement<'_>, setting: &Setting<'_>) -> Support {
     let of_credential = pattern!(
@@ -144,12 +143,14 @@ pub(super) fn revocation(statement: &Statement<'_>, setting: &Setting<'_>) -> Su
         .min(Support::sure_if(!is_of_effect.is_match(text) && !is_mere_advice(text) && !only_announces))
 }
 
-/// "Revoke keys that leak" tells the reader to do it, and neither that they can nor how.
+/// "Revoke keys that leak" tells the reader to do it, and neither where nor how.
 fn is_mere_advice(text: &str) -> bool {
-    let says_how = names_means(text) || pattern!(r"\b(can|may)\b|\bapi\W*$|:$").is_match(text);
+    let says_how = pattern!(
+        r"\b(click|press|select|settings|dashboard|console|portal|platform|page|screen|button|command|run|endpoint|contact|api\W*$|(?-i:DELETE|POST)|can|may)\b|[→>›]|:$|\b(in|from|under|at) (the |your )?(?-i:[A-Z])"
+    );
     let says_when =
         pattern!(r"\b(if|when|regular|periodic|immediate|compromis|expos|leak|unused|old|no longer)");
-    says_when.is_match(text) && !says_how
+    says_when.is_match(text) && !says_how.is_match(text)
 }
 
 fn commands_to_end_one(text: &str, setting: &Setting<'_>) -> bool {

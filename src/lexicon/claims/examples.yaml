@@ -118,6 +118,7 @@ credential_revocation:
     - "# Authentication\n```\nDELETE /v1/api-keys/{id}\n```"
     - "# API keys\n## Delete an API key\nPress the bin in its row, and confirm with Delete."
   Doubtful:
+    - "# Authentication\nRevoke a key if it is exposed in your code."
     - "# Desks\nThe command can regenerate the API secret."
     - "# Authentication\nEach refresh invalidates the previous refresh token."
     - "# Tokens\nHelp with making, listing, and revoking tokens."
