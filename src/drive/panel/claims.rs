@@ -3,15 +3,14 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use serde_json::json;
 use strum::IntoEnumIterator;
 
-use super::{start_of, text_at, unreadable};
+use super::{Reply, replies, start_of};
 use crate::drive::Session;
 use crate::formats::page::Page;
 use crate::lexicon::claims::Claim;
 use crate::trace::{Kind, Opinion, Question, Quote, Retrieved, Seq, Site, Stop};
-use crate::wire::model::{Model, closed_object};
+use crate::wire::model::Model;
 
 const MOST_CHARACTERS_A_PAGE: usize = 15_000;
 const BRIEF: &str = "You audit the docs of a software product. Each question is about the reader's own account with \
@@ -53,36 +52,33 @@ impl<'s> Sources<'s> {
         text
     }
 
-    /// The pages that a quote for `claim` may be from, its own passages' first.
-    fn pages_for(&self, claim: Claim) -> impl Iterator<Item = Seq> {
-        let (own, others): (Vec<_>, Vec<_>) = self.passages.iter().partition(|(it, _)| *it == claim);
-        let seqs = |found: Vec<&(Claim, Vec<Retrieved<'_>>)>| -> Vec<Seq> {
-            found.into_iter().flat_map(|(_, passages)| passages).map(|it| it.document.seq()).collect()
-        };
-        seqs(own).into_iter().chain(self.pages.iter().map(|(seq, _)| *seq)).chain(seqs(others))
+    /// Each page that a quote may be from, those of a question's `own` passages first.
+    fn pages_for(&self, own: &[Retrieved<'_>]) -> Vec<Seq> {
+        let others = self.passages.iter().flat_map(|(_, passages)| passages).map(|it| it.document.seq());
+        let all = own
+            .iter()
+            .map(|it| it.document.seq())
+            .chain(self.pages.iter().map(|(seq, _)| *seq))
+            .chain(others);
+        // Many passages may be from one large file, which is searched once.
+        let mut seen = HashSet::new();
+        all.filter(|seq| seen.insert(*seq)).collect()
     }
 }
 
 pub(super) async fn ask(session: &Session, model: &Model, sources: &Sources<'_>) -> Result<(), Stop> {
-    let claims = || sources.passages.iter().map(|(claim, _)| *claim);
-    if claims().next().is_none() {
+    if sources.passages.is_empty() {
         return Ok(());
     }
-    let keys = claims().flat_map(|claim| [claim.to_string(), format!("{claim}_struck")]);
-    let schema = closed_object(keys.map(|key| (key, json!({"type": "string"}))));
-    let answer = model.answer(&session.gate, BRIEF, &sources.questions(session), schema).await?;
-    if !claims().all(|claim| answer[claim.to_string()].is_string()) {
-        return Err(unreadable(model));
-    }
+    let questions: Vec<_> = sources.passages.iter().map(|(claim, _)| Question::Claim(*claim)).collect();
+    let replies = replies(session, model, BRIEF, &sources.questions(session), &questions).await?;
     let site = session.site();
-    for claim in claims() {
-        let words = |key: String| text_at(&answer, &key).map(String::from);
-        let (quote, struck) = (words(claim.to_string()), words(format!("{claim}_struck")));
+    for ((claim, own), Reply { quote, struck }) in sources.passages.iter().zip(replies) {
         let holds_quote =
-            |page: &_| quote.clone().is_some_and(|text| site.bears_out(&Quote { page: *page, text }));
-        let pages = || sources.pages_for(claim);
-        let Some(page) = pages().find(holds_quote).or(pages().next()) else { continue };
-        let question = Question::Claim(claim);
+            |page: &&Seq| quote.clone().is_some_and(|text| site.bears_out(&Quote { page: **page, text }));
+        let pages = sources.pages_for(own);
+        let Some(&page) = pages.iter().find(holds_quote).or(pages.first()) else { continue };
+        let question = Question::Claim(*claim);
         session.gate.record(Kind::Opinion(Opinion { model: model.name(), question, page, quote, struck }));
     }
     Ok(())

@@ -1,14 +1,12 @@
 //! Second opinions on the pages that the rules can read only by their words.
 
-use serde_json::json;
-
 use super::claims::{self, Sources};
 use super::subjects::{Subject, TERMS};
-use super::{convene, each_of, page_choice, start_of, text_at, unreadable};
+use super::{Reply, convene, each_of, headings_of, page_choice, replies, start_of};
 use crate::drive::Session;
 use crate::formats::page::Page;
 use crate::trace::{Kind, Opinion, Seq, Stop};
-use crate::wire::model::{Model, closed_object};
+use crate::wire::model::Model;
 
 const MOST_CHARACTERS: usize = 60_000;
 const BRIEF: &str = "You audit one page of a software product. If the page shows a question's answer to be yes, then \
@@ -45,28 +43,21 @@ async fn ask_all(session: &Session, models: &[Model]) -> Result<(), Stop> {
 async fn ask(session: &Session, model: &Model, seq: Seq, page: &Page, subject: &Subject) -> Result<(), Stop> {
     let &Subject { wanted, questions, .. } = subject;
     let asked: String = questions.iter().map(|(question, words)| format!("{question}: {words}\n")).collect();
-    let headings: Vec<_> = page.headings.iter().map(|heading| heading.text.as_str()).collect();
-    let question = format!(
+    let text = format!(
         "Sought: {wanted}\n\nQuestions:\n{asked}\nThe page is at {}. Its headings: {}\n\n{}",
         page.url.path(),
-        start_of(session, &headings.join("; "), MOST_CHARACTERS / 10),
+        start_of(session, &headings_of(page), MOST_CHARACTERS / 10),
         start_of(session, &page.text, MOST_CHARACTERS),
     );
-    let keys =
-        questions.iter().flat_map(|(question, _)| [question.to_string(), format!("{question}_struck")]);
-    let schema = closed_object(keys.map(|key| (key, json!({"type": "string"}))));
-    let answer = model.answer(&session.gate, BRIEF, &question, schema).await?;
-    if !questions.iter().all(|(question, _)| answer[question.to_string()].is_string()) {
-        return Err(unreadable(model));
-    }
-    for (question, _) in questions {
-        let quote = text_at(&answer, &question.to_string()).map(String::from);
+    let questions: Vec<_> = questions.iter().map(|(question, _)| *question).collect();
+    let replies = replies(session, model, BRIEF, &text, &questions).await?;
+    for (question, Reply { quote, struck }) in questions.into_iter().zip(replies) {
         session.gate.record(Kind::Opinion(Opinion {
             model: model.name(),
-            question: *question,
+            question,
             page: seq,
             quote,
-            struck: text_at(&answer, &format!("{question}_struck")).map(String::from),
+            struck,
         }));
     }
     Ok(())

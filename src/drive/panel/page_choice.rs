@@ -5,8 +5,8 @@ use std::collections::HashSet;
 
 use serde_json::json;
 
-use super::start_of;
 use super::subjects::{SUBJECTS, Subject};
+use super::{headings_of, start_of};
 use crate::drive::Session;
 use crate::formats::page::Page;
 use crate::lexicon::topic::Topic;
@@ -51,8 +51,7 @@ pub(super) async fn choose<'s>(
 
 fn outline(session: &Session, pages: &[Numbered<'_>]) -> String {
     let line = |(number, (_, page)): (usize, &Numbered<'_>)| {
-        let headings: Vec<_> = page.headings.iter().map(|heading| heading.text.as_str()).collect();
-        let line = format!("{number} {}: {}", page.url.path(), headings.join("; "));
+        let line = format!("{number} {}: {}", page.url.path(), headings_of(page));
         start_of(session, &line, LONGEST_LINE) + "\n"
     };
     pages.iter().enumerate().map(line).collect()

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{convene, each_of, unreadable};
+use super::{convene, each_of, headings_of, unreadable};
 use crate::drive::Session;
 use crate::drive::catalog::{self, TOOLS};
 use crate::drive::driver::library::Library;
@@ -66,10 +66,7 @@ pub(crate) async fn take_reading_test(session: &Session) -> Result<(), Stop> {
 
 async fn write_jobs(session: &Session, model: &Model) -> Result<Vec<String>, Stop> {
     let site = session.site();
-    let lines = site.docs_text().map(|(_, page)| {
-        let headings: Vec<_> = page.headings.iter().map(|heading| heading.text.as_str()).collect();
-        format!("{}: {}\n", page.title, headings.join("; "))
-    });
+    let lines = site.docs_text().map(|(_, page)| format!("{}: {}\n", page.title, headings_of(page)));
     let outline: String = lines.collect::<String>().chars().take(MOST_OUTLINE).collect();
     let keys: Vec<_> = (1..=READING_JOBS).map(|number| format!("job_{number}")).collect();
     let schema = closed_object(keys.iter().map(|key| (key, json!({"type": "string"}))));
